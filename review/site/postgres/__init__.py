@@ -1,0 +1,1 @@
+"""The private PostgreSQL, which is used unless `DATABASE_URL` names another."""

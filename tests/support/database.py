@@ -1,0 +1,49 @@
+"""A throwaway PostgreSQL, started by the first test that needs a database."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.db.backends.postgresql.operations import DatabaseOperations
+
+from review.site.home import Home
+from review.site.postgres.cluster import Cluster
+
+
+@contextmanager
+def throwaway_cluster():
+    with (
+        tempfile.TemporaryDirectory(prefix="corrigenda-test-") as folder,
+        Cluster(Home(Path(folder)), fsync="off", full_page_writes="off").in_use() as cluster,
+    ):
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def test_cluster():
+    with throwaway_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """The whole cluster is thrown away, even if a thread is still connected to it."""
+    return True
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(test_cluster):
+    settings.DATABASES["default"]["HOST"] = test_cluster.parameters["host"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(DatabaseOperations, "sql_flush", flush_past_triggers)
+        yield
+
+
+django_flush = DatabaseOperations.sql_flush
+
+
+def flush_past_triggers(*args, **kwargs):
+    """The ledger's triggers refuse TRUNCATE, which is how a transactional test is undone."""
+    return ["SET LOCAL session_replication_role = replica", *django_flush(*args, **kwargs)]
