@@ -1,0 +1,30 @@
+"""The search index: which entries answer a question, concern a file, or resemble a statement.
+
+It knows entries only by number and decides nothing: callers re-read and check whatever it names.
+Writers hold the project's lock. Readers never write.
+"""
+
+from memory.search.finding import containing, find
+from memory.search.index import add, remove, retire
+from memory.search.likeness import similar
+from memory.search.shelves import Document, Found, Hit, Shelf
+from memory.search.sources import by_source
+
+__all__ = [
+    "Document",
+    "Found",
+    "Hit",
+    "Shelf",
+    "add",
+    "by_source",
+    "containing",
+    "find",
+    "remove",
+    "retire",
+    "similar",
+    "start_background_work",
+]
+
+
+def start_background_work() -> None:
+    """Word search is kept up to date by the writers themselves, so there is nothing to start."""

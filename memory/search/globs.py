@@ -1,0 +1,59 @@
+"""The globs with which context files say where their rules apply."""
+
+import re
+from fnmatch import fnmatchcase
+
+LONGEST = 300
+MOST = 64
+
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
+
+def is_glob(pattern: str) -> bool:
+    return "*" in pattern or ("?" in pattern and " " not in pattern)
+
+
+def split(scope: str) -> list[str]:
+    """`./a.py, {b,c}/*.py` gives `a.py`, `b/*.py` and `c/*.py`."""
+    listed, depth = [""], 0
+    for character in scope:
+        depth += (character == "{") - (character == "}")
+        if character == "," and depth <= 0:
+            listed.append("")
+        else:
+            listed[-1] += character
+    patterns = [pattern.strip(" `\"'").removeprefix("./").lstrip("/") for pattern in listed]
+    done: list[str] = []
+    while patterns and len(done) < MOST:
+        pattern = patterns.pop()
+        if braces := _BRACES.search(pattern):
+            before, after = pattern[: braces.start()], pattern[braces.end() :]
+            patterns += [before + choice.strip() + after for choice in braces[1].split(",")]
+        else:
+            done.append(pattern)
+    return done[::-1]
+
+
+def covers(pattern: str, path: str) -> bool:
+    """As in .gitignore, a pattern with no folder applies in every folder."""
+    if pattern.endswith("/"):
+        pattern += "**"
+    if "/" not in pattern:
+        pattern = f"**/{pattern}"
+    names = path.split("/")
+    # How many names the pattern so far can have used up. A regular expression could backtrack
+    # for minutes over a pattern with many stars.
+    reached = {0}
+    for step in pattern.split("/"):
+        if step == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and _fits(names[at], step)}
+        if not reached:
+            return False
+    return len(names) in reached
+
+
+def _fits(name: str, step: str) -> bool:
+    # Some frameworks have folders that are really called `[id]`.
+    return name == step or fnmatchcase(name, step)

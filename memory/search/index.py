@@ -1,0 +1,130 @@
+"""Keeps the index in step with the record. Call these in the act's transaction, under its lock."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memory.search.locators import source_terms
+from memory.search.postings import Changes
+from memory.search.shelves import Document, Shelf, slot_of
+from memory.search.sql import each, run
+from memory.search.words import Word, words_in
+
+VERSION = 1
+
+_BY_SLOT = each(
+    "unnest(%(slots)b::bigint[]) AS wanted (slot)",
+    "SELECT ctid, * FROM search_indexed WHERE project_id = %(project)s AND slot = wanted.slot",
+)
+_AT_SLOTS = f"ctid = ANY(ARRAY(SELECT found.ctid FROM {_BY_SLOT}))"
+
+
+class Terms(NamedTuple):
+    """A document's terms, as `models.Indexed` describes them."""
+
+    slot: int
+    shelf: int
+    words: str
+    spellings: str
+    labels: str
+    context: str
+
+    def all(self) -> set[str]:
+        written = f"{self.words}{self.spellings}{self.labels}{self.context}"
+        return {Shelf(self.shelf).term, *written.split()}
+
+
+def add(project_id: int, shelf: Shelf, documents: Sequence[Document]) -> None:
+    """Index the documents, in place of any that had their numbers."""
+    pending = shelf == Shelf.PENDING
+    by_slot = {slot_of(document.number, pending=pending): document for document in documents}
+    if not by_slot:
+        return
+    changes = _delete(project_id, list(by_slot))
+    rows = []
+    for slot, document in by_slot.items():
+        terms, sources = _terms_of(slot, shelf, document), source_terms(document)
+        changes.post(slot, terms.all() | sources)
+        rows.append((*terms, "\n".join(sorted(sources)), _text_of(document)))
+    columns = [*Terms._fields, "sources", "text"]
+    run(
+        f"""INSERT INTO search_indexed (project_id, version, {", ".join(columns)})
+            SELECT %(project)s, {VERSION}, * FROM unnest(
+                %(slot)b::bigint[], %(shelf)b::smallint[], %(words)b::text[],
+                %(spellings)b::text[], %(labels)b::text[], %(context)b::text[],
+                %(sources)b::text[], %(text)b::text[]
+            )""",
+        {
+            "project": project_id,
+            **dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True)),
+        },
+    )
+    changes.save(project_id)
+
+
+def retire(project_id: int, numbers: Iterable[int]) -> None:
+    """Move entries from the current shelf to the retired one."""
+    slots = list(numbers)
+    if not slots:
+        return
+    changes = Changes()
+    for (slot,) in run(
+        f"UPDATE search_indexed SET shelf = {Shelf.RETIRED} WHERE {_AT_SLOTS} RETURNING slot",
+        {"project": project_id, "slots": slots},
+    ):
+        changes.unpost(slot, [Shelf.CURRENT.term])
+        changes.post(slot, [Shelf.RETIRED.term])
+    changes.save(project_id)
+
+
+def remove(project_id: int, numbers: Iterable[int], *, pending: bool = False) -> None:
+    """Forget entries or proposals, and every term that only they held."""
+    if slots := [slot_of(number, pending=pending) for number in numbers]:
+        _delete(project_id, slots).save(project_id)
+
+
+def terms_at(project_id: int, slots: list[int]) -> list[Terms]:
+    if not slots:
+        return []
+    rows = run(
+        f"SELECT found.slot, shelf, words, spellings, labels, context FROM {_BY_SLOT}",
+        {"project": project_id, "slots": slots},
+    )
+    return list(map(Terms._make, rows))
+
+
+def _delete(project_id: int, slots: list[int]) -> Changes:
+    """Delete the documents, and return what that means for their postings."""
+    changes = Changes()
+    for *columns, sources in run(
+        f"""DELETE FROM search_indexed WHERE {_AT_SLOTS}
+            RETURNING {", ".join(Terms._fields)}, sources""",
+        {"project": project_id, "slots": slots},
+    ):
+        terms = Terms._make(columns)
+        changes.unpost(terms.slot, terms.all().union(filter(None, sources.split("\n"))))
+    return changes
+
+
+def _terms_of(slot: int, shelf: Shelf, document: Document) -> Terms:
+    words = words_in(document.statement)
+    return Terms(
+        slot,
+        shelf.value,
+        words=_spaced(part for word in words for part in word.parts),
+        spellings=_spaced(spelling for word in words for spelling in word.spellings),
+        labels=_every_term(words_in(" ".join([document.subject, *document.tags]))),
+        context=_every_term(words_in(document.context)),
+    )
+
+
+def _every_term(words: list[Word]) -> str:
+    return _spaced(term for word in words for term in (*word.parts, *word.spellings))
+
+
+def _spaced(terms: Iterable[str]) -> str:
+    """With its own space on each side, a term can be counted by `str.count`."""
+    return "".join([f" {term} " for term in terms])
+
+
+def _text_of(document: Document) -> str:
+    return "\n".join(filter(None, [document.context, document.subject, document.statement]))

@@ -1,0 +1,106 @@
+"""Paths, URLs and tickets: one spelling for each, and the terms that they are posted under."""
+
+import hashlib
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from memory.importers.records import CONTEXT_SEPARATOR
+from memory.search import globs
+from memory.search.shelves import Document
+
+GLOB = "glob="
+# How many folders at the end of an absolute path can belong to the repository.
+DEEPEST = 16
+
+_WEB = re.compile(r"https?://(?:www\.)?")
+_LINES = re.compile(r"(?::l?\d+(?:[-:]l?\d+)*:?|\(\d+(?:,\d+)?\))$")
+_ANCHOR = re.compile(r"(?:#|::)[^/]*$")
+_ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
+_EXTENSION = re.compile(r"\.[a-z][a-z\d]*$")
+_TICKET = re.compile(r"[A-Z][A-Z\d]+-\d+|#\d+")
+_BARE_FILE = re.compile(r"[A-Z][a-z]+file|LICEN[CS]E|CODEOWNERS|README")
+_NAME_IN_TEXT = re.compile(r"[^\s`'\"“”‘’«»<>|*,;，。、：（）「」]+")
+_LINK_TARGET = re.compile(r"\]\((?=[^\s()]+\))")
+
+
+def normal(locator: str) -> str:
+    """The spelling that all spellings of a locator share. Letter case is ignored."""
+    text = unicodedata.normalize("NFC", locator).strip().strip("`<>\"'").casefold()
+    if web := _WEB.match(text):
+        return "https://" + unquote(text[web.end() :].partition("#")[0]).rstrip("/")
+    if text.startswith("file://"):
+        text = unquote(text.removeprefix("file://"))
+    path = text.replace("\\", "/")
+    if ("/" in path or "." in path) and not _is_numbered_issue(path):
+        path = _ANCHOR.sub("", path)
+    path = _LINES.sub("", path) or path
+    return posixpath.normpath(" ".join(path.split())) if path else ""
+
+
+def _is_numbered_issue(path: str) -> bool:
+    """`owner/repo#12` is a ticket, whereas `docs/guide.md#12` is a place in a file."""
+    before, _, after = path.rpartition("#")
+    return after.isdecimal() and not _EXTENSION.search(before)
+
+
+def is_url(locator: str) -> bool:
+    return locator.startswith("https://")
+
+
+def is_absolute(locator: str) -> bool:
+    return bool(_ABSOLUTE.match(locator))
+
+
+def tails(path: str) -> list[str]:
+    """`a/b/c` gives `b/c` and `c`."""
+    folders = path.split("/")
+    return ["/".join(folders[start:]) for start in range(1, len(folders))[-DEEPEST:]]
+
+
+def term(relation: str, locator: str) -> str:
+    """Hashed, because a locator can be longer than an index key may be."""
+    digest = hashlib.blake2b(locator.encode(errors="replace"), digest_size=10)
+    return f"{relation}={digest.hexdigest()}"
+
+
+def source_terms(document: Document) -> set[str]:
+    terms = set(_scope_terms(document.context))
+    for relation, locators in ("cites", document.locators), ("names", named_in(document.statement)):
+        for locator in filter(None, map(normal, locators)):
+            terms.add(term(relation, locator))
+            if is_absolute(locator):
+                terms.update(term(f"{relation}-tail", tail) for tail in tails(locator))
+    return terms
+
+
+def named_in(text: str) -> Iterator[str]:
+    """Whatever in a text looks like a path, a file name, a URL or a ticket."""
+    for written in _NAME_IN_TEXT.findall(_LINK_TARGET.sub(" ", text)):
+        name = written.lstrip("([").rstrip(".:!?)]")
+        if name.isalpha() and not _BARE_FILE.fullmatch(name):
+            continue
+        if (
+            "/" in name
+            or "\\" in name
+            or _EXTENSION.search(normal(name))
+            or _TICKET.fullmatch(name)
+            or _BARE_FILE.fullmatch(name)
+        ):
+            yield name
+            if name.startswith("@"):
+                yield name[1:]
+
+
+def _scope_terms(context: str) -> Iterator[str]:
+    """The first part of a context says which files it covers, unless it is a mere heading."""
+    scope = " ".join(context.partition(CONTEXT_SEPARATOR)[0].split())
+    patterns = globs.split(unicodedata.normalize("NFC", scope).casefold().replace("\\", "/"))
+    for pattern in patterns:
+        if globs.is_glob(pattern):
+            if len(pattern) <= globs.LONGEST:
+                yield GLOB + pattern
+        elif "/" in pattern or _EXTENSION.search(pattern) or _BARE_FILE.fullmatch(scope):
+            yield term("covers", posixpath.normpath(pattern))

@@ -1,0 +1,107 @@
+"""Reads a question as the things that it asks for, and weighs each by how rare it is."""
+
+import math
+import string
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from memory.search.language import is_stop, stem_all
+from memory.search.postings import Postings
+from memory.search.shelves import Shelf
+from memory.search.words import LONGEST_TERM, Word, term_for, words_in
+
+MOST_CLAUSES = 48
+MOST_TYPOS = 3
+# Among shorter words, one letter's difference usually makes another word.
+SHORTEST_TYPO = 5
+TYPO_WEIGHT = 0.7
+
+
+@dataclass(slots=True)
+class Clause:
+    """One thing asked for, which any of its terms satisfies."""
+
+    terms: list[str]
+    # The word as typed, where it could be a misspelling.
+    typed: str = ""
+    weight: float = 1.0
+    holders: int = field(default=0, repr=False)
+
+
+@dataclass(slots=True)
+class Question:
+    words: list[Word]
+    # Only those that something in the project satisfies.
+    clauses: list[Clause]
+    postings: Postings
+
+
+def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Question:
+    words = words_in(text)
+    clauses = _clauses(words)
+    postings = Postings(project_id, shelves, (term for c in clauses for term in c.terms))
+    for clause in clauses:
+        clause.terms = [term for term in clause.terms if term in postings]
+    _allow_for_typos([clause for clause in clauses if not clause.terms], postings)
+    clauses = [clause for clause in clauses if clause.terms]
+    for clause in clauses:
+        clause.holders = postings.any_of(clause.terms)
+        clause.weight *= rarity(clause.holders.bit_count(), postings.size)
+    return Question(words, clauses, postings)
+
+
+def rarity(holders: int, size: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
+
+
+def telling(terms: Iterable[str]) -> list[str]:
+    """The distinct terms that are not stop words, or all of them if that leaves nothing."""
+    distinct = list(dict.fromkeys(terms))
+    return [term for term in distinct if not is_stop(term)] or distinct
+
+
+def _clauses(words: list[Word]) -> list[Clause]:
+    asked = telling(term for word in words for term in (*word.parts, word.whole) if term)
+    clauses = {term: Clause([term]) for term in asked[:MOST_CLAUSES]}
+
+    def also(parts: Iterable[str], term: str) -> None:
+        for part in parts:
+            if part in clauses and term not in clauses[part].terms and not is_stop(term):
+                clauses[part].terms.append(term)
+
+    for word in words:
+        if word.whole:
+            # "PostgreSQL" is fully satisfied by "postgresql".
+            also(word.parts, word.whole)
+        elif word.parts[0] in clauses and word.plain.isalpha() and len(word.parts) == 1:
+            clauses[word.parts[0]].typed = word.plain
+    for first, second in pairwise(words):
+        # So is "sign up" by "signup". But "a long" is not by "along".
+        if not is_stop(first.parts[-1]) and not (first.plain + second.plain).isdecimal():
+            also((*first.parts, *second.parts), term_for(first.plain + second.plain))
+    return list(clauses.values())
+
+
+def _allow_for_typos(unknown: list[Clause], postings: Postings) -> None:
+    """Let words that the project never uses stand for those that are one slip away."""
+    suspects = [c for c in unknown if SHORTEST_TYPO <= len(c.typed) <= LONGEST_TERM // 2]
+    guesses = [(c, set(stem_all(_one_slip_from(c.typed)))) for c in suspects[:MOST_TYPOS]]
+    if not guesses:
+        return
+    postings.fetch(t for _, terms in guesses for t in terms if t not in postings and not is_stop(t))
+    for clause, terms in guesses:
+        clause.terms = sorted(term for term in terms if term in postings and not is_stop(term))
+        clause.weight = TYPO_WEIGHT
+
+
+def _one_slip_from(word: str) -> list[str]:
+    """A letter dropped, added, changed or swapped with the next. The first is rarely the one."""
+    letters = string.ascii_lowercase if word.isascii() else set(word)
+    guesses = [word[1] + word[0] + word[2:]]
+    for cut in range(1, len(word) + 1):
+        start, end = word[:cut], word[cut:]
+        guesses += [start + end[1:], start + end[1:2] + end[:1] + end[2:]]
+        guesses += [start + letter + rest for letter in letters for rest in (end, end[1:])]
+    return guesses

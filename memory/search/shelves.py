@@ -1,0 +1,53 @@
+"""What goes into the index and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Shelf(IntEnum):
+    """Entries are on the first two. Pending proposals, numbered separately, are on the third."""
+
+    CURRENT = 1
+    RETIRED = 2
+    PENDING = 3
+
+    @property
+    def term(self) -> str:
+        """Everything on a shelf is posted under this term, which no word can equal."""
+        return f"shelf={self.value}"
+
+
+ENTRIES = (Shelf.CURRENT, Shelf.RETIRED)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    number: int
+    statement: str
+    context: str = ""
+    subject: str = ""
+    tags: Sequence[str] = ()
+    locators: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    number: int
+    shelf: Shelf
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    hits: list[Hit]
+    total: int
+
+
+def slot_of(number: int, *, pending: bool) -> int:
+    """Entries and proposals share one range of slots: proposals take the negative ones."""
+    return ~number if pending else number
+
+
+def number_in(slot: int) -> int:
+    return ~slot if slot < 0 else slot

@@ -1,0 +1,99 @@
+"""Turns text into terms, the same way for statements and for questions."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from memory.search.language import stem
+
+LONGEST_TERM = 48
+
+# Thai, Lao, Myanmar, Khmer, kana, Chinese characters and Hangul: no spaces, or attached particles.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u3096\u30a1-\u30fa\u30fc"
+    "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
+)
+# The vowel signs of Indian scripts belong to their word, though `\w` leaves them out.
+_RUN = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
+_WORD = re.compile(
+    rf"[{_UNSPACED}]+|{_RUN}(?:(?:[-.']|_+|(?<=\d)[:,](?=\d)){_RUN})*(?:\+\+|#(?!\w))?"
+)
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_PIECE = re.compile(r"(?:[^-._',]|(?<=\d)\.(?=\d))+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+# "PEP241", "v4" and "24h" are a word and a number. "S3", "EC2" and "k8s" are names.
+_WORD_AND_NUMBER = re.compile(r"([a-z]{3,}|v)(\d[\d.]*)|(\d[\d.:]*)([a-z]+)").fullmatch
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_CLITIC = re.compile(r"^(?:[cdjlmnst]|qu)'(?=\w\w)|'(?:s|re|ll|ve|d|m)$", re.IGNORECASE)
+# Accents, Hebrew and Arabic vowel points, and characters that cannot be seen.
+_IGNORED = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]"
+)
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"}
+)
+
+
+class Word(NamedTuple):
+    """What stands between spaces or slashes: `getUserName`, `stand-up`, `09:00`, `会議`."""
+
+    # In lower case and without punctuation, but not stemmed.
+    plain: str
+    parts: tuple[str, ...]
+    # The parts as one term, where there are several: what `getusername` would give.
+    whole: str = ""
+    # Other terms that should find it.
+    spellings: tuple[str, ...] = ()
+
+
+def words_in(text: str) -> list[Word]:
+    return [_read(written) for written in _WORD.findall(_without_accents(text))]
+
+
+def terms_in(text: str) -> list[str]:
+    return [part for word in words_in(text) for part in word.parts]
+
+
+def term_for(plain: str) -> str:
+    return stem(plain[:LONGEST_TERM])
+
+
+def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).replace("’", "'").replace("\u2010", "-")
+
+
+@lru_cache(maxsize=20_000)
+def _read(written: str) -> Word:
+    if _IS_UNSPACED(written):
+        pairs = tuple(map("".join, pairwise(written)))
+        return (
+            Word(written, pairs, spellings=tuple(written)) if pairs else Word(written, (written,))
+        )
+    pieces = _pieces(written)
+    plain = "".join(pieces)
+    parts = tuple(map(term_for, pieces))
+    # "3.11" finds "3.11.2".
+    spellings = [part.rpartition(".")[0] for part in parts if part.count(".") == 2]
+    if len(pieces) == 1:
+        return Word(plain, parts, spellings=tuple(spellings))
+    if len(pieces) > 2:
+        spellings += [term_for(first + second) for first, second in pairwise(pieces)]
+    whole = term_for(plain)
+    return Word(plain, parts, whole, (whole, *spellings))
+
+
+def _pieces(written: str) -> list[str]:
+    joined = _THOUSANDS.sub("", _CLITIC.sub("", written)).replace("'", "")
+    pieces: list[str] = []
+    for piece in _PIECE.findall(joined):
+        for hump in _CAMEL_HUMP.split(piece):
+            lower = hump.casefold().translate(_PLAIN_LETTERS)
+            split = _WORD_AND_NUMBER(lower)
+            pieces += filter(None, split.groups()) if split else [lower]
+    # "9:00" is "09:00".
+    return [piece.removeprefix("0") if piece[2:3] == ":" else piece for piece in pieces]
