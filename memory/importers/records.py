@@ -69,3 +69,5 @@ class Reading:
     skipped: list[Skipped] = field(default_factory=list)
     # For our own exports: the id of the ledger that `Record.entry` numbers belong to.
     ledger: str = ""
+    # For our own exports: the entries that the file held when it was written.
+    exported: tuple[int, ...] = ()
