@@ -12,7 +12,7 @@ from memory.errors import Invalid
 MAX_DEPTH = 60
 
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*(\s+[\w-]+=(\"[^\"]*\"|'[^']*'))*\s*/?>\s*")
-_TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●‣][ \t\u00a0]*|^([ \t]*)[-*]\u00a0", re.M)
+_TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●‣][ \t]*", re.M)
 _CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|[ \t]*<!--(?:(?!<!--).)*?-->", re.S)
 # Scripts that put no space between words, and so none where a line was wrapped.
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
@@ -33,7 +33,8 @@ class Block:
 
 
 def parse(text: str, *, file: str, first_line: int = 0) -> list[Block]:
-    text = _TYPED_BULLET.sub(lambda found: f"{found[1] or found[2] or ''}- ", text)
+    # Text pasted from a word processor has its own bullets, and spaces that do not break.
+    text = _TYPED_BULLET.sub(r"\1- ", text.replace("\u00a0", " "))
     tokens: list[Token] = []
     _MARKDOWN.block.parse(text, _MARKDOWN, {"last_comment_end": text.rfind("-->")}, tokens)
     path = [Block("root", 0, 0)]

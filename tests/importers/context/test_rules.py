@@ -191,3 +191,7 @@ def test_no_line_is_lost(shapes):
     lines = [f"{start}keep rule number{n}x{end}" for n, (start, end) in enumerate(shapes)]
     kept = str(rules("\n".join(lines)))
     assert [n for n in range(len(shapes)) if f"number{n}x" not in kept] == []
+
+
+def test_spaces_that_do_not_break_are_spaces():
+    assert rules("#\u00a0Style\n-\u00a0Use\u00a0tabs") == [("Style", "Use tabs")]

@@ -1,0 +1,87 @@
+"""How a statement was laid out in its file, kept without any of its words.
+
+A stencil is a list of markup strings and [start, end] slices of the statement. With the statement
+it gives back the file's lines, so a patch can be offered. Without, it holds nothing to erase.
+"""
+
+import re
+from difflib import SequenceMatcher
+
+Stencil = list[str | list[int]]
+
+_PIECE = re.compile(r"\s+|\||[^\s|]+")
+_MARKUP = re.compile(r"\s+|[-*+>|•]|#+|\d{1,3}[.)]|\[\d+\]")
+_TOKEN = re.compile(r"\w+|\W")
+_BULLET = re.compile(r"([\s>]*(?:[-*+•] +)?)(?:\[\d+\] )?")
+
+
+def cut(raw: str, statement: str) -> Stencil:
+    """Empty if the lines hold words that the statement does not, such as a comment."""
+    stencil: Stencil = []
+    cursor = 0
+    for piece in _PIECE.findall(raw):
+        start = cursor
+        if not statement.startswith(piece, cursor):
+            if _MARKUP.fullmatch(piece):
+                stencil.append(piece)
+                continue
+            start = statement.find(piece, cursor)
+            if start < 0:
+                return []
+        cursor = start + len(piece)
+        if stencil and isinstance(stencil[-1], list) and stencil[-1][1] == start:
+            stencil[-1][1] = cursor
+        else:
+            stencil.append([start, cursor])
+    return stencil
+
+
+def fill(stencil: Stencil, statement: str) -> str:
+    return "".join(p if isinstance(p, str) else statement[p[0] : p[1]] for p in stencil)
+
+
+def patch(stencil: Stencil, *, file: str, line: int, old: str, new: str) -> str:
+    """A diff that makes the file say `new`, or nothing. Empty where that cannot be worked out."""
+    before = fill(stencil, old)
+    after = _edited(stencil, old, new) or _rewritten(before, new) if new else ""
+    if not before or (new and not after):
+        return ""
+    removed, added = before.split("\n"), after.split("\n") if after else []
+    hunk = f"@@ -{line},{len(removed)} +{line if added else line - 1},{len(added)} @@"
+    lines = [*(f"-{text}" for text in removed), *(f"+{text}" for text in added)]
+    return "\n".join([f"--- a/{file}", f"+++ b/{file}", hunk, *lines]) + "\n"
+
+
+def _edited(stencil: Stencil, old: str, new: str) -> str:
+    """The lines with only the changed words replaced, if each change falls within one slice."""
+    changes = _changes(old, new)
+    parts = []
+    for part in stencil:
+        if isinstance(part, str):
+            parts.append(part)
+            continue
+        cursor, end = part
+        while changes and cursor <= changes[0][0] and changes[0][1] <= end:
+            start, stop, text = changes.pop(0)
+            if "\n" in text or (text.count("|") and "|" in stencil):
+                return ""
+            parts += [old[cursor:start], text]
+            cursor = stop
+        parts.append(old[cursor:end])
+    return "" if changes else "".join(parts)
+
+
+def _changes(old: str, new: str) -> list[tuple[int, int, str]]:
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    return [
+        (len("".join(before[:i1])), len("".join(before[:i2])), "".join(after[j1:j2]))
+        for tag, i1, i2, j1, j2 in SequenceMatcher(None, before, after).get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def _rewritten(before: str, new: str) -> str:
+    bullet = _BULLET.match(before)
+    if bullet is None or before[bullet.end() :].startswith("|"):
+        return ""
+    return bullet[0] + new.replace("\n", "\n" + re.sub(r"[-*+•]", " ", bullet[1]))
