@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "pgtrigger",
     "simple_history",
     "memory",
+    "memory.search",
 ]
 
 MIDDLEWARE = [
@@ -82,17 +83,20 @@ TEMPLATES = [
 _database = environment.database_parameters(_home)
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "review.site.backend",
         "NAME": _database.pop("dbname"),
         "USER": _database.pop("user", ""),
         "PASSWORD": _database.pop("password", ""),
         "HOST": _database.pop("host", ""),
         "PORT": _database.pop("port", ""),
-        "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,
         "OPTIONS": {
             "application_name": "corrigenda",
             "connect_timeout": 5,
+            # A server that vanished without hanging up is noticed within a minute.
+            "keepalives_idle": 30,
+            "keepalives_interval": 10,
+            "keepalives_count": 3,
             **_database,
             "pool": {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 2},
         },

@@ -138,6 +138,9 @@ class Cluster:
         major = int((self.data / "PG_VERSION").read_text())
         postgres = binaries.find(major, _run_as_owner(self.data)) / "postgres"
         options = [f"--{name}={value}" for name, value in self.server_settings.items()]
+        if self.pid is None:  # a server killed as it starts can leave its lock file empty
+            (self.data / "postmaster.pid").unlink(missing_ok=True)
+        (self.data / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
         # The folder's lock says that the last server is gone. This tells the new one to
         # disregard its process id, and leaves PostgreSQL's own shared-memory interlock in force.
         stale = {"PG_GRANDPARENT_PID": str(self.pid or 0)}
@@ -168,12 +171,15 @@ class Cluster:
             os.close(folder)
             os.close(log)
 
+    @property
+    def _maintenance(self) -> str:
+        return make_conninfo(make_conninfo(**self.parameters), dbname="postgres", connect_timeout=5)
+
     def _answers(self) -> bool:
-        conninfo = make_conninfo(**self.parameters | {"dbname": "postgres", "connect_timeout": 5})
-        return psycopg.pq.PGconn.ping(conninfo.encode()) == psycopg.pq.Ping.OK
+        return psycopg.pq.PGconn.ping(os.fsencode(self._maintenance)) == psycopg.pq.Ping.OK
 
     def _create_database(self) -> None:
-        with psycopg.connect(**self.parameters | {"dbname": "postgres"}, autocommit=True) as server:
+        with psycopg.connect(self._maintenance, autocommit=True) as server:
             if not server.execute("SELECT FROM pg_database WHERE datname = %s", [NAME]).rowcount:
                 server.execute(f"CREATE DATABASE {NAME}")
 

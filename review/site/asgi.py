@@ -1,0 +1,43 @@
+"""The ASGI app: `/mcp` goes to the MCP server, and all else to Django, which runs as WSGI."""
+
+from typing import cast
+from urllib.parse import quote
+
+from a2wsgi import WSGIMiddleware
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from review.site.bodies import with_whole_body
+
+THREADS = 10
+ASCII = bytes(range(128))
+
+
+def create_app() -> ASGIApp:
+    """A factory, because an MCP app can be started only once."""
+    django = cast(ASGIApp, WSGIMiddleware(get_wsgi_application(), THREADS))  # type: ignore[arg-type]
+    mcp = django
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        door = mcp if scope["path"] in ("/mcp", "/mcp/") else django
+        await door(_normalised(scope), receive, send)
+
+    http = with_whole_body(route)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        await (mcp if scope["type"] == "lifespan" else http)(scope, receive, send)
+
+    return app
+
+
+def _normalised(scope: Scope) -> Scope:
+    # curl sends a query as it was typed, and WSGI takes only ASCII.
+    scope = {**scope, "query_string": quote(scope["query_string"], safe=ASCII).encode()}
+    if scope["path"] == "/mcp/":
+        scope |= {"path": "/mcp", "raw_path": b"/mcp"}
+    if settings.CORRIGENDA_URL.startswith("https:"):
+        # TLS ends at a proxy. One that does not say so must not cause an endless redirect.
+        plain = (b"x-forwarded-proto", b"http") in scope["headers"]
+        scope["scheme"] = "http" if plain else "https"
+    return scope
