@@ -14,8 +14,7 @@ from lzma import LZMAError
 from pathlib import Path
 
 from memory.errors import Invalid, TooLarge
-from memory.importers import selection
-from memory.importers.decoding import decode
+from memory.importers import context, selection
 from memory.importers.records import File
 from memory.limits import LIMITS, MEGABYTE
 
@@ -23,15 +22,14 @@ ZIP_ERRORS = (
     zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, ValueError, RuntimeError,
     OverflowError,
 )  # fmt: skip
-_POINTER = re.compile(r"^[ \t]*@(\S+)[ \t]*$", re.MULTILINE)
-_UNWANTED = "not a file that this import reads"
+UNWANTED = "not a file that this import reads"
 
 
 @dataclass(frozen=True, slots=True)
 class Unread(File):
     """A file or a whole folder that was left unread. It has no data, and is only reported."""
 
-    why: str = _UNWANTED
+    why: str = UNWANTED
 
 
 @dataclass(frozen=True, slots=True)
@@ -227,15 +225,12 @@ def _beside(path: str, relative: str) -> str:
 
 
 def _pointers(file: File, *, alone: bool = False) -> list[str]:
-    """The documents named by lines such as `@AGENTS.md`; with `alone`, if that is all it says."""
+    """The files named as in `@AGENTS.md`; with `alone`, only if that is all the file says."""
     try:
-        text = decode(file)
+        paths, only_points = context.included_paths(file)
     except Invalid:
         return []
-    if alone and re.sub(r"(?s)<!--.*?-->|(?m:^#[^\n]*)", "", _POINTER.sub("", text)).strip():
-        return []
-    paths = [_beside(file.path, target) for target in _POINTER.findall(text)]
-    return [path for path in paths if selection.is_document(path)]
+    return paths if only_points or not alone else []
 
 
 def _with_pointed_files(file: File, folder: Path) -> list[File]:
@@ -250,4 +245,5 @@ def _with_pointed_files(file: File, folder: Path) -> list[File]:
             room -= len(files[name].data)
             if room < 0:
                 raise too_large(name)
+            waiting += _pointers(files[name], alone=True)
     return list(files.values())

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
+from memory.importers.context import is_context_file
+
 DOCUMENTS = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".ndjson", ".json")
 # Folders of other people's code, or of tools' own state. They are never entered.
@@ -16,12 +18,6 @@ _DECISION_FOLDER = re.compile(
     r"(?:^|[\W_])(?:m?adrs?|d[eé]cisions?|decisiones|entscheidungen)(?:$|[\W_])", re.IGNORECASE
 )
 _RECORD_NAME = re.compile(r"(?:[a-z]{0,5}[-_ ]?\d{2,}|\d+[-_. ]|adr)", re.IGNORECASE)
-
-
-def is_context_file(path: str) -> bool:
-    name = PurePosixPath(path).name.lower()
-    known = ("agents.md", "claude.md", "gemini.md", ".cursorrules", "copilot-instructions.md")
-    return name in known or name.endswith(".mdc")
 
 
 def is_document(path: str) -> bool:

@@ -1,0 +1,111 @@
+"""What a record says about replacing other records, and about being replaced."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memory.importers import statuses
+from memory.importers.decisions.references import Catalogue, Mention
+from memory.importers.words import any_of, fold
+
+_BY = any_of("by, with, in favou?r of, par, durch, von, por")
+_VERB = re.compile(
+    rf"\b(?:(?P<passive>(?:{statuses.SUPERSEDED}|obsoleted|deprecated|reversed)"
+    rf"(?:[^;\n\[]{{0,30}}?[\s_-])?{_BY}|(?:wurde|ist|wird) durch|{statuses.SUPERSEDED})"
+    r"|(?P<active>"
+    + any_of(
+        "super[sc]e+des?, super[sc]eding, replaces, replacing, obsoletes, deprecates, reverses, "
+        "lost ab, reemplaza, sustituye"
+    )
+    + ")|(?P<other>"
+    + any_of(
+        "amend(?:s|ed), extend(?:s|ed), refine[sd], builds on, relate[sd], see also, depends on, "
+        "clarifie[sd], complements, implements, requires, keeps, erganzt, complete, complementa"
+    )
+    + "))"
+)
+_FILLER = any_of(
+    "the, in, of, by, see, our, made, recorded, both, fully, entirely, old, earlier, previous, "
+    "prior, original, adrs?, decisions?, records?, l, la, le, a, al, el, die, das, den, "
+    "entscheidung, and (?:replaces|retires|reverses)"
+)
+_LEADS_IN = re.compile(rf"(?:[\W_]|{_FILLER})*+")
+_JOINS = re.compile(r"(?s)(?:.{0,120}(?:[,&+/]|\b(?:and|et|und|y)\b))?[\W_]*(?:(?:l|la|el|a)\W+)?")
+_NARROWS = re.compile(
+    rf"'s|[\s,(—–:-]*(?:§|{statuses.PARTLY}|"
+    + any_of(
+        "only, sections?, for, regarding, as to, with respect to, where, insofar, on (?=[a-z])\\w+, "
+        "points?, items?, clauses?, rules?, d\\d, decision \\d+, pour, sur, fur, para, en"
+    )
+    + ")"
+)
+_SENTENCE_END = re.compile(r";|(?<!\d)\.\s|\.\s(?=see\b)")
+_UNREAL = re.compile(
+    r"\b(?:not|never|no|nor|would|will|may|might|could|if|to be|nicht|ne)\b\W*\w*\W*$"
+)
+_PARTLY_BEFORE = re.compile(rf"{statuses.PARTLY}\W*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """This record replaces `target`, or is replaced by it."""
+
+    replaces: bool
+    target: Mention
+    partly: bool
+
+
+def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Claim]:
+    """The claims in a line or paragraph whose subject is the record at `origin`."""
+    mentions = catalogue.mentions(text, origin)
+    masked = _masked(text, mentions)
+    verbs = list(_VERB.finditer(masked))
+    for verb, following in zip(verbs, [*verbs[1:], None], strict=False):
+        before = masked[max(0, verb.start() - 40) : verb.start()]
+        if verb["other"] or _UNREAL.search(before):
+            continue
+        end = following.start() if following else len(text)
+        replaces = bool(verb["active"]) or _is_active(text[verb.start() : verb.end()])
+        if replaces and (stop := _SENTENCE_END.search(masked, verb.end(), end)):
+            end = stop.start()
+        inside = [
+            m for m in mentions if verb.end() <= m.start < end or m.start <= verb.start() < m.end
+        ]
+        if not inside and (ref := catalogue.titled(text[verb.end() : end].strip(" :"))):
+            inside = [Mention(verb.end(), end, ref, ref, is_bare=False)]
+        for target, partly in _targets(masked[:end], verb.end(), inside):
+            if target.ref != origin:
+                yield Claim(replaces, target, partly or bool(_PARTLY_BEFORE.search(before)))
+
+
+def _is_active(verb: str) -> bool:
+    """French and German tell "replaces" from "replaced" by an accent, or by what follows."""
+    return verb.lower() in ("remplace", "ersetzt")
+
+
+def _masked(text: str, mentions: list[Mention]) -> str:
+    """Folded text with links hidden, but for one whose label is itself "Superseded by 9"."""
+    masked = list(fold(text))
+    for mention in mentions:
+        verb = _VERB.match(fold(mention.text))
+        if not (verb and not verb["other"]):
+            masked[mention.start : mention.end] = statuses.LINK * (mention.end - mention.start)
+    return "".join(masked)
+
+
+def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple[Mention, bool]]:
+    """The records listed after a verb, each with whether only a part of it is meant."""
+    partly = None
+    for mention in mentions:
+        gap = masked[start : mention.start]
+        direct = bool(_LEADS_IN.fullmatch(gap)) and "§" not in gap
+        if mention.is_bare and not (direct or re.fullmatch(r"\W*(?:and|et|und|y)\W*", gap)):
+            continue
+        if partly is None:
+            if len(gap) > 100:
+                return
+            partly = not direct
+        elif not _JOINS.fullmatch(gap) or gap.count("(") > gap.count(")") or ". " in gap:
+            continue
+        yield mention, partly or bool(_NARROWS.match(masked, mention.end))
+        start = mention.end

@@ -1,0 +1,236 @@
+"""A decision record taken apart: its title, its labelled fields and its sections."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from memory.importers import dates, statuses
+from memory.importers.decisions import markup
+from memory.importers.decisions.markup import Section
+from memory.importers.words import any_of, label
+
+_LABELS = {
+    "status": "(?:adr |decision |current |document |final )?(?:status|state), "
+    "status (?:update|history|log|and date|date|of (?:the )?decision), statut(?: de la decision)?, "
+    "etat, zustand, estado(?: actual)?, estatus, lifecycle",
+    "date": "date, decision date, date (?:of decision|decided|accepted|created|proposed), "
+    "(?:decided|accepted|created|proposed) (?:on|at|date), created, creation date, datum, fecha, "
+    "date de (?:la )?decision, revdate",
+    "updated": "(?:last )?(?:updated|modified), last update",
+    "ended": "(?:superseded|deprecated|deprecation|retired) (?:on|date|at), date superseded",
+    "author": "authors?, author s, deciders?, decision makers?, decided by, owners?, auteurs?, "
+    "decideurs?, contributeurs, autor(?:en|es)?, entscheider, decisores",
+    "title": "title, titre, titel, titulo",
+    "tags": "tags",
+    "replaces": "super[sc]edes?, replaces, obsoletes, remplace, ersetzt, lost ab, "
+    "(?:reemplaza|sustituye)(?: a)?",
+    "replaced_by": f"{statuses.SUPERSEDED} (?:by|par|durch|von|por), obsoleted by, successor",
+}
+_FIELDS = {name: re.compile(any_of(labels)) for name, labels in _LABELS.items()}
+_LABELLED = re.compile(
+    r"[^\w\[]*(?P<label>[^\W\d][\w ()&/'-]{0,40}?)\s*(?:::?|：)(?!//)\s*(?P<value>.*)"
+)
+# Several fields may share a line: "Date: 3 May. Status: accepted | Deciders: Mira".
+_NEXT_FIELD = re.compile(
+    r"(?i)(?:[|·•;,.—–]|\s-|(?<=\d)|\s)\s(?=(?:status|statut|estado|date|datum|fecha|deciders"
+    r"|authors?|super[sc]edes|super[sc]eded by) ?:)"
+)
+_HEAD = re.compile(r"(?:meta ?data|meta|header|document (?:control|info\w*)|info\w*|details)")
+_NUMBERING = re.compile(
+    r"(?i)^(?:\[?(?:m?adr|dr|decision(?: record)?|architect\w+ decision record)[\s#:_-]*"
+    r"(?:[a-z]{1,8}-)?\d+[a-z]?\]?|(?-i:[A-Z]{2,5})-\d+(?=\s*[:—–-])|\d{4}-\d\d-\d\d"
+    r"|\d{1,4}(?=[.:)]\s|\s+[-—–:|])|0\d+|adr(?=\s*:)|title(?=:))[\s.:)|·—–-]*"
+)
+_BODY_TITLES = re.compile(
+    r"[ck]ontext[eo]?(?: and problem statement)?|decision(?: outcome)?|entscheidung|summary|problem"
+    r"|background|consequences|introduction|abstract|changelog|table of contents"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    value: str
+    # Whether it stands where a record describes itself, and not, say, under one of its options.
+    in_head: bool
+
+
+@dataclass(slots=True)
+class Document:
+    path: str
+    text: str
+    # As written, with its number.
+    heading: str
+    sections: list[Section]
+    # How many of the sections come before the body.
+    head: int
+    fields: list[Field]
+
+    def values(self, name: str) -> list[str]:
+        return [field.value for field in self.fields if field.name == name and field.in_head]
+
+    @property
+    def name(self) -> str:
+        """The file's name without its suffix, or its folder's if it is that folder's README."""
+        path = PurePosixPath(self.path)
+        return path.parent.name if path.stem.lower() in ("readme", "index") else path.stem
+
+    @property
+    def title(self) -> str:
+        return unnumbered(markup.plain(self.heading.replace("~~", ""))) or unnumbered(
+            re.sub(r"(?<!\d)[-_]|[-_](?!\d)", " ", self.name)
+        )
+
+
+def parse(path: str, text: str) -> Document:
+    sections = markup.outline(text, PurePosixPath(path).suffix.lower())
+    title = _title_index(sections)
+    head = title + 1
+    while head < len(sections) and _continues_head(sections[head]):
+        head += 1
+    fields = [field for n, section in enumerate(sections) for field in _fields(section, n < head)]
+    named = (f.value.strip("\"' ") for f in fields if f.name == "title" and f.in_head)
+    heading = sections[title].title if unnumbered(sections[title].title) else ""
+    return Document(path, text, next(named, "") or heading, sections, head, fields)
+
+
+def unnumbered(title: str) -> str:
+    return _NUMBERING.sub("", title).strip()
+
+
+def topic(section: Section) -> str:
+    """A section's heading as plain words, without its number."""
+    return re.sub(r"^(?:\d+ )+", "", label(markup.plain(section.title)))
+
+
+def field_name(text: str) -> str | None:
+    words = label(text)
+    if words == "remplace" and "é" in text.lower():
+        return None
+    return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(words)), None)
+
+
+def _title_index(sections: list[Section]) -> int:
+    """The first heading is the title, unless the record has none and starts with its body."""
+    for index, section in enumerate(sections[1:3], 1):
+        labelled = _LABELLED.match(section.title)
+        if field_name(topic(section)) or _BODY_TITLES.fullmatch(topic(section)):
+            break
+        is_notice = len(topic(section).split()) == 1 and statuses.mentions_retirement(section.title)
+        if not is_notice and not (labelled and field_name(labelled["label"]) == "status"):
+            return index
+    return 0
+
+
+def _continues_head(section: Section) -> bool:
+    name = topic(section)
+    if field_name(name) or _HEAD.fullmatch(name):
+        return True
+    labelled = _LABELLED.match(markup.unstyled(section.title))
+    return bool(labelled and field_name(labelled["label"]))
+
+
+def _fields(section: Section, in_head: bool) -> Iterator[Field]:
+    name = field_name(topic(section))
+    # A "Status" subsection deep in the body may be an option's, and "State" may be any topic.
+    speaks_for_record = in_head or (section.level <= 2 and topic(section) != "state")
+    lines = [markup.unstyled(line.lstrip("> ")) for line in _table_rows(section.lines, name)]
+    if name == "status":
+        yield from (Field(name, text, speaks_for_record) for text in _entries(lines))
+    elif name and (paragraphs := markup.paragraphs(lines)):
+        yield Field(name, ", ".join(map(_unbulleted, paragraphs)), speaks_for_record)
+    in_head = in_head or (speaks_for_record and bool(name or _HEAD.fullmatch(topic(section))))
+    for found, value in _labelled([markup.unstyled(section.title), "", *lines]):
+        yield Field(found, value, in_head)
+
+
+def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
+    lines = [part for line in lines for part in _NEXT_FIELD.split(line)]
+    for n, line in enumerate(lines):
+        found = _LABELLED.match(line)
+        name = field_name(found["label"] if found else line if len(line) < 12 else "")
+        if not name or not (found or name == "status"):
+            continue
+        value = found["value"] if found else ""
+        rest = lines[n + 1 : n + 12]
+        if value.strip("|>- "):
+            yield name, " ".join([value, *_wrapped(rest)])
+        else:
+            entries = _entries(_block_below(rest, under_bullet=bool(markup.BULLET.match(line))))
+            yield from ((name, entry) for entry in entries if name == "status" or any(rest[:1]))
+
+
+def _wrapped(lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        labelled = _LABELLED.match(line)
+        if not line or markup.BULLET.match(line) or (labelled and not line[0].islower()):
+            return
+        if labelled and len(labelled["label"].split()) < 3:
+            return
+        yield line
+
+
+def _block_below(lines: list[str], *, under_bullet: bool) -> list[str]:
+    block: list[str] = []
+    for line in lines:
+        labelled = _LABELLED.match(line)
+        if labelled and not statuses.changes(line, is_status=False):
+            break
+        if not line and (block or under_bullet):
+            break
+        block += [line] if line else []
+    return block
+
+
+def _entries(lines: list[str]) -> list[str]:
+    """The separate statements of a status section. Of a list of tick boxes, the ticked ones."""
+    entries: list[str] = []
+    for paragraph in markup.paragraphs(lines):
+        if not re.match(r"\[ ?\]|☐", _unbulleted(paragraph)):
+            text = re.sub(r"^\[[xX]\]", "", _unbulleted(paragraph))
+            entries += _split_lines(text)
+    return entries
+
+
+def _split_lines(paragraph: str) -> list[str]:
+    """A line starts afresh if it opens with a date or a capital. Otherwise it was only wrapped."""
+    entries: list[str] = []
+    for line in paragraph.split("\n"):
+        hanging = entries and re.search(
+            r"(?i)(?:\b(?:by|and|not|partly|partially)|[,:]|edes)$", entries[-1]
+        )
+        opens = line[:1].isupper() or line[:1] > "\u2100" or dates.find(line[:12])
+        if entries and (hanging or not opens or line.startswith("ADR")):
+            entries[-1] += " " + line
+        else:
+            entries.append(line)
+    return entries
+
+
+def _unbulleted(text: str) -> str:
+    bullet = markup.BULLET.match(text)
+    return text[bullet.end() :] if bullet and not dates.find(text[:20]) else text.lstrip("-*+ ")
+
+
+def _table_rows(lines: list[str], section_name: str | None) -> Iterator[str]:
+    """The lines, with table rows as `label: value`, whichever way the table runs."""
+    columns: list[str] = []
+    for n, line in enumerate(lines):
+        if re.fullmatch(r"[\s|:-]*\|[\s|:-]*", line):
+            continue
+        if not line.lstrip().startswith("|") and " | " not in line[:14]:
+            columns = []
+            yield re.sub(r"^\s*\* - (.*)", r"\1:", line)
+            continue
+        cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
+        names = [field_name(cell) for cell in cells]
+        ruled = bool(re.fullmatch(r"[\s|:-]+", "".join(lines[n + 1 : n + 2])))
+        if not columns and ruled and "status" in names and (len(cells) > 2 or all(names)):
+            columns = cells
+        elif columns and section_name != "status":
+            yield from (f"- {name}: {cell}" for name, cell in zip(columns, cells, strict=False))
+        elif names[0] and len(cells) > 1:
+            yield f"- {cells[0].replace(':', '')}: {' | '.join(cells[1:])}"
+        else:
+            yield "- " + " - ".join(cells)

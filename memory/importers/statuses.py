@@ -1,0 +1,220 @@
+"""What a status says, in English, French, German and Spanish. Doubt is never `current`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memory.importers import dates
+from memory.importers.records import Status
+from memory.importers.words import any_of, fold
+
+# Stands for each character of a date, and for a link, so that neither is taken for words.
+DATE = "\ue000"
+LINK = "\ue001"
+
+SUPERSEDED = any_of(
+    "super[sc]e+ded, superseed, suppersed+ed, replaced, overridden, subsumed, remplacee?s?, "
+    "supplantee?, supersedee?, ersetzt, abgelost, abgeloest, uberholt, reemplazad[oa]s?, "
+    "remplazad[oa], su[b]?stituid[oa]s?, superad[oa]s?, supersedid[oa]"
+)
+PARTLY = any_of(
+    "partly, partially, partial, in parts?, mostly, largely, partiellement, en partie, teilweise, "
+    "in teilen, parcialmente, en parte"
+)
+# Where phrases overlap, the first status listed wins.
+_WORDS: dict[Status, str] = {
+    "superseded": SUPERSEDED,
+    "retracted": any_of(
+        "retracted, deprecated, depreciated, obsoleted?, retired, revoked, reverted, reversed, "
+        "rescinded, outdated, discontinued, decommissioned, rolled back, no longer [a-z]+, "
+        "depreciee?, deprecie, caduc, caduque, abrogee?, revoquee?, veraltet, obsolet, widerrufen, "
+        "aufgehoben, hinfallig, obsolet[oa], deprecad[oa], depreciad[oa], derogad[oa], "
+        "revocad[oa], en desuso"
+    ),
+    "expired": any_of("expired, lapsed, expiree?, perimee?, abgelaufen, (?:caduc|expir)ad[oa]"),
+    "refused": any_of(
+        "refused, rejected, withdrawn, declined, denied, abandoned, cancell?ed, dropped, "
+        "discarded, not (?:accepted|adopted|approved), won'?t (?:do|fix|implement), rejetee?, "
+        "refusee?, retiree?, abandonnee?, annulee?, non retenue?, abgelehnt, verworfen, "
+        "zuruckgezogen, zurueckgezogen, (?:rechaz|descart|retir|deneg|cancel|abandon)ad[oa]"
+    ),
+    "pending": any_of(
+        "proposed, proposal, draft(?:ed)?, pending, deferred, postponed, provisional(?:ly)?, "
+        "tentative(?:ly)?, conditionally, open, undecided, unknown, wip, tbd, rfc, on hold, "
+        "(?:work )?in progress, (?:in|under|for|needs) (?:review|discussion|consideration), "
+        "awaiting, submitted, suspended, paused, proposee?, proposition, brouillon, en attente, "
+        "en cours, en discussion, reportee?, vorgeschlagen, vorschlag, entwurf, offen, ausstehend, "
+        "in (?:prufung|diskussion|arbeit), zuruckgestellt, propuest[oa], borrador, pendiente, "
+        "en revision, aplazad[oa], pospuest[oa]"
+    ),
+    "current": any_of(
+        "current, acc?epted, approved, adopted, implemented, active, final, finali[sz]ed, decided, "
+        "agreed, ratified, in (?:force|effect), done, completed?, shipped, acceptee?, approuvee?, "
+        "adoptee?, validee?, actif, actee?, decidee?, implementee?, en vigueur, akzeptiert, "
+        "angenommen, beschlossen, entschieden, genehmigt, freigegeben, umgesetzt, implementiert, "
+        "aktiv, aktuell, gultig, (?:acept|aprob|adopt|implement)ad[oa], decidid[oa], activ[oa], "
+        "vigente"
+    ),
+}
+_RETIRED = ("superseded", "retracted", "expired", "refused")
+_DECORATION = r"[\W\d_]*+"
+_FILLER = any_of(
+    "status, now, later, then, since, subsequently, fully, entirely, completely, effectively, "
+    "originally, initially, and, but, was, is, has been, as of, on, updated?, note, warning, "
+    "important, caution, (?:this|the) (?:adr|decision|record|document|proposal), it, "
+    "cette (?:adr|decision), cet adr, est, a ete, puis, le, diese[rs]? (?:adr|entscheidung), ist, "
+    "wurde, am, seit, est[ae] (?:adr|decision), fue, ha sido, queda, el"
+)
+_LEAD = re.compile(
+    rf"{_DECORATION}(?:{_FILLER}{_DECORATION})*?(?P<partly>{PARTLY}[\s_-]+)?"
+    rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in _WORDS.items())})"
+)
+# "Superseded by" and "deprecated." are about the record. "Rejected alternatives" is not.
+_ALONE = re.compile(
+    rf"[ *_]*(?:$|[^\w\s'*]|\d|adr|{PARTLY}|"
+    + any_of(
+        "by, on, in, at, as, since, and, because, due, after, see, with, per, following, for, "
+        "par, le, depuis, durch, von, am, seit, por, el, desde, en"
+    )
+    + ")"
+)
+_CLAUSE_END = re.compile(
+    r"(?P<arrow>→|⇒|[-=]+>)|[;,(|/—–]|\.\s|\s-+\s|\n|\s(?=(?:and|but|then|or|et|und|y)\s)"
+)
+_NOTHING = any_of("n/?a, none, nothing, nil, null, aucune?, keine?, ningun[oa]?")
+_DENIED = re.compile(
+    rf"{SUPERSEDED}[\s_-]+(?:by|par|durch|por)[\s:*]*(?:$|[(\[]?{_NOTHING}|[-—–]\s*$)"
+    rf"|\b(?:not|never|nicht|non|no)[\s*]+(?:yet |been |be )?(?:{SUPERSEDED}|deprecated|rejected)"
+)
+_HEDGE = re.compile(
+    r"^[\s*_]*(?:\?|(?:not|nicht|non|no)\b[\s*_]*$)|\b"
+    + any_of(
+        "(?:pending|awaiting|awaits|needs|subject to|requires) (?:[a-z]+ )?"
+        "(?:review|approval|sign.?off|ratification|vote|acceptance|confirmation), "
+        "not (?:yet )?(?:decided|approved|ratified), (?:approval|ratification) pending, "
+        "sous reserve, unter vorbehalt, pendiente de aprobacion"
+    )
+)
+_CONDITION = re.compile(r"\b(?:if|once|when|unless|until|would|will|may|might|to be|upon)\b")
+_SOME_REMAINS = re.compile(
+    rf"^[\s*,(]*{PARTLY}|\b{PARTLY}[\s*]*(?:[).]|$)|\b"
+    + any_of(
+        "(?:rest|remainder|otherwise|everything else) (?:[a-z]+ )*?"
+        "(?:stands?|holds|applies|unchanged|valid|in force), le reste, der rest, lo demas, el resto"
+    )
+)
+_RETIRING = re.compile(rf"\b(?:{SUPERSEDED}|{_WORDS['retracted']}|{_WORDS['refused']})")
+_PART_REPLACED = re.compile(rf"\b{SUPERSEDED}[\s*]+(?:{PARTLY} )?(?:by|par|durch|por)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One step in a record's life, such as "2024-05-24: Accepted"."""
+
+    status: Status
+    date: dates.Written | None = None
+
+
+def read(text: str) -> Status | None:
+    """The status that a table's cell gives, or None if it gives none that is known."""
+    steps = changes(text[:500])
+    return settle(steps).status if steps else None
+
+
+def changes(text: str, *, is_status: bool = True) -> list[Change]:
+    """The changes that one line or paragraph states, in the order written.
+
+    Text that is not labelled as a status counts only where its words can mean nothing else.
+    """
+    masked = _DENIED.sub(lambda found: " " * len(found[0]), dates.mask(fold(text), DATE))
+    steps: list[Change] = []
+    for start, end, after_arrow in _clauses(masked):
+        clause = masked[start:end]
+        opens = not steps and not any(map(str.isalpha, masked[:start]))
+        lead = _LEAD.match(clause)
+        if lead and ((opens and is_status) or _ALONE.match(clause, lead.end())):
+            status = _status(lead, masked[start + lead.end() :])
+            date = dates.find(text[start:end])
+            if opens:
+                steps.append(Change(status, date or _date_beside(text, masked, start, end)))
+            elif _is_change(status, clause, steps, stressed=bool(date or after_arrow)):
+                steps.append(Change(status, date or _date_beside(text, masked, end, end)))
+        elif steps and _PART_REPLACED.search(clause) and not _CONDITION.search(clause):
+            steps.append(Change("partly_superseded"))
+    return [Change("pending")] if is_choice(text) else steps
+
+
+def is_choice(text: str) -> bool:
+    """Whether this is a template's list to choose from: "proposed | accepted | superseded"."""
+    parts = re.split(r"[|/,]| or ", fold(text))
+    leads = [lead for part in parts if (lead := _LEAD.match(part))]
+    named = {lead.lastgroup for lead in leads}
+    if dates.find(text) or "current" not in named:
+        return False
+    return len(named) > 2 or ("pending" in named and len(leads) == len(parts) and "," not in text)
+
+
+def settle(steps: list[Change]) -> Change:
+    """The change that counts: the latest by date where all are dated, else the last written."""
+    days = [day for step in steps if step.date and (day := step.date.under(None))]
+    dated = len(days) == len(steps)
+    if dated:
+        steps = [step for _, step in sorted(zip(days, steps, strict=True), key=lambda p: p[0])]
+    result = steps[0]
+    for step in steps[1:]:
+        if _overrides(result, step, by_date=dated and len(set(days)) == len(days)):
+            result = step
+    return result
+
+
+def mentions_retirement(text: str) -> bool:
+    return bool(_RETIRING.search(_DENIED.sub(" ", fold(text))))
+
+
+def _overrides(earlier: Change, later: Change, *, by_date: bool) -> bool:
+    if earlier.status == later.status:
+        return earlier.date is None
+    if later.status == "current":
+        return by_date or earlier.status == "pending"
+    if later.status == "pending":
+        return earlier.status == "current" and (by_date or later.date is None)
+    if later.status == "partly_superseded":
+        return earlier.status == "current"
+    # "Deprecated: superseded by 9" names a successor. A rejected record never had one.
+    return by_date or earlier.status not in ("superseded", "refused")
+
+
+def _clauses(masked: str) -> Iterator[tuple[int, int, bool]]:
+    start, after_arrow = 0, False
+    for found in _CLAUSE_END.finditer(masked):
+        yield start, found.start(), after_arrow
+        start, after_arrow = found.end(), bool(found["arrow"])
+    yield start, len(masked), after_arrow
+
+
+def _status(lead: re.Match[str], rest: str) -> Status:
+    status = next(status for status in _WORDS if lead[status])
+    if status in ("superseded", "retracted") and (lead["partly"] or _SOME_REMAINS.search(rest)):
+        return "partly_superseded"
+    if status == "current" and _HEDGE.search(rest):
+        return "pending"
+    if lead["partly"] and not lead[0].endswith("implemented"):
+        return "pending"
+    return status
+
+
+def _is_change(status: Status, clause: str, steps: list[Change], *, stressed: bool) -> bool:
+    """Whether a later clause moves the record on, or only comments: "Accepted, pending rollout"."""
+    if _CONDITION.search(clause) or re.search(r"\b(?:originally|initially)\b|^\s*was\b", clause):
+        return False
+    if status in _RETIRED or status == "partly_superseded":
+        return True
+    if status == "pending":
+        return bool(steps) and clause.strip(" *_.)") in ("draft", "proposed", "provisional")
+    return stressed and bool(steps)
+
+
+def _date_beside(text: str, masked: str, start: int, end: int) -> dates.Written | None:
+    """The date in "2024-05-24 - Accepted" or "Accepted (2024-05-24)"."""
+    beside = re.match(rf"[\W_]*?{DATE}+", masked[end:])
+    return dates.find(text[:start]) or (dates.find(text[end:]) if beside else None)

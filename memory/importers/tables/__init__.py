@@ -1,0 +1,1 @@
+"""Tables with a `statement` column: CSV, TSV, XLSX and JSON Lines."""
