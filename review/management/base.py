@@ -61,3 +61,6 @@ class Command(BaseCommand):
         """Iterate over it, or use it in a `with` and call `update`. Options are tqdm's."""
         shown = {"disable": not sys.stderr.isatty(), "leave": False, "delay": 0.5}
         return tqdm(items, desc=label, **shown | options)  # type: ignore[arg-type]
+
+    def byte_progress(self, label: str, total: int | None = None) -> "tqdm[None]":
+        return self.progress(label=label, total=total, unit="B", unit_scale=True)

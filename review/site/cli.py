@@ -16,8 +16,16 @@ from django.core.management import (
 
 PROGRAM = "corrigenda"
 ABOUT = "A team memory that can be corrected. Start with `corrigenda serve`."
-# These manage the tables themselves, or have no use for them.
-UNMIGRATED = {"check", "dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+# These take the tables as they find them. A backup thus still precedes an upgrade.
+UNMIGRATED = {
+    "backup",
+    "check",
+    "dbshell",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "sqlmigrate",
+}
 
 
 def main() -> None:
@@ -25,8 +33,7 @@ def main() -> None:
         sys.exit("Error: Corrigenda runs on Linux and macOS. On Windows, use WSL.")
     # Another project's settings may be exported in this shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "review.site.settings"
-    # Unwind on SIGTERM as on Ctrl-C, so that the private database is stopped.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    unwind_on_signals()
 
     from review.management.base import plain_errors
 
@@ -43,6 +50,14 @@ def main() -> None:
         # The reader, `head` say, has seen enough. Python would complain as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)
+
+
+def unwind_on_signals() -> None:
+    """So that the private database is stopped, however we are asked to end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for request in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(request) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(request, lambda number, frame: sys.exit(128 + number))
 
 
 def run(arguments: list[str]) -> None:
@@ -67,7 +82,8 @@ def run_command(name: str, arguments: list[str]) -> None:
         execute_from_command_line(argv)
         return
     with installation.database():
-        if name != "restore":
+        schema.refuse_later_release()
+        if name != "restore":  # which brings its own secrets and tables
             installation.load_secrets()
             if name not in UNMIGRATED:
                 schema.migrate()

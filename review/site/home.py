@@ -42,6 +42,9 @@ class Home:
         self.create()
         with written_whole(self.path / name) as draft:
             draft.write_text(text + "\n", encoding="utf-8")
+            if is_root():  # a command under sudo must not lock the service's own user out
+                status = self.path.stat()
+                os.chown(draft, status.st_uid, status.st_gid)
 
     def open_lock(self, name: str) -> int:
         self.create()

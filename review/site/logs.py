@@ -19,8 +19,6 @@ class DiscreetFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
-    if record.name == "django.security.DisallowedHost":
-        return "A request named a host other than that of CORRIGENDA_URL."
     if request := getattr(record, "request", None):
         match = getattr(request, "resolver_match", None)
         route = f"/{match.route}" if match else "(no route)"

@@ -1,9 +1,28 @@
 from collections.abc import Callable
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse
 
+from review.site.health import healthz
+
 Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def front_door(get_response: Handler) -> Handler:
+    """Answers those who come by another name than the public one: probes, and lost operators."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path == "/healthz":
+            return healthz(request)
+        try:
+            request.get_host()
+        except DisallowedHost:
+            advice = "This server does not go by that name. Its operator sets CORRIGENDA_URL.\n"
+            return HttpResponse(advice, status=400, content_type="text/plain")
+        return get_response(request)
+
+    return middleware
 
 
 def content_security_policy(get_response: Handler) -> Handler:

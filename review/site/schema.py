@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import psycopg
@@ -10,6 +10,8 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 
 from review.site.errors import SetupError
 from review.site.postgres.binaries import OLDEST
@@ -44,21 +46,22 @@ def is_current() -> bool:
     )
 
 
+def unknown_migration(migrations: Iterable[tuple[str, str]]) -> str | None:
+    on_disk = MigrationLoader(None).disk_migrations
+    known = set(on_disk).union(*(migration.replaces for migration in on_disk.values()))
+    return next((".".join(key) for key in migrations if key not in known), None)
+
+
 def refuse_later_release() -> None:
-    loader = MigrationExecutor(connection).loader
-    known = set(loader.disk_migrations)
-    known.update(*(migration.replaces for migration in loader.disk_migrations.values()))
-    for app, name in loader.applied_migrations:
-        if app in loader.migrated_apps and (app, name) not in known:
-            raise SetupError(
-                f"The database was upgraded by a later release (migration {app}.{name}). "
-                "Run that release, or restore a backup made before the upgrade."
-            )
+    if name := unknown_migration(MigrationRecorder(connection).applied_migrations()):
+        raise SetupError(
+            f"The database has a migration that this release does not know ({name}). "
+            "Run the release that last used it, or restore a backup made before that."
+        )
 
 
 def migrate() -> None:
     """Of several processes that start together, one migrates and the others wait for it."""
-    refuse_later_release()
     if is_current():
         return
     with migration_lock():

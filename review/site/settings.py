@@ -49,6 +49,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "review.site.middleware.front_door",
     "django.middleware.security.SecurityMiddleware",
     "review.site.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",

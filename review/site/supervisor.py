@@ -94,9 +94,7 @@ class Supervisor:
 
     def _revive_workers(self) -> None:
         if _secrets() != self.secrets:
-            log.warning(
-                "A restore has changed the secrets. Restarting the workers."
-            )
+            log.warning("A restore has changed the secrets. Restarting the workers.")
             self.stop()
         for process in [process for process in self.workers if not process.is_alive()]:
             log.warning("A worker ended with code %s. Starting another.", process.exitcode)

@@ -11,7 +11,6 @@ Three file locks do the bookkeeping, because the kernel releases them even after
 import fcntl
 import hashlib
 import os
-import pwd
 import shutil
 import signal
 import subprocess
@@ -27,7 +26,7 @@ from psycopg.conninfo import make_conninfo
 
 from review.site.errors import SetupError
 from review.site.home import Home, is_root, sync_folder
-from review.site.postgres import binaries
+from review.site.postgres import account, binaries
 
 NAME = "corrigenda"
 LONGEST_SOCKET_FOLDER = 85
@@ -122,10 +121,8 @@ class Cluster:
         draft = self.data.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700)
-        if is_root():
-            account = _unprivileged_account()
-            os.chown(draft, account.pw_uid, account.pw_gid)
-        initdb = binaries.find(None, _run_as_owner(draft)) / "initdb"
+        account.hand_over(draft)
+        initdb = binaries.find(None, account.run_as_owner(draft)) / "initdb"
         options = [f"--username={NAME}", "--auth=trust", "--encoding=UTF8", f"--locale={LOCALE}"]
         if self.server_settings.get("fsync") == "off":
             options.append("--no-sync")
@@ -135,8 +132,9 @@ class Cluster:
         sync_folder(self.home.path)
 
     def _launch(self) -> None:
+        account.hand_over(self.data)  # root may have copied it here
         major = int((self.data / "PG_VERSION").read_text())
-        postgres = binaries.find(major, _run_as_owner(self.data)) / "postgres"
+        postgres = binaries.find(major, account.run_as_owner(self.data)) / "postgres"
         options = [f"--{name}={value}" for name, value in self.server_settings.items()]
         if self.pid is None:  # a server killed as it starts can leave its lock file empty
             (self.data / "postmaster.pid").unlink(missing_ok=True)
@@ -165,7 +163,7 @@ class Cluster:
                 pass_fds=[folder],
                 env={"PATH": os.defpath, "LC_ALL": "C", **(env or {})},
                 start_new_session=True,  # Ctrl-C is for us, and others may still need the server
-                **_run_as_owner(data),
+                **account.run_as_owner(data),
             )
         finally:
             os.close(folder)
@@ -219,18 +217,3 @@ def _is_locked(path: Path) -> bool:
     finally:
         os.close(descriptor)
     return False
-
-
-def _unprivileged_account() -> pwd.struct_passwd:
-    for name in ("postgres", "nobody"):
-        with suppress(KeyError):
-            return pwd.getpwnam(name)
-    raise SetupError("PostgreSQL will not run as root, and there is no user postgres or nobody.")
-
-
-def _run_as_owner(folder: Path) -> dict[str, Any]:
-    """Arguments for `subprocess`. PostgreSQL refuses to run as root."""
-    if not is_root():
-        return {"cwd": "/"}
-    status = folder.stat()
-    return {"cwd": "/", "user": status.st_uid, "group": status.st_gid, "extra_groups": []}
