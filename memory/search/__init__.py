@@ -7,6 +7,7 @@ Writers hold the project's lock. Readers never write.
 from memory.search.finding import containing, find
 from memory.search.index import add, remove, retire
 from memory.search.likeness import similar
+from memory.search.meaning.background import start_background_work
 from memory.search.shelves import Document, Found, Hit, Shelf
 from memory.search.sources import by_source
 
@@ -24,7 +25,3 @@ __all__ = [
     "similar",
     "start_background_work",
 ]
-
-
-def start_background_work() -> None:
-    """Word search is kept up to date by the writers themselves, so there is nothing to start."""

@@ -7,6 +7,9 @@ can be weighed and counted, however common the words.
 from collections.abc import Iterator
 from itertools import islice
 
+# More would be finer, and slower to add up.
+TOP_POINTS = 15
+
 _NONZERO = bytes([0] + [1] * 255)
 
 
@@ -33,6 +36,15 @@ class Tally:
 
     def __init__(self) -> None:
         self.digits: list[int] = []
+
+    @classmethod
+    def of(cls, weighted: list[tuple[int, float]]) -> "Tally":
+        """Each set gives its members points in proportion to its weight, and at least one."""
+        tally = cls()
+        heaviest = max((weight for _, weight in weighted), default=0)
+        for bits, weight in weighted:
+            tally.add(bits, max(1, round(TOP_POINTS * weight / heaviest)))
+        return tally
 
     def add(self, bits: int, points: int) -> None:
         """Long addition, for all the positions at once."""

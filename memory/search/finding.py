@@ -1,64 +1,60 @@
-"""Word search, in two passes.
+"""Search, in two passes.
 
 The first gives every document points for the words of the question that it holds, which settles
-what matches and how many do. The second orders the leaders by BM25 and by word order.
+what matches and how many do. The second puts the leaders in order. Where search by meaning is on,
+the documents nearest in meaning join the first group of leaders.
 """
 
 import math
 from collections.abc import Collection, Iterator
 from functools import reduce
-from itertools import pairwise
 from operator import and_
 
-from memory.search.bitsets import Tally
-from memory.search.index import Terms, terms_at
-from memory.search.language import is_stop
+from memory.search.bitsets import Tally, members
+from memory.search.index import terms_at
+from memory.search.meaning.vectors import Probe, probe_for
 from memory.search.postings import Postings
-from memory.search.question import Question, read_question
+from memory.search.question import read_question
+from memory.search.scoring import Scorer
 from memory.search.shelves import ENTRIES, Found, Hit, Shelf, number_in
 from memory.search.words import terms_in
 
-# Points for the rarest word of a question. More would be finer, and slower to add up.
-TOP_POINTS = 15
-# The share of the best document's points that a match needs. A retired match is reported as a
-# substitution, so it needs more.
-CUT_OFF = {Shelf.CURRENT: 0.4, Shelf.RETIRED: 0.65, Shelf.PENDING: 0.4}
 FIRST_ROUND = 48
 
-SATURATION = 1.2  # BM25's k1
-LENGTH_EFFECT = 0.5  # BM25's b
-USUAL_LENGTH = 25
-LABEL_WEIGHT = 1.5
-CONTEXT_WEIGHT = 0.7
-PAIR_WEIGHT = 0.25
-OPENING_WEIGHT = 0.25
+# What a match needs, as a share of the best document's points or closeness. A retired match is
+# reported as a substitution, so it needs more.
+LEAST_POINTS = {Shelf.CURRENT: 0.4, Shelf.RETIRED: 0.65, Shelf.PENDING: 0.4}
+LEAST_SHARE_OF_CLOSENESS = {Shelf.CURRENT: 0.7, Shelf.RETIRED: 0.9, Shelf.PENDING: 0.7}
+# Below these cosines, the nearest document is merely the least unrelated.
+LEAST_CLOSENESS = {Shelf.CURRENT: 0.3, Shelf.RETIRED: 0.5, Shelf.PENDING: 0.3}
+# What all of a question's words are worth, beside a cosine of 1.
+WORDS_BESIDE_MEANING = 0.5
 
 
 def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Found:
     """The best matches, in an order that a larger `limit` only extends, and how many there are."""
-    return answer(read_question(project_id, query, shelves), limit, shelves)
-
-
-def answer(question: Question, limit: int, shelves: Collection[Shelf]) -> Found:
+    question = read_question(project_id, query, shelves)
     postings = question.postings
-    tally = tally_of([(clause.holders, clause.weight) for clause in question.clauses])
-    best = tally.highest(postings.searched)
-    if not best:
-        return Found([], 0)
-    matches = 0
-    for shelf in shelves:
-        matches |= tally.at_least(math.ceil(best * CUT_OFF[shelf]), postings[shelf.term])
-    total = matches.bit_count()
-    score = Scorer(question)
+    tally = Tally.of([(clause.holders, clause.weight) for clause in question.clauses])
+    probe = probe_for(project_id, query) if question.words else None
+    by_words = _matches_by_words(tally, postings, shelves)
+    by_meaning = _matches_by_meaning(probe, postings, shelves) if probe else 0
+    total = (by_words | by_meaning).bit_count()
+
+    by_its_words = Scorer(question)
     hits: list[Hit] = []
-    for positions in _rounds(tally, matches, min(limit, total)):
-        documents = terms_at(postings.project_id, list(map(postings.slot_at, positions)))
+    for positions in _rounds(tally, by_words, by_meaning, min(limit, total)):
+        slots = list(map(postings.slot_at, positions))
+        closeness = probe.closeness(slots) if probe else {}
+        ranked = []
+        for document in terms_at(project_id, slots):
+            score = by_its_words(document)
+            if probe:
+                score = WORDS_BESIDE_MEANING * score + _or_guess(closeness, document.slot, score)
+            ranked.append((score, -document.shelf, document.slot))
         ceiling = hits[-1].score if hits else math.inf
-        ranked = sorted(((score(d), -d.shelf, d.slot) for d in documents), reverse=True)
-        hits += [
-            Hit(number_in(slot), Shelf(-shelf), min(value, ceiling))
-            for value, shelf, slot in ranked
-        ]
+        for score, shelf, slot in sorted(ranked, reverse=True):
+            hits.append(Hit(number_in(slot), Shelf(-shelf), min(score, ceiling)))
     return Found(hits[:limit], total)
 
 
@@ -74,53 +70,35 @@ def containing(
     return postings.hits(holders, 1.0, limit)
 
 
-def tally_of(weighted: list[tuple[int, float]]) -> Tally:
-    tally = Tally()
-    heaviest = max((weight for _, weight in weighted), default=0)
-    for holders, weight in weighted:
-        tally.add(holders, max(1, round(TOP_POINTS * weight / heaviest)))
-    return tally
+def _matches_by_words(tally: Tally, postings: Postings, shelves: Collection[Shelf]) -> int:
+    matches = 0
+    if best := tally.highest(postings.searched):
+        for shelf in shelves:
+            matches |= tally.at_least(math.ceil(best * LEAST_POINTS[shelf]), postings[shelf.term])
+    return matches
 
 
-def _rounds(tally: Tally, matches: int, wanted: int) -> Iterator[set[int]]:
+def _matches_by_meaning(probe: Probe, postings: Postings, shelves: Collection[Shelf]) -> int:
+    nearest = probe.nearest(shelves)
+    best = max(nearest.values(), default=0)
+    matches = 0
+    for shelf in shelves:
+        least = max(LEAST_CLOSENESS[shelf], best * LEAST_SHARE_OF_CLOSENESS[shelf])
+        close = postings.set_of(slot for slot, closeness in nearest.items() if closeness >= least)
+        matches |= close & postings[shelf.term]
+    return matches
+
+
+def _or_guess(closeness: dict[int, float], slot: int, by_words: float) -> float:
+    """A new entry has no vector yet, and must not sink below the others for that."""
+    return closeness.get(slot, min(1, 0.2 + 0.6 * by_words))
+
+
+def _rounds(tally: Tally, by_words: int, by_meaning: int, wanted: int) -> Iterator[set[int]]:
     """The leaders, in groups that do not depend on how many are wanted, so that pages agree."""
     seen: set[int] = set()
     size = FIRST_ROUND
     while len(seen) < wanted:
-        leaders = set(tally.best(size, matches))
+        leaders = {*tally.best(size, by_words), *members(by_meaning)}
         yield leaders - seen
         seen, size = leaders, size * 3
-
-
-class Scorer:
-    """BM25 over a document's fields, and a little more for words in the question's own order."""
-
-    def __init__(self, question: Question) -> None:
-        self.clauses = [([f" {t} " for t in c.terms], c.weight) for c in question.clauses]
-        weights = {term: clause.weight for clause in question.clauses for term in clause.terms}
-        terms = [part for word in question.words for part in word.parts]
-        self.pairs = {
-            f" {first}  {second} ": PAIR_WEIGHT
-            * (weights.get(first, 0) + weights.get(second, 0))
-            / 2
-            for first, second in pairwise(terms)
-            if not (is_stop(first) and is_stop(second))
-        }
-        self.opening = "".join(f" {term} " for term in terms)
-
-    def __call__(self, document: Terms) -> float:
-        _, _, words, spellings, labels, context = document
-        length = words.count(" ") / 2
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * length / USUAL_LENGTH)
-        score = 0.0
-        for terms, weight in self.clauses:
-            count = 0.0
-            for term in terms:
-                count += words.count(term) or term in spellings
-                count += LABEL_WEIGHT * (term in labels) + CONTEXT_WEIGHT * (term in context)
-            score += weight * count * (SATURATION + 1) / (count + damping)
-        for pair, weight in self.pairs.items():
-            if pair in words or pair in labels:
-                score += weight
-        # "PEP 241" asks for the statement that begins so, not for those that mention it.
-        return score * (1 + OPENING_WEIGHT) if words.startswith(self.opening) else score

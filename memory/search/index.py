@@ -3,19 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memory.importers.records import CONTEXT_SEPARATOR
 from memory.search.locators import source_terms
 from memory.search.postings import Changes
 from memory.search.shelves import Document, Shelf, slot_of
-from memory.search.sql import each, run
+from memory.search.sql import at_slots, by_slot, copy, lines, run
 from memory.search.words import Word, words_in
 
 VERSION = 1
-
-_BY_SLOT = each(
-    "unnest(%(slots)b::bigint[]) AS wanted (slot)",
-    "SELECT ctid, * FROM search_indexed WHERE project_id = %(project)s AND slot = wanted.slot",
-)
-_AT_SLOTS = f"ctid = ANY(ARRAY(SELECT found.ctid FROM {_BY_SLOT}))"
 
 
 class Terms(NamedTuple):
@@ -33,30 +28,25 @@ class Terms(NamedTuple):
         return {Shelf(self.shelf).term, *written.split()}
 
 
+_COLUMNS = ", ".join(Terms._fields)
+
+
 def add(project_id: int, shelf: Shelf, documents: Sequence[Document]) -> None:
     """Index the documents, in place of any that had their numbers."""
     pending = shelf == Shelf.PENDING
-    by_slot = {slot_of(document.number, pending=pending): document for document in documents}
-    if not by_slot:
+    placed = {slot_of(document.number, pending=pending): document for document in documents}
+    if not placed:
         return
-    changes = _delete(project_id, list(by_slot))
+    changes = _delete(project_id, list(placed))
     rows = []
-    for slot, document in by_slot.items():
+    for slot, document in placed.items():
         terms, sources = _terms_of(slot, shelf, document), source_terms(document)
         changes.post(slot, terms.all() | sources)
-        rows.append((*terms, "\n".join(sorted(sources)), _text_of(document)))
-    columns = [*Terms._fields, "sources", "text"]
-    run(
-        f"""INSERT INTO search_indexed (project_id, version, {", ".join(columns)})
-            SELECT %(project)s, {VERSION}, * FROM unnest(
-                %(slot)b::bigint[], %(shelf)b::smallint[], %(words)b::text[],
-                %(spellings)b::text[], %(labels)b::text[], %(context)b::text[],
-                %(sources)b::text[], %(text)b::text[]
-            )""",
-        {
-            "project": project_id,
-            **dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True)),
-        },
+        rows.append((project_id, VERSION, *terms, "\t".join(sorted(sources))))
+    copy(f"search_indexed (project_id, version, {_COLUMNS}, sources)", rows)
+    copy(
+        "search_embedding (project_id, slot, text)",
+        ((project_id, slot, _text_of(document)) for slot, document in placed.items()),
     )
     changes.save(project_id)
 
@@ -68,8 +58,9 @@ def retire(project_id: int, numbers: Iterable[int]) -> None:
         return
     changes = Changes()
     for (slot,) in run(
-        f"UPDATE search_indexed SET shelf = {Shelf.RETIRED} WHERE {_AT_SLOTS} RETURNING slot",
-        {"project": project_id, "slots": slots},
+        f"""UPDATE search_indexed SET shelf = {Shelf.RETIRED}
+            WHERE {at_slots("search_indexed")} RETURNING slot""",
+        {"project": project_id, "slots": lines(slots)},
     ):
         changes.unpost(slot, [Shelf.CURRENT.term])
         changes.post(slot, [Shelf.RETIRED.term])
@@ -86,8 +77,8 @@ def terms_at(project_id: int, slots: list[int]) -> list[Terms]:
     if not slots:
         return []
     rows = run(
-        f"SELECT found.slot, shelf, words, spellings, labels, context FROM {_BY_SLOT}",
-        {"project": project_id, "slots": slots},
+        f"SELECT {_COLUMNS} FROM {by_slot('search_indexed')}",
+        {"project": project_id, "slots": lines(slots)},
     )
     return list(map(Terms._make, rows))
 
@@ -96,12 +87,13 @@ def _delete(project_id: int, slots: list[int]) -> Changes:
     """Delete the documents, and return what that means for their postings."""
     changes = Changes()
     for *columns, sources in run(
-        f"""DELETE FROM search_indexed WHERE {_AT_SLOTS}
-            RETURNING {", ".join(Terms._fields)}, sources""",
-        {"project": project_id, "slots": slots},
+        f"""WITH vectors AS (DELETE FROM search_embedding WHERE {at_slots("search_embedding")})
+            DELETE FROM search_indexed WHERE {at_slots("search_indexed")}
+            RETURNING {_COLUMNS}, sources""",
+        {"project": project_id, "slots": lines(slots)},
     ):
         terms = Terms._make(columns)
-        changes.unpost(terms.slot, terms.all().union(filter(None, sources.split("\n"))))
+        changes.unpost(terms.slot, terms.all().union(filter(None, sources.split("\t"))))
     return changes
 
 
@@ -127,4 +119,6 @@ def _spaced(terms: Iterable[str]) -> str:
 
 
 def _text_of(document: Document) -> str:
-    return "\n".join(filter(None, [document.context, document.subject, document.statement]))
+    """The nearest heading says what a short rule is about. Those above it would drown the rule."""
+    heading = document.context.rpartition(CONTEXT_SEPARATOR)[2]
+    return ": ".join(filter(None, [heading, document.subject, document.statement]))

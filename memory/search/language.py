@@ -1,7 +1,6 @@
 """What search knows about particular languages."""
 
 import threading
-from functools import lru_cache
 
 import Stemmer
 
@@ -52,7 +51,6 @@ class _Stemmers(threading.local):
 _stemmers = _Stemmers()
 
 
-@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """The term for a word that is already in lower case and without accents."""
     if word.isdecimal():
@@ -66,7 +64,7 @@ def stem(word: str) -> str:
 
 
 def stem_all(words: list[str]) -> list[str]:
-    """For guesses at a misspelt word, which are too many and too odd to be worth caching."""
+    """Quicker and rougher than `stem`, for the hundreds of guesses at a misspelt word."""
     stemmer = _stemmers.russian if "а" <= words[0][0] <= "я" else _stemmers.english
     return list(stemmer.stemWords(words))
 

@@ -67,7 +67,7 @@ def term(relation: str, locator: str) -> str:
 
 
 def source_terms(document: Document) -> set[str]:
-    terms = set(_scope_terms(document.context))
+    terms = set(_scope_terms(document.context) if document.context else ())
     for relation, locators in ("cites", document.locators), ("names", named_in(document.statement)):
         for locator in filter(None, map(normal, locators)):
             terms.add(term(relation, locator))
@@ -80,7 +80,7 @@ def named_in(text: str) -> Iterator[str]:
     """Whatever in a text looks like a path, a file name, a URL or a ticket."""
     for written in _NAME_IN_TEXT.findall(_LINK_TARGET.sub(" ", text)):
         name = written.lstrip("([").rstrip(".:!?)]")
-        if name.isalpha() and not _BARE_FILE.fullmatch(name):
+        if name.isalnum() and (name.islower() or not _BARE_FILE.fullmatch(name)):
             continue
         if (
             "/" in name

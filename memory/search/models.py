@@ -1,5 +1,6 @@
 """The index's tables. All of it derives from entries and proposals, and can be built again."""
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 
@@ -18,10 +19,8 @@ class Indexed(models.Model):
     spellings = models.TextField()
     labels = models.TextField()
     context = models.TextField()
-    # The terms for what it cites, names and covers, one a line.
+    # The terms for what it cites, names and covers, with tabs between, as globs can hold spaces.
     sources = models.TextField()
-    # What search by meaning embeds.
-    text = models.TextField()
 
 
 class Posting(models.Model):
@@ -32,3 +31,24 @@ class Posting(models.Model):
     term = models.TextField(db_collation="C")
     block = models.IntegerField()
     members = models.BinaryField()
+
+
+class RealField(models.FloatField):
+    def db_type(self, connection: object) -> str:
+        return "real"
+
+
+class Embedding(models.Model):
+    """What a document means, once the optional model has read it.
+
+    Writers insert and delete these rows, and the background thread only fills them in. So a vector
+    cannot outlive its text. It is a plain array, which any PostgreSQL can hold and restore.
+    """
+
+    pk = models.CompositePrimaryKey("project_id", "slot")
+    project_id = models.BigIntegerField()
+    slot = models.BigIntegerField()
+    text = models.TextField()
+    # The fingerprint of the model that made the vector, or 0.
+    model = models.BigIntegerField(db_default=0, db_index=True)
+    vector = ArrayField(RealField(), null=True)

@@ -12,7 +12,7 @@ from operator import or_
 
 from memory.search.bitsets import members, without
 from memory.search.shelves import Hit, Shelf, number_in
-from memory.search.sql import each, run
+from memory.search.sql import column, each, lines, run
 
 # These are a stored format. A row's members are a bitmap of the whole block or, while they are
 # few, a list of two-byte offsets. The length tells which.
@@ -21,12 +21,13 @@ BLOCK_BYTES = BLOCK_SLOTS // 8
 LONGEST_LIST = 24
 
 _BY_TERM = each(
-    "unnest(%(terms)b::text[]) AS wanted (term)",
+    f"unnest({column('terms')}) AS wanted (term)",
     """SELECT term, block, members FROM search_posting
        WHERE project_id = %(project)s AND term = wanted.term AND block >= %(first)s""",
 )
+_KEYS = f"{column('terms')}, {column('blocks', 'int')}"
 _BY_BLOCK = each(
-    "unnest(%(terms)b::text[], %(blocks)b::int[]) AS wanted (term, block)",
+    f"unnest({_KEYS}) AS wanted (term, block)",
     """SELECT ctid, term, block, members FROM search_posting
        WHERE project_id = %(project)s AND term = wanted.term AND block = wanted.block""",
 )
@@ -53,7 +54,7 @@ class Postings:
         self.size = self.any_of(shelf.term for shelf in Shelf).bit_count()
 
     def fetch(self, terms: Iterable[str]) -> None:
-        values = {"project": self.project_id, "terms": list({*terms}), "first": self._first_block}
+        values = {"project": self.project_id, "terms": lines({*terms}), "first": self._first_block}
         for term, block, packed in run(f"SELECT found.* FROM {_BY_TERM}", values):
             self._rows[term].append((block, packed))
 
@@ -89,6 +90,14 @@ class Postings:
     def slot_at(self, position: int) -> int:
         at, offset = divmod(position, BLOCK_SLOTS)
         return self._blocks[at] * BLOCK_SLOTS + offset
+
+    def set_of(self, slots: Iterable[int]) -> int:
+        bitmap = bytearray(len(self._blocks) * BLOCK_BYTES)
+        for slot in slots:
+            block, offset = divmod(slot, BLOCK_SLOTS)
+            if block in self._starts:
+                bitmap[self._starts[block] + (offset >> 3)] |= 1 << (offset & 7)
+        return int.from_bytes(bitmap, "little")
 
     def hits(self, bits: int, score: float, limit: int) -> list[Hit]:
         """Up to `limit` of a set: current entries before retired ones, and the newest first."""
@@ -130,11 +139,10 @@ class Changes:
                 changed[key] = _pack(after)
         if changed:
             run(
-                """INSERT INTO search_posting (project_id, term, block, members)
-                   SELECT %(project)s, *
-                   FROM unnest(%(terms)b::text[], %(blocks)b::int[], %(members)b::bytea[])
-                   ON CONFLICT (project_id, term, block)
-                   DO UPDATE SET members = excluded.members""",
+                f"""INSERT INTO search_posting (project_id, term, block, members)
+                    SELECT %(project)s, * FROM unnest({_KEYS}, %(members)b::bytea[])
+                    ON CONFLICT (project_id, term, block)
+                    DO UPDATE SET members = excluded.members""",
                 {**_naming(project_id, changed), "members": list(changed.values())},
             )
         if emptied:
@@ -153,7 +161,7 @@ def _note(sets: dict[tuple[str, int], int], slot: int, terms: Iterable[str]) -> 
 
 
 def _naming(project_id: int, keys: Collection[tuple[str, int]]) -> dict[str, object]:
-    terms, blocks = [term for term, _ in keys], [block for _, block in keys]
+    terms, blocks = lines(term for term, _ in keys), lines(block for _, block in keys)
     return {"project": project_id, "terms": terms, "blocks": blocks}
 
 

@@ -35,6 +35,8 @@ class Question:
     # Only those that something in the project satisfies.
     clauses: list[Clause]
     postings: Postings
+    # Of all the clauses, so that matching the only known word of five is not a perfect score.
+    weight: float
 
 
 def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Question:
@@ -44,11 +46,11 @@ def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Que
     for clause in clauses:
         clause.terms = [term for term in clause.terms if term in postings]
     _allow_for_typos([clause for clause in clauses if not clause.terms], postings)
-    clauses = [clause for clause in clauses if clause.terms]
     for clause in clauses:
         clause.holders = postings.any_of(clause.terms)
         clause.weight *= rarity(clause.holders.bit_count(), postings.size)
-    return Question(words, clauses, postings)
+    known = [clause for clause in clauses if clause.terms]
+    return Question(words, known, postings, sum(clause.weight for clause in clauses))
 
 
 def rarity(holders: int, size: int) -> float:
@@ -93,7 +95,8 @@ def _allow_for_typos(unknown: list[Clause], postings: Postings) -> None:
     postings.fetch(t for _, terms in guesses for t in terms if t not in postings and not is_stop(t))
     for clause, terms in guesses:
         clause.terms = sorted(term for term in terms if term in postings and not is_stop(term))
-        clause.weight = TYPO_WEIGHT
+        if clause.terms:
+            clause.weight = TYPO_WEIGHT
 
 
 def _one_slip_from(word: str) -> list[str]:

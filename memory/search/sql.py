@@ -1,6 +1,6 @@
 """How the index talks to PostgreSQL."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import psycopg
@@ -21,6 +21,25 @@ def run(statement: str, values: Mapping[str, Any] | None = None) -> list[Any]:
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
 
+def copy(target: str, rows: Iterable[Sequence[object]]) -> None:
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(f"COPY {target} FROM STDIN") as stream,
+    ):
+        for row in rows:
+            stream.write_row(row)
+
+
+def lines(values: Iterable[object]) -> str:
+    """A list for `column` to take apart. psycopg takes ten times as long to send an array."""
+    return "\n".join(map(str, values))
+
+
+def column(name: str, kind: str = "text") -> str:
+    return f"string_to_array(%({name})s, chr(10))::{kind}[]"
+
+
 def each(wanted: str, lookup: str) -> str:
     """A FROM clause that runs `lookup` once for each row of `wanted`, and calls the rows `found`.
 
@@ -28,3 +47,16 @@ def each(wanted: str, lookup: str) -> str:
     project, when the planner's statistics date from before an import.
     """
     return f"{wanted} CROSS JOIN LATERAL ({lookup} OFFSET 0) AS found"
+
+
+def by_slot(table: str) -> str:
+    """A FROM clause for a table's rows of `project` at `slots`."""
+    return each(
+        f"unnest({column('slots', 'bigint')}) AS wanted (place)",
+        f"SELECT ctid, * FROM {table} WHERE project_id = %(project)s AND slot = place",
+    )
+
+
+def at_slots(table: str) -> str:
+    """The same rows, as a condition for UPDATE or DELETE."""
+    return f"ctid = ANY(ARRAY(SELECT found.ctid FROM {by_slot(table)}))"

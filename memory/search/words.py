@@ -49,7 +49,7 @@ class Word(NamedTuple):
 
 
 def words_in(text: str) -> list[Word]:
-    return [_read(written) for written in _WORD.findall(_without_accents(text))]
+    return list(map(_read, _WORD.findall(_without_accents(text))))
 
 
 def terms_in(text: str) -> list[str]:
@@ -67,8 +67,10 @@ def _without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", bare).replace("’", "'").replace("\u2010", "-")
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=30_000)
 def _read(written: str) -> Word:
+    if written.isascii() and written.isalpha() and written[1:].islower():
+        return Word(written.lower(), (term_for(written.lower()),))
     if _IS_UNSPACED(written):
         pairs = tuple(map("".join, pairwise(written)))
         return (

@@ -72,7 +72,9 @@ def statement(number: int, *, seed: int = 0) -> Statement:
         words += ["after", str(round(chance.paretovariate(0.7))), chance.choice(_UNITS)]
     if chance.random() < 0.1:
         words += ["in", source]
-    return Statement(number, " ".join(words).capitalize() + ".", source, number % RETIRED_EVERY == 0)
+    return Statement(
+        number, " ".join(words).capitalize() + ".", source, number % RETIRED_EVERY == 0
+    )
 
 
 def queries(count: int, *, size: int, seed: int = 0) -> list[Query]:

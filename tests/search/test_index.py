@@ -4,14 +4,14 @@ from django.test.utils import CaptureQueriesContext
 
 from memory import search
 from memory.search import Shelf
-from memory.search.models import Indexed, Posting
+from memory.search.models import Embedding, Indexed, Posting
 from tests.search.shelving import HARBOUR, ORCHARD, found, shelve
 
 pytestmark = pytest.mark.django_db
 
 
 def everything_stored():
-    return [list(model.objects.order_by("pk").values()) for model in (Indexed, Posting)]
+    return [list(model.objects.order_by("pk").values()) for model in (Indexed, Posting, Embedding)]
 
 
 def test_adding_a_number_again_replaces_its_words():

@@ -1,0 +1,1 @@
+"""Search by meaning: the optional extra. Its packages are imported only once it is turned on."""
