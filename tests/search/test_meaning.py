@@ -167,7 +167,7 @@ def test_a_setting_that_cannot_work_is_logged_and_word_search_goes_on(monkeypatc
 
 
 def test_a_folder_that_holds_no_model_is_named(model, tmp_path):
-    with pytest.raises(Unavailable, match="with onnx.model_quantized"):
+    with pytest.raises(Unavailable, match="is not a folder"):
         Model(str(tmp_path))
     for name in ("model.onnx", "tokenizer.json"):
         (tmp_path / name).write_text("nonsense")
