@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memory.importers.records import CONTEXT_SEPARATOR
+from memory.search.changes import Changes
 from memory.search.locators import source_terms
-from memory.search.postings import Changes
 from memory.search.shelves import Document, Shelf, slot_of
 from memory.search.sql import at_slots, by_slot, copy, lines, run
 from memory.search.words import Word, words_in

@@ -11,7 +11,7 @@ from memory.importers.records import CONTEXT_SEPARATOR
 from memory.search import globs
 from memory.search.shelves import Document
 
-GLOB = "glob="
+GLOB = "=glob:"
 # How many folders at the end of an absolute path can belong to the repository.
 DEEPEST = 16
 
@@ -22,7 +22,7 @@ _ABSOLUTE = re.compile(r"/|~/|[a-z]:/")
 _EXTENSION = re.compile(r"\.[a-z][a-z\d]*$")
 _TICKET = re.compile(r"[A-Z][A-Z\d]+-\d+|#\d+")
 _BARE_FILE = re.compile(r"[A-Z][a-z]+file|LICEN[CS]E|CODEOWNERS|README")
-_NAME_IN_TEXT = re.compile(r"[^\s`'\"“”‘’«»<>|*,;，。、：（）「」]+")
+_NAME_IN_TEXT = re.compile(r"[^\s`'\"“”‘’«»<>|*,;，。、；：（）「」]+")
 _LINK_TARGET = re.compile(r"\]\((?=[^\s()]+\))")
 
 
@@ -63,7 +63,7 @@ def tails(path: str) -> list[str]:
 def term(relation: str, locator: str) -> str:
     """Hashed, because a locator can be longer than an index key may be."""
     digest = hashlib.blake2b(locator.encode(errors="replace"), digest_size=10)
-    return f"{relation}={digest.hexdigest()}"
+    return f"={relation}:{digest.hexdigest()}"
 
 
 def source_terms(document: Document) -> set[str]:
@@ -80,18 +80,18 @@ def named_in(text: str) -> Iterator[str]:
     """Whatever in a text looks like a path, a file name, a URL or a ticket."""
     for written in _NAME_IN_TEXT.findall(_LINK_TARGET.sub(" ", text)):
         name = written.lstrip("([").rstrip(".:!?)]")
-        if name.isalnum() and (name.islower() or not _BARE_FILE.fullmatch(name)):
-            continue
-        if (
-            "/" in name
-            or "\\" in name
-            or _EXTENSION.search(normal(name))
-            or _TICKET.fullmatch(name)
-            or _BARE_FILE.fullmatch(name)
-        ):
+        if _BARE_FILE.fullmatch(name) if name.isalnum() else _is_locator(name):
             yield name
             if name.startswith("@"):
                 yield name[1:]
+
+
+def _is_locator(name: str) -> bool:
+    return (
+        "/" in name
+        or "\\" in name
+        or bool(_TICKET.fullmatch(name) or _EXTENSION.search(normal(name)))
+    )
 
 
 def _scope_terms(context: str) -> Iterator[str]:

@@ -1,36 +1,36 @@
-"""For each term, the slots that hold it.
+"""Reads postings: for each term, the slots that hold it."""
 
-Slots are grouped in blocks, one row for each term and block. A write therefore changes a few small
-rows whatever the size of the project, and a read gets whole sets in one round trip.
-"""
-
-import struct
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import reduce
 from operator import or_
 
-from memory.search.bitsets import members, without
+from memory.search.bitsets import members
+from memory.search.blocks import BLOCK_BYTES, BLOCK_SLOTS, unpack_into
 from memory.search.shelves import Hit, Shelf, number_in
 from memory.search.sql import column, each, lines, run
 
-# These are a stored format. A row's members are a bitmap of the whole block or, while they are
-# few, a list of two-byte offsets. The length tells which.
-BLOCK_SLOTS = 8192
-BLOCK_BYTES = BLOCK_SLOTS // 8
-LONGEST_LIST = 24
+MOST_COMPLETIONS = 8
 
 _BY_TERM = each(
     f"unnest({column('terms')}) AS wanted (term)",
     """SELECT term, block, members FROM search_posting
        WHERE project_id = %(project)s AND term = wanted.term AND block >= %(first)s""",
 )
-_KEYS = f"{column('terms')}, {column('blocks', 'int')}"
-_BY_BLOCK = each(
-    f"unnest({_KEYS}) AS wanted (term, block)",
-    """SELECT ctid, term, block, members FROM search_posting
-       WHERE project_id = %(project)s AND term = wanted.term AND block = wanted.block""",
+_NEXT_TERM = each(
+    "walk",
+    """SELECT term FROM search_posting
+       WHERE project_id = %(project)s AND block >= %(first)s
+           AND term > walk.term AND term < walk.prefix || chr(1114111)
+       ORDER BY term LIMIT 1""",
 )
+_COMPLETIONS = f"""
+    WITH RECURSIVE walk (prefix, term, steps) AS (
+        SELECT prefix, prefix COLLATE "C", 0 FROM unnest({column("terms")}) AS prefix
+        UNION ALL
+        SELECT prefix, found.term, steps + 1 FROM {_NEXT_TERM} WHERE steps < {MOST_COMPLETIONS}
+    ) SELECT term FROM walk WHERE steps > 0
+"""
 _FIRST_BLOCK_OF_PROPOSALS = -(2**31)
 
 
@@ -58,6 +58,11 @@ class Postings:
         for term, block, packed in run(f"SELECT found.* FROM {_BY_TERM}", values):
             self._rows[term].append((block, packed))
 
+    def completions(self, prefixes: list[str]) -> set[str]:
+        """The first few terms that begin with each prefix, at one index probe a term."""
+        values = {"project": self.project_id, "terms": lines(prefixes), "first": self._first_block}
+        return {term for (term,) in run(_COMPLETIONS, values)}
+
     def fetch_starting_with(self, prefix: str) -> set[str]:
         """Fetch every term that has the prefix, and return those terms."""
         rows = run(
@@ -79,7 +84,7 @@ class Postings:
             bitmap = bytearray(len(self._blocks) * BLOCK_BYTES)
             for block, packed in self._rows[term]:
                 if block in self._starts:
-                    _unpack_into(bitmap, self._starts[block], packed)
+                    unpack_into(bitmap, self._starts[block], packed)
             self._sets[term] = int.from_bytes(bitmap, "little")
         return self._sets[term]
 
@@ -108,83 +113,3 @@ class Postings:
                     return hits
                 hits.append(Hit(number_in(self.slot_at(position)), shelf, score))
         return hits
-
-
-class Changes:
-    """Slots to take out from under terms, and slots to post, applied in that order."""
-
-    def __init__(self) -> None:
-        self._posted: dict[tuple[str, int], int] = defaultdict(int)
-        self._unposted: dict[tuple[str, int], int] = defaultdict(int)
-
-    def post(self, slot: int, terms: Iterable[str]) -> None:
-        _note(self._posted, slot, terms)
-
-    def unpost(self, slot: int, terms: Iterable[str]) -> None:
-        _note(self._unposted, slot, terms)
-
-    def save(self, project_id: int) -> None:
-        keys = sorted(self._posted.keys() | self._unposted.keys())
-        rows = run(
-            f"SELECT found.term, found.block, members FROM {_BY_BLOCK}", _naming(project_id, keys)
-        )
-        stored = {(term, block): _unpack(packed) for term, block, packed in rows}
-        changed, emptied = {}, []
-        for key in keys:
-            before = stored.get(key, 0)
-            after = without(before, self._unposted.get(key, 0)) | self._posted.get(key, 0)
-            if before and not after:
-                emptied.append(key)
-            elif after != before:
-                changed[key] = _pack(after)
-        if changed:
-            run(
-                f"""INSERT INTO search_posting (project_id, term, block, members)
-                    SELECT %(project)s, * FROM unnest({_KEYS}, %(members)b::bytea[])
-                    ON CONFLICT (project_id, term, block)
-                    DO UPDATE SET members = excluded.members""",
-                {**_naming(project_id, changed), "members": list(changed.values())},
-            )
-        if emptied:
-            run(
-                f"""DELETE FROM search_posting
-                    WHERE ctid = ANY(ARRAY(SELECT found.ctid FROM {_BY_BLOCK}))""",
-                _naming(project_id, emptied),
-            )
-
-
-def _note(sets: dict[tuple[str, int], int], slot: int, terms: Iterable[str]) -> None:
-    block, offset = divmod(slot, BLOCK_SLOTS)
-    bit = 1 << offset
-    for term in terms:
-        sets[term, block] |= bit
-
-
-def _naming(project_id: int, keys: Collection[tuple[str, int]]) -> dict[str, object]:
-    terms, blocks = lines(term for term, _ in keys), lines(block for _, block in keys)
-    return {"project": project_id, "terms": terms, "blocks": blocks}
-
-
-def _pack(bits: int) -> bytes:
-    offsets: list[int] = []
-    rest = bits
-    while rest and len(offsets) < LONGEST_LIST:
-        offsets.append(rest.bit_length() - 1)
-        rest ^= 1 << offsets[-1]
-    if rest:
-        return bits.to_bytes(BLOCK_BYTES, "little")
-    return struct.pack(f"<{len(offsets)}H", *offsets)
-
-
-def _unpack(packed: bytes) -> int:
-    if len(packed) == BLOCK_BYTES:
-        return int.from_bytes(packed, "little")
-    return sum(1 << offset for (offset,) in struct.iter_unpack("<H", packed))
-
-
-def _unpack_into(bitmap: bytearray, start: int, packed: bytes) -> None:
-    if len(packed) == BLOCK_BYTES:
-        bitmap[start : start + BLOCK_BYTES] = packed
-    else:
-        for (offset,) in struct.iter_unpack("<H", packed):
-            bitmap[start + (offset >> 3)] |= 1 << (offset & 7)

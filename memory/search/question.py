@@ -6,16 +6,20 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from memory.search.language import is_stop, stem_all
+from memory.search.language import STOP_WORDS, is_stop, stem_all
 from memory.search.postings import Postings
 from memory.search.shelves import Shelf
-from memory.search.words import LONGEST_TERM, Word, term_for, words_in
+from memory.search.words import Word, joined_term, words_in
 
 MOST_CLAUSES = 48
-MOST_TYPOS = 3
+MOST_GUESSED_AT = 3
+LONGEST_GUESSED_AT = 24
+SHORTEST_PREFIX = 4
 # Among shorter words, one letter's difference usually makes another word.
 SHORTEST_TYPO = 5
-TYPO_WEIGHT = 0.7
+GUESS_WEIGHT = 0.7
+# Among three entries, a word that all of them hold is not yet known to be common.
+IMAGINED_DOCUMENTS = 20
 
 
 @dataclass(slots=True)
@@ -23,7 +27,7 @@ class Clause:
     """One thing asked for, which any of its terms satisfies."""
 
     terms: list[str]
-    # The word as typed, where it could be a misspelling.
+    # The word as typed, where it could be misspelt or cut short.
     typed: str = ""
     weight: float = 1.0
     holders: int = field(default=0, repr=False)
@@ -45,7 +49,7 @@ def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Que
     postings = Postings(project_id, shelves, (term for c in clauses for term in c.terms))
     for clause in clauses:
         clause.terms = [term for term in clause.terms if term in postings]
-    _allow_for_typos([clause for clause in clauses if not clause.terms], postings)
+    _guess_at([clause for clause in clauses if not clause.terms], postings)
     for clause in clauses:
         clause.holders = postings.any_of(clause.terms)
         clause.weight *= rarity(clause.holders.bit_count(), postings.size)
@@ -55,7 +59,7 @@ def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Que
 
 def rarity(holders: int, size: int) -> float:
     """BM25's inverse document frequency."""
-    return math.log(1 + (max(size - holders, 0) + 0.5) / (holders + 0.5))
+    return math.log(1 + (size + IMAGINED_DOCUMENTS - holders + 0.5) / (holders + 0.5))
 
 
 def telling(terms: Iterable[str]) -> list[str]:
@@ -81,22 +85,30 @@ def _clauses(words: list[Word]) -> list[Clause]:
             clauses[word.parts[0]].typed = word.plain
     for first, second in pairwise(words):
         # So is "sign up" by "signup". But "a long" is not by "along".
-        if not is_stop(first.parts[-1]) and not (first.plain + second.plain).isdecimal():
-            also((*first.parts, *second.parts), term_for(first.plain + second.plain))
+        if not is_stop(first.parts[-1]):
+            also((*first.parts, *second.parts), joined_term([first.plain, second.plain]))
     return list(clauses.values())
 
 
-def _allow_for_typos(unknown: list[Clause], postings: Postings) -> None:
-    """Let words that the project never uses stand for those that are one slip away."""
-    suspects = [c for c in unknown if SHORTEST_TYPO <= len(c.typed) <= LONGEST_TERM // 2]
-    guesses = [(c, set(stem_all(_one_slip_from(c.typed)))) for c in suspects[:MOST_TYPOS]]
-    if not guesses:
+def _guess_at(unknown: list[Clause], postings: Postings) -> None:
+    """Let a word that the project never uses stand for those that it begins or nearly spells."""
+    suspects = [c for c in unknown if SHORTEST_PREFIX <= len(c.typed) <= LONGEST_GUESSED_AT]
+    del suspects[MOST_GUESSED_AT:]
+    if not suspects:
         return
-    postings.fetch(t for _, terms in guesses for t in terms if t not in postings and not is_stop(t))
-    for clause, terms in guesses:
-        clause.terms = sorted(term for term in terms if term in postings and not is_stop(term))
+    slips = {
+        clause.typed: set(stem_all(_one_slip_from(clause.typed))) - STOP_WORDS
+        for clause in suspects
+        if len(clause.typed) >= SHORTEST_TYPO
+    }
+    longer = postings.completions([clause.typed for clause in suspects]) - STOP_WORDS
+    postings.fetch(longer.union(*slips.values()))
+    for clause in suspects:
+        guesses = {term for term in longer if term.startswith(clause.typed)}
+        guesses.update(slips.get(clause.typed, ()))
+        clause.terms = sorted(term for term in guesses if term in postings)
         if clause.terms:
-            clause.weight = TYPO_WEIGHT
+            clause.weight = GUESS_WEIGHT
 
 
 def _one_slip_from(word: str) -> list[str]:

@@ -14,8 +14,8 @@ class Shelf(IntEnum):
 
     @property
     def term(self) -> str:
-        """Everything on a shelf is posted under this term, which no word can equal."""
-        return f"shelf={self.value}"
+        """Everything on a shelf is posted under this term, and no word begins with `=`."""
+        return f"=shelf:{self.value}"
 
 
 ENTRIES = (Shelf.CURRENT, Shelf.RETIRED)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -60,6 +61,12 @@ def term_for(plain: str) -> str:
     return stem(plain[:LONGEST_TERM])
 
 
+def joined_term(pieces: Sequence[str]) -> str:
+    """The term for the pieces written as one word. But "1-2" is not "12"."""
+    plain = "".join(pieces)
+    return term_for("-".join(pieces) if plain.isdecimal() else plain)
+
+
 def _without_accents(text: str) -> str:
     if text.isascii():
         return text
@@ -84,8 +91,8 @@ def _read(written: str) -> Word:
     if len(pieces) == 1:
         return Word(plain, parts, spellings=tuple(spellings))
     if len(pieces) > 2:
-        spellings += [term_for(first + second) for first, second in pairwise(pieces)]
-    whole = term_for(plain)
+        spellings += map(joined_term, pairwise(pieces))
+    whole = joined_term(pieces)
     return Word(plain, parts, whole, (whole, *spellings))
 
 

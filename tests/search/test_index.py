@@ -1,10 +1,15 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memory import search
 from memory.search import Shelf
+from memory.search.locators import normal
 from memory.search.models import Embedding, Indexed, Posting
+from memory.search.sql import run
+from memory.search.words import words_in
 from tests.search.shelving import HARBOUR, ORCHARD, found, shelve
 
 pytestmark = pytest.mark.django_db
@@ -63,8 +68,29 @@ def test_numbers_far_apart_are_all_found():
 
 
 def test_a_bulk_add_takes_as_many_queries_as_a_single_one():
+    shelve("Statement zero", start=0)
     with CaptureQueriesContext(connection) as single:
         shelve("One statement")
     with CaptureQueriesContext(connection) as bulk:
         shelve(*(f"Statement {n}" for n in range(500)), start=2)
     assert len(bulk) == len(single) > 0
+
+
+def test_nothing_is_prepared_on_the_connection_as_pgbouncer_would_lose_it():
+    for number in range(10):
+        shelve("Labels are green", start=number)
+        found("labels")
+    assert run("SELECT name FROM pg_prepared_statements") == []
+
+
+TRICKY = "aAbZ019 -_.':,+#/\\{}*[]\t\n›%会のーßİ½ﬁ\u0301\u2028"
+texts = st.text(TRICKY) | st.text(st.characters(exclude_characters="\0", codec="utf-8"))
+
+
+@given(statement=texts, other=texts)
+def test_any_text_finds_itself_and_can_be_removed_without_trace(statement, other):
+    shelve({"statement": statement, "context": other, "tags": [other], "locators": [other]})
+    assert found(statement) == ([1] if words_in(statement) else [])
+    assert search.by_source(ORCHARD, [other], limit=1).total == bool(normal(other))
+    search.remove(ORCHARD, [1])
+    assert everything_stored() == [[], [], []]

@@ -64,5 +64,8 @@ if __name__ == "__main__":
     task = json.loads(Path(sys.argv[1]).read_text())
     model = task.pop("model")
     with tempfile.TemporaryDirectory() as scratch:
-        answers = {"BM25 (bm25s)": bm25(**task), "mem0": mem0(**task, model=model, folder=Path(scratch))}
+        answers = {
+            "BM25 (bm25s)": bm25(**task),
+            "mem0": mem0(**task, model=model, folder=Path(scratch)),
+        }
     Path(sys.argv[2]).write_text(json.dumps(answers))

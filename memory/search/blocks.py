@@ -1,0 +1,38 @@
+"""How one row of postings is stored.
+
+Slots are grouped in blocks, with one row for each term and block. A write therefore changes a few
+small rows whatever the size of the project, and a read gets whole sets in one round trip.
+"""
+
+import struct
+
+# A row's members are a bitmap of the whole block or, while they are
+# few, a list of two-byte offsets. The length tells which.
+BLOCK_SLOTS = 8192
+BLOCK_BYTES = BLOCK_SLOTS // 8
+LONGEST_LIST = 24
+
+
+def pack(bits: int) -> bytes:
+    offsets: list[int] = []
+    rest = bits
+    while rest and len(offsets) < LONGEST_LIST:
+        offsets.append(rest.bit_length() - 1)
+        rest ^= 1 << offsets[-1]
+    if rest:
+        return bits.to_bytes(BLOCK_BYTES, "little")
+    return struct.pack(f"<{len(offsets)}H", *offsets)
+
+
+def unpack(packed: bytes) -> int:
+    if len(packed) == BLOCK_BYTES:
+        return int.from_bytes(packed, "little")
+    return sum(1 << offset for (offset,) in struct.iter_unpack("<H", packed))
+
+
+def unpack_into(bitmap: bytearray, start: int, packed: bytes) -> None:
+    if len(packed) == BLOCK_BYTES:
+        bitmap[start : start + BLOCK_BYTES] = packed
+    else:
+        for (offset,) in struct.iter_unpack("<H", packed):
+            bitmap[start + (offset >> 3)] |= 1 << (offset & 7)
