@@ -1,73 +1,34 @@
 """What a status says, in English, French, German and Spanish. Doubt is never `current`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory.importers import dates
 from memory.importers.records import Status
+from memory.importers.status_words import PARTLY, SUPERSEDED, WORDS
 from memory.importers.words import any_of, fold
 
 # Stands for each character of a date, and for a link, so that neither is taken for words.
 DATE = "\ue000"
 LINK = "\ue001"
 
-SUPERSEDED = any_of(
-    "super[sc]e+ded, superseed, suppersed+ed, replaced, overridden, subsumed, remplacee?s?, "
-    "supplantee?, supersedee?, ersetzt, abgelost, abgeloest, uberholt, reemplazad[oa]s?, "
-    "remplazad[oa], su[b]?stituid[oa]s?, superad[oa]s?, supersedid[oa]"
-)
-PARTLY = any_of(
-    "partly, partially, partial, in parts?, mostly, largely, partiellement, en partie, teilweise, "
-    "in teilen, parcialmente, en parte"
-)
-# Where phrases overlap, the first status listed wins.
-_WORDS: dict[Status, str] = {
-    "superseded": SUPERSEDED,
-    "retracted": any_of(
-        "retracted, deprecated, depreciated, obsoleted?, retired, revoked, reverted, reversed, "
-        "rescinded, outdated, discontinued, decommissioned, rolled back, no longer [a-z]+, "
-        "depreciee?, deprecie, caduc, caduque, abrogee?, revoquee?, veraltet, obsolet, widerrufen, "
-        "aufgehoben, hinfallig, obsolet[oa], deprecad[oa], depreciad[oa], derogad[oa], "
-        "revocad[oa], en desuso"
-    ),
-    "expired": any_of("expired, lapsed, expiree?, perimee?, abgelaufen, (?:caduc|expir)ad[oa]"),
-    "refused": any_of(
-        "refused, rejected, withdrawn, declined, denied, abandoned, cancell?ed, dropped, "
-        "discarded, not (?:accepted|adopted|approved), won'?t (?:do|fix|implement), rejetee?, "
-        "refusee?, retiree?, abandonnee?, annulee?, non retenue?, abgelehnt, verworfen, "
-        "zuruckgezogen, zurueckgezogen, (?:rechaz|descart|retir|deneg|cancel|abandon)ad[oa]"
-    ),
-    "pending": any_of(
-        "proposed, proposal, draft(?:ed)?, pending, deferred, postponed, provisional(?:ly)?, "
-        "tentative(?:ly)?, conditionally, open, undecided, unknown, wip, tbd, rfc, on hold, "
-        "(?:work )?in progress, (?:in|under|for|needs) (?:review|discussion|consideration), "
-        "awaiting, submitted, suspended, paused, proposee?, proposition, brouillon, en attente, "
-        "en cours, en discussion, reportee?, vorgeschlagen, vorschlag, entwurf, offen, ausstehend, "
-        "in (?:prufung|diskussion|arbeit), zuruckgestellt, propuest[oa], borrador, pendiente, "
-        "en revision, aplazad[oa], pospuest[oa]"
-    ),
-    "current": any_of(
-        "current, acc?epted, approved, adopted, implemented, active, final, finali[sz]ed, decided, "
-        "agreed, ratified, in (?:force|effect), done, completed?, shipped, acceptee?, approuvee?, "
-        "adoptee?, validee?, actif, actee?, decidee?, implementee?, en vigueur, akzeptiert, "
-        "angenommen, beschlossen, entschieden, genehmigt, freigegeben, umgesetzt, implementiert, "
-        "aktiv, aktuell, gultig, (?:acept|aprob|adopt|implement)ad[oa], decidid[oa], activ[oa], "
-        "vigente"
-    ),
-}
 _RETIRED = ("superseded", "retracted", "expired", "refused")
-_DECORATION = r"[\W\d_]*+"
+_DECORATION = rf"(?:[^\w{LINK}]|_|(?:19|20)\d\d\b|\d\d:\d\d)*+"
 _FILLER = any_of(
     "status, now, later, then, since, subsequently, fully, entirely, completely, effectively, "
     "originally, initially, and, but, was, is, has been, as of, on, updated?, note, warning, "
-    "important, caution, (?:this|the) (?:adr|decision|record|document|proposal), it, "
+    "important, caution, (?:(?:this|the) )?(?:adr|decision|record|document|proposal), it, "
+    "this(?: approach| design| strategy| policy| rfc| architectur[a-z]+ decision)?, "
+    "made, rendered, considered, marked(?: as)?, remains, still, "
+    "changed? (?:status )?to, "
     "cette (?:adr|decision), cet adr, est, a ete, puis, le, diese[rs]? (?:adr|entscheidung), ist, "
     "wurde, am, seit, est[ae] (?:adr|decision), fue, ha sido, queda, el"
 )
 _LEAD = re.compile(
     rf"{_DECORATION}(?:{_FILLER}{_DECORATION})*?(?P<partly>{PARTLY}[\s_-]+)?"
-    rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in _WORDS.items())})"
+    rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in WORDS.items())})"
 )
 # "Superseded by" and "deprecated." are about the record. "Rejected alternatives" is not.
 _ALONE = re.compile(
@@ -83,9 +44,12 @@ _CLAUSE_END = re.compile(
 )
 _NOTHING = any_of("n/?a, none, nothing, nil, null, aucune?, keine?, ningun[oa]?")
 _DENIED = re.compile(
-    rf"{SUPERSEDED}[\s_-]+(?:by|par|durch|por)[\s:*]*(?:$|[(\[]?{_NOTHING}|[-—–]\s*$)"
+    rf"{SUPERSEDED}[\s_-]+(?:by|par|durch|por)[\s:*]*(?:$|[(\[]?{_NOTHING}|[-—–]\s*$|this\b)"
     rf"|\b(?:not|never|nicht|non|no)[\s*]+(?:yet |been |be )?(?:{SUPERSEDED}|deprecated|rejected)"
+    rf"|(?:{SUPERSEDED}|deprecated|obsolete|rejected): *(?:false|no\W*$|{_NOTHING})"
 )
+# Without its accent or its "durch", the word for "replaced" means "replaces".
+_REPLACES_ANOTHER = re.compile(rf"(?i)\b(?:ersetzt|remplace)(?=[\s:]+(?:l['’])?(?:adr|{LINK}|0\d))")
 _HEDGE = re.compile(
     r"^[\s*_]*(?:\?|(?:not|nicht|non|no)\b[\s*_]*$)|\b"
     + any_of(
@@ -103,7 +67,9 @@ _SOME_REMAINS = re.compile(
         "(?:stands?|holds|applies|unchanged|valid|in force), le reste, der rest, lo demas, el resto"
     )
 )
-_RETIRING = re.compile(rf"\b(?:{SUPERSEDED}|{_WORDS['retracted']}|{_WORDS['refused']})")
+_AMENDED = re.compile(r"\W*amended\b")
+_ANOTHER_RECORD = re.compile(rf"(?:{LINK}|\badr\W?\d+|\b0\d+)[\s(,:—–-]+$")
+_RETIRING = re.compile(rf"\b(?:{SUPERSEDED}|{WORDS['retracted']}|{WORDS['refused']})")
 _PART_REPLACED = re.compile(rf"\b{SUPERSEDED}[\s*]+(?:{PARTLY} )?(?:by|par|durch|por)\b")
 
 
@@ -117,7 +83,7 @@ class Change:
 
 def read(text: str) -> Status | None:
     """The status that a table's cell gives, or None if it gives none that is known."""
-    steps = changes(text[:500])
+    steps = changes(unicodedata.normalize("NFKC", text[:500]))
     return settle(steps).status if steps else None
 
 
@@ -126,21 +92,25 @@ def changes(text: str, *, is_status: bool = True) -> list[Change]:
 
     Text that is not labelled as a status counts only where its words can mean nothing else.
     """
-    masked = _DENIED.sub(lambda found: " " * len(found[0]), dates.mask(fold(text), DATE))
+    masked = _blank(_DENIED, dates.mask(fold(_blank(_REPLACES_ANOTHER, text)), DATE))
     steps: list[Change] = []
     for start, end, after_arrow in _clauses(masked):
         clause = masked[start:end]
-        opens = not steps and not any(map(str.isalpha, masked[:start]))
+        opens = not steps and not re.search(rf"[^\W\d_]|{LINK}", masked[:start])
         lead = _LEAD.match(clause)
         if lead and ((opens and is_status) or _ALONE.match(clause, lead.end())):
             status = _status(lead, masked[start + lead.end() :])
             date = dates.find(text[start:end])
             if opens:
                 steps.append(Change(status, date or _date_beside(text, masked, start, end)))
+            elif _describes_another(masked[:start], clause):
+                continue
             elif _is_change(status, clause, steps, stressed=bool(date or after_arrow)):
                 steps.append(Change(status, date or _date_beside(text, masked, end, end)))
         elif steps and _PART_REPLACED.search(clause) and not _CONDITION.search(clause):
             steps.append(Change("partly_superseded"))
+    if is_status and not steps and _AMENDED.match(masked):
+        return [Change("current")]
     return [Change("pending")] if is_choice(text) else steps
 
 
@@ -171,6 +141,10 @@ def mentions_retirement(text: str) -> bool:
     return bool(_RETIRING.search(_DENIED.sub(" ", fold(text))))
 
 
+def _blank(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
 def _overrides(earlier: Change, later: Change, *, by_date: bool) -> bool:
     if earlier.status == later.status:
         return earlier.date is None
@@ -185,15 +159,28 @@ def _overrides(earlier: Change, later: Change, *, by_date: bool) -> bool:
 
 
 def _clauses(masked: str) -> Iterator[tuple[int, int, bool]]:
+    """Where each clause starts and ends, and whether an arrow leads to it."""
     start, after_arrow = 0, False
-    for found in _CLAUSE_END.finditer(masked):
+    for found in _CLAUSE_END.finditer(masked + "\n"):
+        # Two statuses may follow each other with nothing between: "Accepted Superseded by 9".
+        first = _LEAD.match(masked, start, found.start())
+        second = first and _LEAD.match(masked, first.end(), found.start())
+        if second and second.lastgroup in _RETIRED:
+            split = second.start("partly" if second["partly"] else second.lastgroup)
+            yield start, split, after_arrow
+            start, after_arrow = split, False
         yield start, found.start(), after_arrow
-        start, after_arrow = found.end(), bool(found["arrow"])
-    yield start, len(masked), after_arrow
+        # "Draft (=> Accepted)" says where it is heading, not where it is.
+        start, after_arrow = found.end(), bool(found["arrow"] and masked[start : found.start()])
+
+
+def _describes_another(before: str, clause: str) -> bool:
+    """In "Accepted, replaces ADR-3 (deprecated)", it is the other record that is deprecated."""
+    return bool(_ANOTHER_RECORD.search(before[-80:])) and not _PART_REPLACED.search(clause)
 
 
 def _status(lead: re.Match[str], rest: str) -> Status:
-    status = next(status for status in _WORDS if lead[status])
+    status = next(status for status in WORDS if lead[status])
     if status in ("superseded", "retracted") and (lead["partly"] or _SOME_REMAINS.search(rest)):
         return "partly_superseded"
     if status == "current" and _HEDGE.search(rest):
@@ -205,10 +192,12 @@ def _status(lead: re.Match[str], rest: str) -> Status:
 
 def _is_change(status: Status, clause: str, steps: list[Change], *, stressed: bool) -> bool:
     """Whether a later clause moves the record on, or only comments: "Accepted, pending rollout"."""
-    if _CONDITION.search(clause) or re.search(r"\b(?:originally|initially)\b|^\s*was\b", clause):
+    if _CONDITION.search(clause) or re.search(r"\b(?:originally|initially)\b", clause):
         return False
     if status in _RETIRED or status == "partly_superseded":
         return True
+    if clause.lstrip().startswith("was"):
+        return False
     if status == "pending":
         return bool(steps) and clause.strip(" *_.)") in ("draft", "proposed", "provisional")
     return stressed and bool(steps)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from memory.importers import statuses
 from memory.importers.decisions.references import Catalogue, Mention
+from memory.importers.status_words import PARTLY, SUPERSEDED
 from memory.importers.words import any_of, fold
 
 _BY = any_of("by, with, in favou?r of, par, durch, von, por")
 _VERB = re.compile(
-    rf"\b(?:(?P<passive>(?:{statuses.SUPERSEDED}|obsoleted|deprecated|reversed)"
-    rf"(?:[^;\n\[]{{0,30}}?[\s_-])?{_BY}|(?:wurde|ist|wird) durch|{statuses.SUPERSEDED})"
+    rf"\b(?:(?P<passive>(?:{SUPERSEDED}|obsoleted|deprecated|reversed)"
+    rf"(?:[^;\n\[]{{0,30}}?[\s_-])?{_BY}|(?:wurde|ist|wird) durch|{SUPERSEDED})"
     r"|(?P<active>"
     + any_of(
         "super[sc]e+des?, super[sc]eding, replaces, replacing, obsoletes, deprecates, reverses, "
@@ -32,9 +33,9 @@ _FILLER = any_of(
 _LEADS_IN = re.compile(rf"(?:[\W_]|{_FILLER})*+")
 _JOINS = re.compile(r"(?s)(?:.{0,120}(?:[,&+/]|\b(?:and|et|und|y)\b))?[\W_]*(?:(?:l|la|el|a)\W+)?")
 _NARROWS = re.compile(
-    rf"'s|[\s,(—–:-]*(?:§|{statuses.PARTLY}|"
+    rf"'s|[\s,(—–:-]*(?:§|{PARTLY}|"
     + any_of(
-        "only, sections?, for, regarding, as to, with respect to, where, insofar, on (?=[a-z])\\w+, "
+        "only, sections?, for, regarding, as to, with respect to, where, insofar, on the, "
         "points?, items?, clauses?, rules?, d\\d, decision \\d+, pour, sur, fur, para, en"
     )
     + ")"
@@ -43,7 +44,10 @@ _SENTENCE_END = re.compile(r";|(?<!\d)\.\s|\.\s(?=see\b)")
 _UNREAL = re.compile(
     r"\b(?:not|never|no|nor|would|will|may|might|could|if|to be|nicht|ne)\b\W*\w*\W*$"
 )
-_PARTLY_BEFORE = re.compile(rf"{statuses.PARTLY}\W*$")
+_BY_THIS = re.compile(
+    rf"\b(?:is|has been) (?:now |hereby |therefore )?(?P<partly>{PARTLY} )?{SUPERSEDED} by this\b"
+)
+_PARTLY_BEFORE = re.compile(rf"{PARTLY}\W*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +80,20 @@ def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Claim]:
         for target, partly in _targets(masked[:end], verb.end(), inside):
             if target.ref != origin:
                 yield Claim(replaces, target, partly or bool(_PARTLY_BEFORE.search(before)))
+
+
+def read_reversed(sentence: str, origin: str, catalogue: Catalogue) -> Claim | None:
+    """The claim in "ADR-4 is superseded by this decision"."""
+    verb = _BY_THIS.search(fold(sentence))
+    if not verb:
+        return None
+    for mention in catalogue.mentions(sentence[: verb.start()], origin)[:1]:
+        rest = fold(sentence[: mention.start] + sentence[mention.end : verb.start()])
+        if mention.ref not in (None, origin) and not mention.is_bare:
+            return Claim(
+                True, mention, partly=bool(verb["partly"]) or not _LEADS_IN.fullmatch(rest)
+            )
+    return None
 
 
 def _is_active(verb: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from memory.importers import dates, statuses
 from memory.importers.decisions import markup
 from memory.importers.decisions.markup import Section
+from memory.importers.status_words import SUPERSEDED
 from memory.importers.words import any_of, label
 
 _LABELS = {
@@ -25,11 +26,17 @@ _LABELS = {
     "tags": "tags",
     "replaces": "super[sc]edes?, replaces, obsoletes, remplace, ersetzt, lost ab, "
     "(?:reemplaza|sustituye)(?: a)?",
-    "replaced_by": f"{statuses.SUPERSEDED} (?:by|par|durch|von|por), obsoleted by, successor",
+    "replaced_by": f"{SUPERSEDED} (?:by|par|durch|von|por), obsoleted by, successor",
 }
 _FIELDS = {name: re.compile(any_of(labels)) for name, labels in _LABELS.items()}
 _LABELLED = re.compile(
     r"[^\w\[]*(?P<label>[^\W\d][\w ()&/'-]{0,40}?)\s*(?:::?|：)(?!//)\s*(?P<value>.*)"
+)
+_WITHOUT_COLON = re.compile(
+    r"\W*(?P<label>Status|Statut|Estado)\s+(?:[-–—=]\s+|(?=[A-Z]\w+(?:$| by )))(?P<value>.+)"
+)
+_ASIDE = re.compile(
+    r"option|alternativ|pros and cons|opcion|rejected|considered|\b(?:phase|step|milestone)s?\b"
 )
 # Several fields may share a line: "Date: 3 May. Status: accepted | Deciders: Mira".
 _NEXT_FIELD = re.compile(
@@ -78,17 +85,19 @@ class Document:
 
     @property
     def title(self) -> str:
-        return unnumbered(markup.plain(self.heading.replace("~~", ""))) or unnumbered(
-            re.sub(r"(?<!\d)[-_]|[-_](?!\d)", " ", self.name)
+        named = unnumbered(re.sub(r"(?<!\d)[-_]|[-_](?!\d)", " ", self.name))
+        return unnumbered(markup.plain(self.heading.replace("~~", ""))) or (
+            named[:1].upper() + named[1:]
         )
 
 
 def parse(path: str, text: str) -> Document:
-    sections = markup.outline(text, PurePosixPath(path).suffix.lower())
+    sections = _statuses_as_text(markup.outline(text, PurePosixPath(path).suffix.lower()))
     title = _title_index(sections)
     head = title + 1
     while head < len(sections) and _continues_head(sections[head]):
         head += 1
+    _mark_asides(sections[head:])
     fields = [field for n, section in enumerate(sections) for field in _fields(section, n < head)]
     named = (f.value.strip("\"' ") for f in fields if f.name == "title" and f.in_head)
     heading = sections[title].title if unnumbered(sections[title].title) else ""
@@ -109,6 +118,35 @@ def field_name(text: str) -> str | None:
     if words == "remplace" and "é" in text.lower():
         return None
     return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(words)), None)
+
+
+def without_fields(lines: list[str]) -> list[str]:
+    """The lines, with a blank one in place of each that is a field such as `Date: 3 May`."""
+    labels = (_LABELLED.match(markup.unstyled(line)) for line in lines)
+    return [
+        "" if found and field_name(found["label"]) else line
+        for line, found in zip(lines, labels, strict=True)
+    ]
+
+
+def _statuses_as_text(sections: list[Section]) -> list[Section]:
+    """Under "## Status", the status itself is sometimes set as a heading."""
+    kept = sections[:1]
+    for section in sections[1:]:
+        is_empty_status = field_name(topic(kept[-1])) == "status" and not any(kept[-1].lines)
+        if is_empty_status and statuses.read(section.title):
+            kept[-1].lines += [section.title, *section.lines]
+        else:
+            kept.append(section)
+    return kept
+
+
+def _mark_asides(body: list[Section]) -> None:
+    level = None
+    for section in body:
+        if level is None or section.level <= level:
+            level = section.level if _ASIDE.search(topic(section)) else None
+        section.is_aside = level is not None
 
 
 def _title_index(sections: list[Section]) -> int:
@@ -132,6 +170,8 @@ def _continues_head(section: Section) -> bool:
 
 
 def _fields(section: Section, in_head: bool) -> Iterator[Field]:
+    if section.is_aside:
+        return
     name = field_name(topic(section))
     # A "Status" subsection deep in the body may be an option's, and "State" may be any topic.
     speaks_for_record = in_head or (section.level <= 2 and topic(section) != "state")
@@ -148,7 +188,7 @@ def _fields(section: Section, in_head: bool) -> Iterator[Field]:
 def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
     lines = [part for line in lines for part in _NEXT_FIELD.split(line)]
     for n, line in enumerate(lines):
-        found = _LABELLED.match(line)
+        found = _LABELLED.match(line) or _WITHOUT_COLON.match(line)
         name = field_name(found["label"] if found else line if len(line) < 12 else "")
         if not name or not (found or name == "status"):
             continue
@@ -158,7 +198,9 @@ def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
             yield name, " ".join([value, *_wrapped(rest)])
         else:
             entries = _entries(_block_below(rest, under_bullet=bool(markup.BULLET.match(line))))
-            yield from ((name, entry) for entry in entries if name == "status" or any(rest[:1]))
+            # An empty field may be followed by unrelated text, but hardly by an unrelated list.
+            if name == "status" or any(rest[:1]) or markup.BULLET.match("".join(rest[1:2])):
+                yield from ((name, entry) for entry in entries)
 
 
 def _wrapped(lines: list[str]) -> Iterator[str]:

@@ -35,11 +35,13 @@ class Section:
     level: int
     title: str
     lines: list[str] = field(default_factory=list)
+    # About something else, such as an option, whose status is not the record's.
+    is_aside: bool = False
 
 
 def outline(text: str, suffix: str) -> list[Section]:
     """The document's sections, without comments and code."""
-    lines = [line[:_LONGEST_LINE].rstrip() for line in text.split("\n")]
+    lines = [line[:_LONGEST_LINE].rstrip() for line in text.replace("\xa0", " ").split("\n")]
     front, lines = _front_matter(lines)
     lines = _without_rst_blocks(lines) if suffix == ".rst" else _without_code(lines, suffix)
     heading = _ASCIIDOC_HEADING if suffix in (".adoc", ".asciidoc") else _HEADING

@@ -143,7 +143,7 @@ def _link(record: Record, claim: Claim, records: dict[str, Record]) -> None:
                 record, f"It {verb} {name!r}, which matches no single record in this import."
             )
     elif not claim.replaces:
-        if record.status in ("current", "pending"):
+        if record.status == "pending":
             bounds.note(record, f"It names {other.ref} as replacing it, at least in part.")
         elif not (claim.partly and record.replaced_by):
             record.replaced_by = _with(record.replaced_by, other.ref)

@@ -7,28 +7,30 @@ from dataclasses import dataclass, field
 from memory.importers import dates, statuses
 from memory.importers.decisions import claims, markup
 from memory.importers.decisions.claims import Claim
-from memory.importers.decisions.document import Document, field_name, topic
+from memory.importers.decisions.document import Document, field_name, topic, without_fields
 from memory.importers.decisions.references import Catalogue
 from memory.importers.records import Status
+from memory.importers.status_words import PARTLY
 from memory.importers.statuses import Change
 from memory.importers.words import any_of, fold, label, shorten
 
 _ITSELF = any_of(
-    "this (?:adr|decision(?: record)?|record|document|proposal|rfc), cette (?:adr|decision), "
+    "this (?:adr|(?:architectur[a-z]+ )?decision(?: record)?|record|document|proposal|rfc), "
+    "cette (?:adr|decision), "
     "cet adr, ce document, diese[rs]? (?:adr|entscheidung|dokument), "
     "est[ae] (?:adr|decision|documento)"
 )
 _ABOUT_ITSELF = re.compile(rf"(?:^|[.:!—–;\]-]\s)[^\w\[]*({_ITSELF})")
 _SAYS_IT_REPLACES = re.compile(
-    rf"(?:{_ITSELF}|this|it|[^\w\[]*)\s*(?:(?:also|therefore|thus|fully|hereby|{statuses.PARTLY}) )?"
+    rf"(?:{_ITSELF}|this|it|[^\w\[]*)\s*(?:(?:also|therefore|thus|fully|hereby|{PARTLY}) )?"
     + any_of("super[sc]edes, replaces, obsoletes, remplace, ersetzt, reemplaza, sustituye")
 )
-_OPTIONS = re.compile(r"option|alternativ|pros and cons|opcion|rejected|considered")
 _NO_VALUE = re.compile(
-    r"[\W_]*(?:$|x{2,}|n{3,}|adr\W*[xn]{2,}|"
+    r"[\W_]*+(?:$|x{2,}|n{3,}|adr\W*[xn]{2,}|"
     + any_of("n/?a, none, no, not, nothing, nil, null, tbd, if, aucune?, keine?, ningun[oa]?, nada")
     + ")"
 )
+_ADMONITION = re.compile(r"^\[!\w+\]\s*|^(?:!!!|:::) ?\w+\s*")
 _SHELVED = re.compile(r"archived?|archives?|archiv|archivo|attic|old|legacy|inactive|historical")
 _TITLE_MARK = re.compile(
     r"[\[(]([^\[\]()]+)[\])]\s*$|^\W*[\[(]([^\[\]()]+)|^([^:—–]+)[:—–]| [-—–] (.+)$"
@@ -55,7 +57,7 @@ def read(document: Document, catalogue: Catalogue) -> Standing:
         result.claims += claims.read(text, document.path, catalogue)
     result.claims += _prose_claims(document, catalogue)
 
-    later = [step for _, step in notices] + marks + _successor_fields(document)
+    later = [step for _, step in notices] + marks + _successor_fields(document, catalogue)
     final = statuses.settle([statuses.settle(steps or [Change("pending")]), *later])
     result.status = final.status
     if final.status not in (*IN_FORCE, "pending"):
@@ -65,8 +67,10 @@ def read(document: Document, catalogue: Catalogue) -> Standing:
         result.note = (
             f"The status {shown!r} is not a known one." if shown else "No status is given."
         )
-    elif final.status == "current" and (doubt := _doubt(document, written)):
+    elif final.status == "current" and (doubt := _doubt(document)):
         result.status, result.note = "pending", doubt
+    if result.status == "current" and any(c.target.ref and not c.replaces for c in result.claims):
+        result.status = "partly_superseded"
     if result.status == "partly_superseded":
         result.claims += _successors_in_body(document, catalogue)
     return result
@@ -75,6 +79,8 @@ def read(document: Document, catalogue: Catalogue) -> Standing:
 def stated(document: Document) -> list[str]:
     """The status as written: in the record's head, or else wherever it is."""
     anywhere = [field.value for field in document.fields if field.name == "status"]
+    if len({statuses.read(text) for text in anywhere} - {None}) > 1:
+        anywhere = []
     return document.values("status") or anywhere or _unlabelled(document)
 
 
@@ -148,23 +154,23 @@ def _notices(document: Document, catalogue: Catalogue) -> Iterator[tuple[str, Ch
     """Statements outside the status that retire the record: banners, updates and last lines."""
     for index, section in enumerate(document.sections):
         in_head = index < document.head
-        if field_name(topic(section)) == "status" and in_head:
+        if in_head and field_name(topic(section)):
             continue
-        is_main = section.level <= 2 and not _OPTIONS.search(topic(section))
-        paragraphs = [markup.unstyled(text) for text in markup.paragraphs(section.lines)]
-        is_banner = index <= document.head and not field_name(topic(section))
-        mark = _mark(markup.plain(section.title)) if is_banner else None
-        if mark and mark.status in ("superseded", "retracted"):
-            yield " ".join([section.title, *paragraphs[:1]]), mark
+        lines = without_fields(section.lines) if in_head else section.lines
+        paragraphs = [_ADMONITION.sub("", markup.unstyled(p)) for p in markup.paragraphs(lines)]
+        banner = _mark(markup.plain(section.title)) if index <= document.head else None
+        if banner and banner.status in ("superseded", "retracted"):
+            yield " ".join([section.title, *paragraphs[:1]]), banner
+        is_main = (section.level <= 2 or section is document.sections[-1]) and not section.is_aside
         for text in paragraphs:
-            text = re.sub(r"^\[!\w+\]\s*|^(?:!!!|:::) ?\w+\s*", "", text)
             itself = _ABOUT_ITSELF.search(fold(text))
             if itself and (step := _retirement(text[itself.start(1) :])):
                 yield text[itself.start(1) :], step
-            elif _is_field(text) or not (step := _retirement(text)):
-                continue
-            elif in_head or (is_main and _speaks_for_record(text, document, catalogue)):
-                yield text, step
+            elif not _is_field(text) and (step := _retirement(text)):
+                # Even under the title, "Rejected: Kafka" is about an option.
+                is_banner = in_head and (step.status != "refused" or _mark(text))
+                if is_banner or (is_main and _speaks_for_record(text, document, catalogue)):
+                    yield text, step
 
 
 def _is_field(text: str) -> bool:
@@ -187,12 +193,14 @@ def _link_fields(document: Document) -> Iterator[str]:
             yield f"{verb} {found.value}"
 
 
-def _successor_fields(document: Document) -> list[Change]:
-    named = (field.value for field in document.fields if field.name == "replaced_by")
+def _successor_fields(document: Document, catalogue: Catalogue) -> list[Change]:
     steps = []
-    for value in named:
-        if not _NO_VALUE.match(fold(value)):
-            partly = re.search(rf"{statuses.PARTLY}|§|\bonly\b", fold(_words(value)))
+    for found in document.fields:
+        value = found.value
+        if found.name != "replaced_by" or _NO_VALUE.match(fold(value)):
+            continue
+        if found.in_head or any(m.ref for m in catalogue.mentions(value, document.path)):
+            partly = re.search(rf"{PARTLY}|§|\bonly\b", fold(_words(value)))
             date = dates.find(_words(re.sub(r"\S*\d-[a-zA-Z]\S*", "", value)))
             steps.append(Change("partly_superseded" if partly else "superseded", date))
     return steps
@@ -203,7 +211,7 @@ def _title_marks(document: Document) -> Iterator[Change]:
     for text in {title, document.title}:
         for found in _TITLE_MARK.finditer(text):
             mark = _mark(found[found.lastindex or 0])
-            if mark and mark.status != "current":
+            if mark and mark.status not in ("current", "pending"):
                 yield mark
 
 
@@ -216,14 +224,12 @@ def _place_marks(document: Document) -> Iterator[Change]:
             yield mark
 
 
-def _doubt(document: Document, written: list[str]) -> str:
+def _doubt(document: Document) -> str:
     """Why a record that calls itself current should be looked at by a person first."""
     if any(_SHELVED.fullmatch(label(folder)) for folder in document.path.split("/")[:-1]):
         return "It is marked as in force, but lies in an archive folder."
     if document.heading.count("~~") == 2 and document.heading.endswith("~~"):
         return "It is marked as in force, but its title is struck through."
-    if not document.values("status") and len({statuses.read(text) for text in written}) > 1:
-        return "It gives several statuses."
     firsts = [_steps([text]) for text in document.values("status") if len(text.split()) < 3]
     if firsts and firsts[0][:1] == [Change("pending")] and _in_front_matter(document):
         return "Its front matter and its text give different statuses."
@@ -241,7 +247,7 @@ def _in_front_matter(document: Document) -> bool:
 def _prose_claims(document: Document, catalogue: Catalogue) -> Iterator[Claim]:
     """Sentences such as "This decision supersedes ADR-4", wherever they stand."""
     for section in document.sections:
-        if _OPTIONS.search(topic(section)) and section.title != document.heading:
+        if section.is_aside:
             continue
         for paragraph in markup.paragraphs(section.lines):
             text = markup.unstyled(paragraph).replace("\n", " ")
@@ -249,6 +255,8 @@ def _prose_claims(document: Document, catalogue: Catalogue) -> Iterator[Claim]:
                 if _SAYS_IT_REPLACES.match(fold(sentence)):
                     found = claims.read(sentence, document.path, catalogue)
                     yield from (c for c in found if c.replaces and _is_named(c))
+                elif found_reversed := claims.read_reversed(sentence, document.path, catalogue):
+                    yield found_reversed
 
 
 def _is_named(claim: Claim) -> bool:

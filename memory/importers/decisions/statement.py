@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory.importers.decisions import markup, standing
-from memory.importers.decisions.document import Document, field_name, topic
+from memory.importers.decisions.document import Document, topic, without_fields
 from memory.importers.words import any_of, label, shorten
 from memory.limits import LIMITS
 
@@ -73,7 +73,7 @@ def _passages(document: Document) -> Iterator[list[str]]:
                 yield [value]
     # With no heading at all under the title, the text itself is the decision.
     if not body:
-        yield [line for line in document.sections[-1].lines if not field_name(line.split(":")[0])]
+        yield without_fields(document.sections[-1].lines)
 
 
 def _with_subsections(document: Document, index: int) -> list[str]:

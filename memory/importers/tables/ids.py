@@ -1,6 +1,7 @@
 """The ids by which a table's rows name one another."""
 
 import re
+import unicodedata
 
 from memory.importers import bounds
 from memory.importers.records import Record
@@ -42,4 +43,5 @@ def _pieces(cell: str, known: set[str]) -> list[str]:
 
 
 def _loose(ref: str) -> str:
-    return ref.casefold().lstrip("#0")
+    plain = unicodedata.normalize("NFKC", ref).casefold().lstrip("#0")
+    return f"{float(plain):.0f}" if re.fullmatch(r"\d(\.\d+)?e\+\d\d", plain) else plain

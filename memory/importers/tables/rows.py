@@ -69,8 +69,12 @@ def _find_unnamed_status(table: Table) -> None:
 def _filled(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's cells by column, without empty rows and repeats of the header."""
     positions = table.positions.items()
+    is_export = "ledger" in table.positions
     for line, cells in table.rows:
         if any(cells) and cells != table.header:
+            if not is_export:
+                # Text pasted from web pages brings no-break spaces that nobody meant.
+                cells = [cell.replace("\xa0", " ") for cell in cells]
             yield line, {name: cells[n] if n < len(cells) else "" for name, n in positions}
 
 

@@ -1,0 +1,220 @@
+from datetime import date
+
+import pytest
+
+from memory.errors import Invalid
+from memory.importers import formats
+from memory.importers.records import File
+from memory.limits import LIMITS
+
+OLD, NEW = "0002-use-cron.md", "0009-use-a-queue.md"
+LINK = f"[9. Use a queue]({NEW})"
+BODY = "\n\n## Context\n\nJobs pile up.\n\n## Decision\n\nWe run jobs from cron.\n"
+
+
+def read(documents, **options):
+    found = [File(path, text.encode()) for path, text in documents.items()]
+    return formats.read(found, **options)
+
+
+def record(text, path=OLD, **options):
+    """The record in `text`, read beside an accepted record 9."""
+    return read({path: text, NEW: "# 9. Use a queue\n\nStatus: accepted\n"}, **options).records[0]
+
+
+def headed(head, tail=""):
+    return f"# 2. Use cron\n\n{head}{BODY}{tail}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        headed(f"## Status\n\nSuperseded by {LINK}"),
+        headed(f"## Status\n\nAccepted\n\nSuperceded by {LINK}"),
+        headed(f"## Status\n\nAccepted\nSuperseded by\n{LINK}"),
+        headed(f"## Status\n\n⌛️ Superseded [0009]({NEW})"),
+        headed("## Status\n\n### Superseded by ADR-9"),
+        headed("## Status: superseded by ADR 009"),
+        headed("**Status**\n\nSuperseded by Use a queue"),
+        headed("**Status** Superseded by 0009"),
+        headed(f"* Status: ~~accepted~~ superseded\n  by {LINK}\n* Deciders: Mira"),
+        headed(f"Status: [Superseded by ADR-9]({NEW})"),
+        headed(f"Status: Superseded by [the queue][q]\n\n[q]: https://example.org/adr/{NEW}"),
+        headed("Date: 2020-01-01 | Status: Replaced by #9"),
+        headed(f"| | |\n|-|-|\n| **Status** | Accepted |\n| **Superseded by** | {LINK} |"),
+        headed("| Date | Status | Owner |\n|-|-|-|\n| 2020-01-01 | Superseded by ADR-9 | Mira |"),
+        headed("<table><tr><th>Status</th>\n<td>Superseded by ADR-9</td></tr></table>"),
+        headed(f"## Status\n\n- 2021-03-01: Superseded by {LINK}\n- 2020-01-01: Accepted"),
+        headed(f"> [!WARNING]\n> This decision has been superseded by {LINK}.\n\nStatus: accepted"),
+        headed("Status: accepted", f"\n## Links\n\n- Superseded by {LINK}\n"),
+        headed("Status: accepted", f"\n**Update 2021-03-01:** superseded by {LINK}\n"),
+        headed("Status: accepted", "\n### Notes\n\nStatus: superseded by ADR-9\n"),
+        headed("", "\nStatus: superseded by ADR-9\n"),
+        headed(f"Statut : remplacée par l'{LINK}"),
+        headed("Status: Ersetzt durch ADR-9"),
+        headed("**Estado:** Sustituida por la ADR 0009"),
+        "---\nstatus: 'superseded by ADR-0009'\n---\n" + headed(""),
+        "---\nstatus: accepted\nsuperseded_by:\n  - 9\n---\n" + headed(""),
+        '+++\nstatus = "superseded"\nsupersededBy = ["0009-use-a-queue"]\n+++\n' + headed(""),
+        "status: superseded by 9\n---\n\n" + headed(""),
+    ],
+)
+def test_a_superseded_record_is_known_in_every_dialect(text):
+    found = record(text)
+    assert (found.status, found.replaced_by, found.replaces) == ("superseded", (NEW,), ())
+    assert found.statement.startswith("Use cron. We run jobs from cron.")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("rst", "Use cron\n####\n\nStatus\n******\n\n**Superseded** by :doc:`0009-use-a-queue`"),
+        ("rst", "====\nUse cron\n====\n\n:Status: Superseded by `Q <0009-use-a-queue.html>`_"),
+        ("rst", "Use cron\n====\n\n.. list-table::\n\n   * - Status\n     - Replaced by ADR-9"),
+        ("rst", "Use cron\n====\n\n+--+--+\n| Status | Superseded by ADR-9 |\n+--+--+"),
+        ("rst", "Use cron\n====\n\n:status: Accepted\n\n.. note:: Superseded by :ref:`ADR-9`"),
+        ("adoc", "= Use cron\n\n== Status\n\nSuperseded by xref:0009-use-a-queue.adoc[Queue]"),
+        ("adoc", "= Use cron\n\n|===\n|Status\n|Superseded by ADR-9\n|==="),
+    ],
+)
+def test_restructuredtext_and_asciidoc_are_read_too(suffix, text):
+    found = record(text, f"0002-cron.{suffix}")
+    assert (found.status, found.replaced_by, found.statement) == ("superseded", (NEW,), "Use cron")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        headed("Status: Accepted\nSuperseded by: N/A"),
+        headed("- Status: Accepted\n- Superseded by:\n- Date: 2020-01-01"),
+        headed("Status: Accepted\nSuperseded by:\nDate: 2020-01-01"),
+        headed("Status: Accepted\n\n**Rejected:** timers, as nobody knows them"),
+        "---\ndeprecated: false\nstatus: accepted\n---\n" + headed(""),
+        headed("Status: Accepted\n\n<!--\nStatus: Rejected\n-->"),
+        headed("Status: Accepted\n\n```yaml\nstatus: deprecated\n```"),
+        headed("Status: Accepted", "\n## Rejected Alternatives\n\n### Timers\n\nStatus: Rejected"),
+        headed("Status: Accepted", "\n- Deprecated: the old script\n- Replaced by: a timer\n"),
+        headed(f"## Status\n\nAccepted\n\nAmends {LINK} (deprecated)\n\nBuilds on {LINK}"),
+        headed(f"## Status\n\nAccepted\n\nAmended by [9. Deprecated, superseded jobs]({NEW})"),
+        headed("## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded"),
+        headed(
+            "## Status\n\n- 2020-01-01: Proposed\n- 2020-02-01: Accepted\n- 2021-01-01: Updated"
+        ),
+        headed("![](https://img.shields.io/badge/status-accepted-green)"),
+        headed("Status: Accepted", "\nIf this decision is superseded by ADR-9, stop cron.\n"),
+        headed("Status: Accepted", "\nThis replaces 9 servers.\n"),
+        "# Proposal: use cron\n\nStatus: Accepted" + BODY,
+    ],
+)
+def test_decoys_neither_retire_nor_link_an_accepted_record(text):
+    found = record(text)
+    assert (found.status, found.replaced_by, found.replaces) == ("current", (), ())
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        f"## Status\n\nAccepted (supersedes {LINK})",
+        f"## Status\n\nAccepted\n\nSupersedes:\n\n- {LINK}",
+        "## Status\n\nAccepted\n\nADR-9 is superseded by this decision.",
+        "Status: Accepted\n\nThis ADR supersedes ADR-0009.",
+        "Statut : Accepté, remplace l'ADR 9",
+        "Status: Angenommen\nErsetzt: ADR-9",
+        "Status: Angenommen, ersetzt ADR-9",
+    ],
+)
+def test_a_successor_points_the_other_way(head):
+    found = record(headed(head))
+    assert (found.status, found.replaces, found.replaced_by) == ("current", (NEW,), ())
+
+
+@pytest.mark.parametrize(
+    "claim", ["Partly supersedes ADR-2", "Supersedes the schedule in ADR-2", "Supersedes ADR-2 §3"]
+)
+def test_replacing_a_part_leaves_the_rest_in_force(claim):
+    documents = {OLD: headed("Status: accepted"), NEW: f"# Queue\n\nStatus: Accepted. {claim}"}
+    old, new = read(documents).records
+    assert (old.status, old.replaced_by, new.replaces) == ("partly_superseded", (NEW,), ())
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (OLD, headed("")),
+        (OLD, headed("Status: Not-Implemented")),
+        (OLD, headed("```\nstatus: accepted\n```")),
+        (OLD, headed("", "\n### Phase 1\n\nStatus: Done\n")),
+        (OLD, "---\nstatus: proposed\n---\n" + headed("## Status\n\nAccepted")),
+        (f"archive/{OLD}", headed("Status: Accepted")),
+    ],
+)
+def test_a_doubtful_record_is_pending_and_says_why(path, text):
+    found = record(text, path)
+    assert found.status == "pending"
+    assert found.note
+
+
+def test_a_mark_in_the_title_or_the_folder_retires_a_record():
+    marked = record("# [Deprecated] Use cron\n\nStatus: Accepted")
+    assert (marked.status, marked.statement) == ("retracted", "Use cron")
+    assert record(headed("Status: Proposed"), f"rejected/{OLD}").status == "refused"
+
+
+def test_a_dated_log_gives_the_beginning_and_the_end():
+    found = record(headed("## Status\n\n- Mar 3rd, 2022: Accepted\n- 14-02-2023: Obsolete"))
+    assert (found.date, found.ended) == (date(2022, 3, 3), date(2023, 2, 14))
+
+
+def test_an_ambiguous_date_is_left_out_until_an_order_is_given():
+    text = headed("Status: accepted\nDate: 03/04/2024")
+    assert record(text).date is None
+    assert "--date-order" in record(text).note
+    assert record(text, date_order="mdy").date == date(2024, 3, 4)
+
+
+def test_a_link_to_no_record_is_a_note():
+    found = record(headed("Status: superseded by ADR-77"))
+    assert (found.status, found.replaced_by) == ("superseded", ())
+    assert "ADR-77" in found.note
+
+
+def test_records_with_one_number_stay_apart_and_a_link_does_not_guess_between_them():
+    text = headed("Status: superseded by ADR-9")
+    records = read({OLD: text, "0009-a.md": "# Alpha", "0009-b.md": "# Beta"}).records
+    assert [found.key for found in records] == [OLD, "0009-a.md", "0009-b.md"]
+    assert records[0].replaced_by == ()
+
+
+def test_records_that_replace_each_other_are_refused():
+    with pytest.raises(Invalid, match="cycle"):
+        read({OLD: "Status: superseded by ADR-9", NEW: "Status: superseded by ADR-2"})
+
+
+def test_templates_and_indexes_are_skipped_but_records_about_templates_are_not():
+    text = headed("Status: Approved")
+    skipped = ["README.md", "0000-template.md", "adr-short-template.md", "templates/a.md"]
+    kept = ["0003-use-helm-templates.md", "0004-dns/README.md"]
+    reading = read(dict.fromkeys(skipped + kept, text) | {"0000-x.md": "# {short title}\n"})
+    assert [found.ref for found in reading.records] == kept
+    assert [item.file for item in reading.skipped] == [*skipped, "0000-x.md"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Use cron\n===\n", "## ADR-002: Use cron", "#2. Use cron", "# 0002 — Use cron", ""]
+)
+def test_the_title_is_found_however_it_is_set(title):
+    assert record(title + BODY).statement == "Use cron. We run jobs from cron."
+
+
+def test_a_long_decision_is_cut_at_a_sentence_and_kept_whole_as_the_episode(monkeypatch):
+    monkeypatch.setattr(LIMITS, "text", 200)
+    text = headed("Status: accepted", "It runs *every* [hour](x.md). " * 99)
+    found = record(text)
+    assert len(found.statement) <= 200
+    assert found.statement.endswith("It runs every hour.")
+    assert (found.episode, found.kind) == (text, "decision")
+
+
+def test_a_chosen_option_is_named():
+    text = "# Jobs\n\n### Option 1: Cron\n\n### Option 2: Timers\n\n## Decision\n\nChosen option 2."
+    assert record(text).statement == "Jobs. Chosen option 2 (Timers)."
