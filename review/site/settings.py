@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from memory.limits import LIMITS, MEGABYTE
+from review.accounts.settings import *  # noqa: F403
 from review.site import environment, secrets
 from review.site.home import Home
 
@@ -21,6 +22,7 @@ CORRIGENDA_KEY_SECRET = secrets.KEY_SECRET.read(_home)
 SECRET_KEY = secrets.SECRET_KEY.read(_home)
 
 DEBUG = False
+AUTH_USER_MODEL = "memory.Person"
 ROOT_URLCONF = "review.site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
@@ -36,6 +38,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "django.forms",
     "allauth",
     "allauth.account",
     "allauth.mfa",
@@ -62,6 +65,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "review.pages.middleware.PageMiddleware",
+    "review.accounts.middleware.AccountMiddleware",
 ]
 
 TEMPLATES = [
@@ -74,10 +79,14 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "review.pages.context.chrome",
             ],
+            "builtins": ["review.pages.tags"],
         },
     }
 ]
+
+FORM_RENDERER = "review.pages.renderer.Renderer"
 
 # Database. Nothing outlives a transaction, so PgBouncer's transaction mode is safe.
 

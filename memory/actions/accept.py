@@ -1,0 +1,150 @@
+"""Accepting proposals. Each acceptance is one transaction: all of it happens, or none."""
+
+from collections.abc import Collection, Mapping
+
+from memory.actions.acting import acting, current_entries, pending_proposal
+from memory.actions.steps.admitting import admit
+from memory.actions.steps.cascading import move_dependents, reaffirm
+from memory.actions.steps.conflicts import join_subjects, pass_on_conflicts
+from memory.actions.steps.retiring import Ruling, retire
+from memory.errors import Invalid, WrongState
+from memory.gate.assessment import Assessment, assess, assess_rules
+from memory.gate.content import Content
+from memory.gate.sameness import same
+from memory.gate.text import clean
+from memory.gate.undeclared import undeclared_dependents
+from memory.ledger.append import Act
+from memory.ledger.replay import require_intact
+from memory.models import Proposal, ProposalKind, State, Status
+from memory.permissions import Caller, Deciders, Right
+
+_ENDS_AS = {ProposalKind.RETRACT.value: State.RETRACTED, ProposalKind.END.value: State.EXPIRED}
+
+
+class ChangedSinceSeen(WrongState):
+    code = "changed_since_seen"
+
+    def __init__(self, number: int) -> None:
+        super().__init__(
+            f"The warnings or the dependents of proposal {number} changed while you were reading. "
+            "Nothing was decided. Look again."
+        )
+
+
+def accept(
+    caller: Caller,
+    number: int,
+    *,
+    seen: str,
+    note: str = "",
+    acknowledged: bool = False,
+    confirm: Collection[int] = (),
+    suspend: Collection[int] = (),
+) -> Proposal:
+    """`seen` is the digest of the assessment that the reviewer read.
+
+    `confirm` names dependents that still hold, and `suspend` undeclared ones that do not.
+    """
+    note = clean(note, "note")
+    with acting(caller, Right.WRITE) as act:
+        proposal = pending_proposal(act, number)
+        Deciders(act.project).require(act.caller, proposal)
+        assessment = assess(act.project, proposal)
+        if assessment.obstacle:
+            raise assessment.obstacle
+        if seen != assessment.digest:
+            raise ChangedSinceSeen(number)
+        _require_acknowledgement(assessment, acknowledged, note)
+        if confirm:
+            act.caller.require(Right.DECIDE)
+            if strangers := set(confirm) - set(assessment.dependents):
+                raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
+        if suspend:
+            _declare_dependents(act, assessment, suspend)
+        _carry_out(act, assessment, note)
+        if confirm:
+            reaffirm(act, current_entries(act, sorted(confirm)), note)
+        return Proposal.objects.find(act.project, number)
+
+
+def accept_together(caller: Caller, seen: Mapping[int, str], note: str = "") -> int:
+    """Accept routine proposals, given as {number: digest seen}. Returns how many were accepted.
+
+    One that an earlier one of them outdates, or makes more than routine, is left for its own page.
+    """
+    note = clean(note, "note")
+    with acting(caller, Right.WRITE) as act:
+        deciders = Deciders(act.project)
+        for number, digest in seen.items():
+            proposal = pending_proposal(act, number)
+            deciders.require(act.caller, proposal)
+            assessment = assess_rules(act.project, proposal)
+            if assessment.digest != digest:
+                raise ChangedSinceSeen(number)
+            if not assessment.is_routine:
+                raise WrongState(f"Proposal {number} needs a decision of its own, on its page.")
+        accepted = 0
+        for number in sorted(seen):
+            proposal = Proposal.objects.find(act.project, number)
+            if proposal.is_pending and (now := assess_rules(act.project, proposal)).is_routine:
+                _carry_out(act, now, note)
+                accepted += 1
+        return accepted
+
+
+def _require_acknowledgement(assessment: Assessment, acknowledged: bool, note: str) -> None:
+    if assessment.needs_acknowledgement and not acknowledged:
+        what = "brings back a retired statement" if assessment.revives else "drops some details"
+        raise Invalid(f"This {what}. Tick the box to accept it all the same.", field="acknowledge")
+    if assessment.revives and not note:
+        raise Invalid("Say in the note why the retired statement holds again.", field="note")
+
+
+def _declare_dependents(act: Act, assessment: Assessment, numbers: Collection[int]) -> None:
+    echoes = {echo.number: echo for echo in undeclared_dependents(act.project, assessment)}
+    if strangers := set(numbers) - echoes.keys():
+        raise Invalid(f"Entry {min(strangers)} no longer repeats a removed value.", field="suspend")
+    for entry in current_entries(act, sorted(numbers)):
+        premises = [*entry.premises, echoes[entry.number].premise]
+        act.emit("entry.linked", entry.number, {"premises": premises})
+
+
+def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
+    proposal, olds = assessment.proposal, assessment.replaces
+    require_intact(act.project, olds)
+    replaced = [old.number for old in olds]
+    new = None
+    if proposal.has_statement:
+        content = Content.of(proposal)
+        new = admit(act, content, replaces=replaced, revives=assessment.revives, proposal=proposal)
+    data = {
+        "filed": proposal.filed_hash,
+        "entry": new,
+        "acknowledged": assessment.needs_acknowledgement,
+        "self_accepted": proposal.author_id == act.caller.actor.pk,
+    }
+    act.emit("proposal.accepted", proposal.number, data, {"note": note})
+    if new and assessment.restates:
+        move_dependents(act, replaced, new)
+        pass_on_conflicts(act, olds, new, proposal.subject)
+    ruling = Ruling(
+        _ENDS_AS.get(proposal.kind, State.SUPERSEDED),
+        proposal.reason or note,
+        replaced_by=[new] if new else [],
+        proposal=proposal,
+        restated=assessment.restates,
+    )
+    retire(act, replaced, ruling)
+    # A restatement under the same subject must not reopen a conflict that a lead ruled on.
+    if not (assessment.restates and same(olds[0].subject, proposal.subject)):
+        join_subjects(act, [proposal.subject])
+    _outdate_amended(act, proposal)
+
+
+def _outdate_amended(act: Act, proposal: Proposal) -> None:
+    amended = Proposal.objects.numbered(act.project, [proposal.revises] if proposal.revises else [])
+    for number in amended.filter(
+        status=Status.PENDING, kind=proposal.kind, replaces=[]
+    ).values_list("number", flat=True):
+        note = f"Its revision, proposal {proposal.number}, was accepted."
+        act.emit("proposal.outdated", number, text={"note": note})

@@ -1,0 +1,25 @@
+from memory.actions.acting import acting
+from memory.actions.propose import Filed, file_addition
+from memory.actions.steps.admitting import admit
+from memory.actions.steps.conflicts import join_subjects
+from memory.gate.content import Content, Draft
+from memory.gate.grounds import require_grounds
+from memory.gate.precedents import Precedents, already_current
+from memory.models import Entry
+from memory.permissions import Caller, Right
+
+
+def add_entry(caller: Caller, draft: Draft) -> Entry | Filed:
+    """The new entry; or its proposal, where the policy or the no-revival rule asks for review."""
+    with acting(caller, Right.WRITE) as act:
+        content = Content.drafted(draft)
+        fingerprint = act.fingerprint(content.statement)
+        precedents = Precedents(act.project, [fingerprint])
+        if duplicate := precedents.duplicate(fingerprint, content.context):
+            raise already_current(duplicate)
+        if not act.caller.acts_directly or precedents.revived(fingerprint, content.context):
+            return file_addition(act, draft)
+        require_grounds(act.project, content)
+        number = admit(act, content)
+        join_subjects(act, [content.subject])
+        return Entry.objects.find(act.project, number)

@@ -1,0 +1,146 @@
+"""Creating and revoking assistants and their tokens."""
+
+import datetime
+from typing import NamedTuple
+
+from memory import tokens
+from memory.actions.acting import acting
+from memory.actions.steps.enrolling import add_actor
+from memory.errors import Forbidden, Invalid, NotFound, WrongState
+from memory.gate.text import clean_line
+from memory.ledger.append import Act
+from memory.ledger.envelope import timestamp
+from memory.models import Actor, ActorType, Assistant, Person, Policy, Token
+from memory.models.numbered import number_of, row_id
+from memory.permissions import Caller, Right, memberships
+
+NAME_LENGTH = 60
+
+
+class Issued(NamedTuple):
+    assistant: Assistant
+    # Shown once. Only its digest is stored.
+    secret: str
+
+
+def can_manage(caller: Caller, owner_id: int | None) -> bool:
+    """People look after their own assistants, and leads after everyone's."""
+    own = caller.assistant is None and caller.actor.person_id == owner_id
+    return own or caller.may(Right.MANAGE)
+
+
+def add_assistant(
+    caller: Caller,
+    name: str,
+    owner: Person,
+    *,
+    may_end: bool = False,
+    expires_at: datetime.datetime | None = None,
+) -> Issued:
+    name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
+    with acting(caller, Right.READ) as act:
+        _require_holder(act, owner.pk)
+        membership = memberships().filter(project=act.project, person=owner).first()
+        if membership is None:
+            raise WrongState(f"{owner.username} is not in this project.", field="owner")
+        if Actor.objects.of(act.project).filter(name__iexact=name).exists():
+            raise WrongState(f"The name “{name}” is taken in this project.", field="name")
+        number = add_actor(act, ActorType.ASSISTANT, name, owner)
+        _set(act, number, membership.pk, _grantor(act) if may_end else None)
+        return _issue(act, _assistant(act, number), expires_at)
+
+
+def issue_token(
+    caller: Caller, assistant: int, *, expires_at: datetime.datetime | None = None
+) -> Issued:
+    """Another token for the same assistant, so that the old one can be revoked without a gap."""
+    with acting(caller, Right.READ) as act:
+        found = _assistant(act, assistant)
+        _require_holder(act, found.actor.person_id)
+        return _issue(act, found, expires_at)
+
+
+def revoke_token(caller: Caller, number: int) -> None:
+    with acting(caller, Right.READ) as act:
+        token = Token.objects.select_related("assistant__actor").find(act.project, number)
+        _require_manager(act, token.assistant)
+        if token.revoked_at is None:
+            _revoke(act, token)
+
+
+def revoke_assistant(caller: Caller, assistant: int) -> None:
+    with acting(caller, Right.READ) as act:
+        found = _assistant(act, assistant)
+        _require_manager(act, found)
+        deactivate_assistant(act, found)
+
+
+def set_may_end(caller: Caller, assistant: int, may_end: bool) -> None:
+    with acting(caller, Right.MANAGE) as act:
+        found = _assistant(act, assistant)
+        if found.may_end != may_end:
+            _set(act, assistant, found.owner_id, _grantor(act) if may_end else None)
+
+
+def deactivate_assistant(act: Act, assistant: Assistant) -> None:
+    for token in assistant.tokens.filter(revoked_at=None).order_by("pk"):
+        _revoke(act, token)
+    _set(act, assistant.actor.number, assistant.owner_id, None, active=False)
+
+
+def _assistant(act: Act, number: int) -> Assistant:
+    actor = Actor.objects.numbered(act.project, [number])
+    found = (
+        Assistant.objects.select_related("actor").filter(actor__in=actor, is_active=True).first()
+    )
+    if found is None:
+        raise NotFound(f"There is no active assistant {number}.")
+    return found
+
+
+def _require_manager(act: Act, assistant: Assistant) -> None:
+    if not can_manage(act.caller, assistant.actor.person_id):
+        raise Forbidden("Only its owner or a lead may revoke an assistant.")
+
+
+def _require_holder(act: Act, owner_id: int | None) -> None:
+    # A lead who held a token in someone else's name could accept what they proposed with it.
+    actor = act.caller.actor
+    if not (actor.is_system or (actor.type == ActorType.PERSON and actor.person_id == owner_id)):
+        raise Forbidden("A token is issued only to the assistant's owner.")
+
+
+def _grantor(act: Act) -> int:
+    act.caller.require(Right.MANAGE)
+    if act.project.policy != Policy.STANDARD:
+        raise WrongState("Under independent review every ending is reviewed.", field="may_end")
+    return act.caller.actor.number
+
+
+def _set(act: Act, number: int, owner_id: int, grantor: int | None, *, active: bool = True) -> None:
+    data = {"owner": number_of(owner_id), "may_end_granted_by": grantor, "active": active}
+    act.emit("assistant.set", number, data)
+
+
+def _issue(act: Act, assistant: Assistant, expires_at: datetime.datetime | None) -> Issued:
+    if expires_at and expires_at <= act.now:
+        raise Invalid("The token's expiry has passed.", field="expires")
+    secret, number = tokens.generate(), act.next_number(Token)
+    data = {"assistant": assistant.actor.number, "expires": expires_at and timestamp(expires_at)}
+    act.emit("token.issued", number, data)
+    Token.objects.create(
+        id=row_id(act.project.pk, number),
+        project=act.project,
+        number=number,
+        assistant=assistant,
+        digest=tokens.digest(secret),
+        hint=secret[-4:],
+        created_at=act.now,
+        expires_at=expires_at,
+    )
+    return Issued(assistant, secret)
+
+
+def _revoke(act: Act, token: Token) -> None:
+    act.emit("token.revoked", token.number, {"assistant": number_of(token.assistant_id)})
+    Token.objects.filter(pk=token.pk).update(revoked_at=act.now)

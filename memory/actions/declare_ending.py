@@ -1,0 +1,72 @@
+"""Declaring that a trigger fired, or that a piece of work is done."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from memory.actions.acting import acting
+from memory.actions.propose import submit
+from memory.actions.steps.filing import Filing
+from memory.actions.steps.retiring import Ruling, retire
+from memory.errors import Invalid
+from memory.gate.content import Ending, clean_ending
+from memory.gate.sameness import SOURCE_CHANGES, key_of, same
+from memory.gate.text import clean
+from memory.ledger.replay import require_intact
+from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
+from memory.models.numbered import number_of
+from memory.permissions import Caller, Right
+
+
+class Declared(NamedTuple):
+    expired: list[int]
+    proposals: list[int]
+
+
+def why_undeclarable(ending: Ending) -> str | None:
+    if ending.kind not in (EndsKind.TRIGGER, EndsKind.WORK):
+        return "Only a trigger or a piece of work is declared. A date ends an entry by itself."
+    if same(ending.value, SOURCE_CHANGES):
+        return "A change of source is never declared. Record a check of what the source says now."
+    return None
+
+
+def ending_with(project: Project, ending: Ending) -> QuerySet[Entry]:
+    """The current entries that have this condition."""
+    return Entry.objects.filter(
+        project=project,
+        state=State.CURRENT,
+        ends_kind=ending.kind,
+        ends_key__gt="",
+        ends_key=key_of(ending.value),
+    ).order_by("number")
+
+
+def declare_ending(
+    caller: Caller, ending: Ending, reason: str, *, only: Collection[int] | None = None
+) -> Declared:
+    """Expire the entries with this condition, or those of them in `only`; or propose to."""
+    if objection := why_undeclarable(ending):
+        raise Invalid(objection, field="value" if ending.kind == EndsKind.TRIGGER else "kind")
+    ending, reason = clean_ending(ending), clean(reason, "reason", required=True)
+    with acting(caller, Right.WRITE) as act:
+        entries = [e for e in ending_with(act.project, ending) if only is None or e.number in only]
+        require_intact(act.project, entries)
+        numbers = [entry.number for entry in entries]
+        granted_by = _grant(act.caller, ending)
+        if act.caller.acts_directly or granted_by:
+            retire(act, numbers, Ruling(State.EXPIRED, reason, granted_by=granted_by))
+            return Declared(numbers, [])
+        filings = (Filing(ProposalKind.END, replaces=[n], reason=reason) for n in numbers)
+        return Declared([], [submit(act, filing).proposal.number for filing in filings])
+
+
+def _grant(caller: Caller, ending: Ending) -> int | None:
+    if (
+        caller.assistant
+        and ending.kind == EndsKind.WORK
+        and caller.project.policy == Policy.STANDARD
+    ):
+        return number_of(caller.assistant.may_end_granted_by_id)
+    return None

@@ -1,0 +1,16 @@
+from memory.actions.acting import acting
+from memory.actions.steps.divergences import close_divergence
+from memory.errors import WrongState
+from memory.gate.text import clean
+from memory.models import Check, Closure
+from memory.permissions import Caller, Right
+
+
+def dismiss(caller: Caller, check: int, reason: str) -> Check:
+    """Close a divergence because the entry is right."""
+    with acting(caller, Right.DECIDE) as act:
+        divergence = Check.objects.find(act.project, check)
+        if not divergence.is_open:
+            raise WrongState(f"Check {check} is not an open divergence.")
+        close_divergence(act, check, Closure.DISMISSED, clean(reason, "reason", required=True))
+        return divergence

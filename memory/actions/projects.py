@@ -1,0 +1,105 @@
+"""Creating a project, and changing its settings."""
+
+import os
+import re
+import zoneinfo
+from collections.abc import Sequence
+
+from django.db import IntegrityError, transaction
+
+from memory.actions.acting import acting
+from memory.actions.steps.enrolling import add_actor, set_role
+from memory.errors import Invalid, WrongState
+from memory.gate.text import clean_line
+from memory.ledger import keys
+from memory.ledger.append import locked
+from memory.ledger.envelope import NO_HASH
+from memory.models import ActorType, Door, Head, Key, Person, Policy, Project, Role
+from memory.permissions import Caller, Right, memberships
+
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
+NAME_LENGTH = 100
+
+
+def create_project(
+    slug: str,
+    leads: Sequence[Person],
+    door: Door,
+    *,
+    name: str = "",
+    policy: str = Policy.STANDARD,
+    time_zone: str = "UTC",
+) -> Project:
+    """For a site admin or the operator."""
+    if not _SLUG.fullmatch(slug):
+        raise Invalid(
+            "A project's address is up to 50 lower-case letters, digits, hyphens and underscores.",
+            field="slug",
+        )
+    leads = list(dict.fromkeys(leads))
+    if not leads or not all(lead.is_active for lead in leads):
+        raise Invalid("A project needs a lead whose account is active.", field="lead")
+    project = Project(slug=slug)
+    _set(project, name or slug, policy, time_zone, leads=len(leads))
+    with transaction.atomic():
+        try:
+            project.save()
+        except IntegrityError:
+            raise WrongState(f"There is already a project “{slug}”.", field="slug") from None
+        sealed = keys.seal(os.urandom(32))
+        Head.objects.create(project=project, hash=NO_HASH, sealed_fingerprint_key=sealed)
+        with locked(Caller.system(project, door)) as act:
+            root = keys.Signer.generate()
+            act.sign_with(None, root)
+            data = {"root": root.public, "policy": project.policy}
+            act.emit("project.created", Key.ROOT_NUMBER, data, _text(project))
+            root.store(project, Key.ROOT_NUMBER)
+            add_actor(act, ActorType.SYSTEM, act.caller.actor.name, None)
+            for lead in leads:
+                set_role(
+                    act, add_actor(act, ActorType.PERSON, lead.username, lead), lead, Role.LEAD
+                )
+    return project
+
+
+def change_project(
+    caller: Caller,
+    *,
+    name: str | None = None,
+    policy: str | None = None,
+    time_zone: str | None = None,
+    require_totp: bool | None = None,
+) -> None:
+    with acting(caller, Right.MANAGE) as act:
+        project = act.project
+        before = (project.policy, project.require_totp, _text(project))
+        _set(
+            project,
+            project.name if name is None else name,
+            policy or project.policy,
+            time_zone or project.time_zone,
+            leads=memberships().filter(project=project, role=Role.LEAD).count(),
+        )
+        if require_totp is not None:
+            project.require_totp = require_totp
+        if (project.policy, project.require_totp, _text(project)) != before:
+            data = {"policy": project.policy, "require_totp": project.require_totp}
+            act.emit("project.changed", Key.ROOT_NUMBER, data, _text(project))
+
+
+def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int) -> None:
+    if policy not in Policy.values:
+        raise Invalid(f"The policy must be one of {', '.join(Policy.values)}.", field="policy")
+    if policy == Policy.INDEPENDENT and policy != project.policy and leads < 2:
+        raise WrongState("Independent review needs two leads. Name a second one.", field="policy")
+    if (
+        time_zone not in ("UTC", project.time_zone)
+        and time_zone not in zoneinfo.available_timezones()
+    ):
+        raise Invalid(f"“{time_zone}” is not a time zone, such as Europe/Paris.", field="time_zone")
+    project.name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
+    project.policy, project.time_zone = str(policy), time_zone
+
+
+def _text(project: Project) -> dict[str, str]:
+    return {"slug": project.slug, "name": project.name, "time_zone": project.time_zone}

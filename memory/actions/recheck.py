@@ -1,0 +1,48 @@
+"""A lead's answers to suspended entries. Replacing one is an ordinary proposal."""
+
+from collections.abc import Iterable
+
+from memory.actions.acting import acting, current_entries
+from memory.actions.propose import submit
+from memory.actions.steps.cascading import reaffirm
+from memory.actions.steps.filing import Filing
+from memory.actions.steps.retiring import Ruling, retire
+from memory.errors import Invalid, WrongState
+from memory.gate.text import clean
+from memory.ledger.append import Act
+from memory.models import Entry, Proposal, ProposalKind, State
+from memory.permissions import Caller, Right
+
+
+def confirm(caller: Caller, numbers: Iterable[int], note: str = "") -> None:
+    """They still hold."""
+    with acting(caller, Right.DECIDE) as act:
+        reaffirm(act, _suspended(act, numbers), clean(note, "note"))
+
+
+def retract_suspended(caller: Caller, numbers: Iterable[int], reason: str) -> list[Proposal]:
+    """They fell with their premise. Returns the proposals, where the policy asks for those."""
+    with acting(caller, Right.DECIDE) as act:
+        entries = [entry.number for entry in _suspended(act, numbers)]
+        return rule_out(
+            act, entries, Ruling(State.RETRACTED, clean(reason, "reason", required=True))
+        )
+
+
+def rule_out(act: Act, numbers: list[int], ruling: Ruling) -> list[Proposal]:
+    """Retire on one lead's ruling. Independent review takes a second lead, so it gets proposals."""
+    if act.caller.acts_directly:
+        retire(act, numbers, ruling)
+        return []
+    filings = (Filing(ProposalKind.RETRACT, replaces=[n], reason=ruling.reason) for n in numbers)
+    return [submit(act, filing).proposal for filing in filings]
+
+
+def _suspended(act: Act, numbers: Iterable[int]) -> list[Entry]:
+    entries = current_entries(act, numbers)
+    if not entries:
+        raise Invalid("Tick at least one entry.", field="entries")
+    for entry in entries:
+        if not entry.is_suspended:
+            raise WrongState(f"Entry {entry.number} is not suspended.")
+    return entries

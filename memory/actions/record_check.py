@@ -1,0 +1,38 @@
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from memory.actions.acting import acting, current_entries
+from memory.actions.steps.divergences import note_check
+from memory.errors import Invalid
+from memory.gate.sameness import same
+from memory.gate.text import clean, clean_line
+from memory.models import Check, Closure, Outcome
+from memory.permissions import Caller, Right
+
+
+class Recorded(NamedTuple):
+    check: Check
+    # False when the same divergence had been reported before.
+    is_new: bool
+
+
+def record_check(
+    caller: Caller, entry: int, outcome: str, *, source: str = "", says: str = ""
+) -> Recorded:
+    """Write down what an entry's source says. With no source given, it is the entry's first."""
+    if outcome not in Outcome.values:
+        raise Invalid(f"The outcome must be one of {', '.join(Outcome.values)}.", field="outcome")
+    says = clean(says, "says", required=outcome == Outcome.DIFFERS)
+    source = clean_line(source, "source")
+    with acting(caller, Right.WRITE) as act:
+        [checked] = current_entries(act, [entry])
+        source = source or next((cited["locator"] for cited in checked.sources), "")
+        reports = checked.checks.filter(Q(is_open=True) | Q(closure=Closure.DISMISSED))
+        for earlier in reports.filter(outcome=outcome, erased=False):
+            if same(earlier.source, source) and (
+                outcome == Outcome.GONE or same(earlier.says, says)
+            ):
+                return Recorded(earlier, is_new=False)
+        number = note_check(act, entry, Outcome(outcome), source, says)
+        return Recorded(Check.objects.find(act.project, number), is_new=True)

@@ -1,0 +1,30 @@
+from collections.abc import Iterable
+
+from memory.actions.acting import acting, pending_proposal
+from memory.actions.steps.divergences import close_divergence
+from memory.actions.steps.filing import mark_refused
+from memory.errors import Invalid
+from memory.gate.text import clean
+from memory.models import Check, Closure, Entry
+from memory.permissions import Caller, Deciders, Right
+
+
+def refuse(
+    caller: Caller, numbers: Iterable[int], note: str, *, entry_is_right: bool = False
+) -> None:
+    """Refuse proposals. `entry_is_right` also dismisses the divergences of their entries."""
+    with acting(caller, Right.DECIDE if entry_is_right else Right.WRITE) as act:
+        deciders = Deciders(act.project)
+        proposals = [pending_proposal(act, number) for number in dict.fromkeys(numbers)]
+        for proposal in proposals:
+            deciders.require(act.caller, proposal)
+        if not (note := clean(note, "note")):
+            raise Invalid("Say why you refuse it. Its author will read the note.", field="note")
+        for proposal in proposals:
+            mark_refused(act, proposal.number, note)
+        if entry_is_right:
+            entries = Entry.objects.numbered(
+                act.project, (n for p in proposals for n in p.replaces)
+            )
+            for check in Check.objects.filter(entry__in=entries, is_open=True).order_by("pk"):
+                close_divergence(act, check.number, Closure.DISMISSED, note)

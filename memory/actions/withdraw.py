@@ -1,0 +1,17 @@
+from memory.actions.acting import acting, pending_proposal
+from memory.actions.steps.filing import mark_withdrawn
+from memory.errors import Forbidden
+from memory.models import Proposal
+from memory.permissions import Caller, Right
+
+
+def can_withdraw(caller: Caller, proposal: Proposal) -> bool:
+    return caller.may(Right.WRITE) and caller.answers_for(proposal.author)
+
+
+def withdraw(caller: Caller, number: int) -> Proposal:
+    with acting(caller, Right.WRITE) as act:
+        if not can_withdraw(act.caller, pending_proposal(act, number)):
+            raise Forbidden("Only its author, or that assistant's owner, may withdraw a proposal.")
+        mark_withdrawn(act, number)
+        return Proposal.objects.find(act.project, number)

@@ -1,0 +1,181 @@
+"""What accepting a proposal would do right now, and what its reviewer must know first."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memory import graph, search
+from memory.errors import Refusal
+from memory.gate.content import Content
+from memory.gate.grounds import require_grounds
+from memory.gate.inheritance import restates
+from memory.gate.loss import losses
+from memory.gate.precedents import Precedents, already_current, displaces_successor
+from memory.gate.sameness import same
+from memory.models import Entry, Project, Proposal, ProposalKind, Status
+from memory.search import Hit, Shelf
+
+SIMILAR_SHOWN = 5
+
+
+class Caution(NamedTuple):
+    """A warning, as the API calls it."""
+
+    kind: str
+    detail: str
+
+
+@dataclass
+class Assessment:
+    proposal: Proposal
+    # What acceptance would retire. For an `add`, the successors of the entry that it revives.
+    replaces: list[Entry]
+    restates: bool = False
+    revives: int | None = None
+    losses: list[str] = field(default_factory=list)
+    refused_before: Proposal | None = None
+    similar: list[Hit] = field(default_factory=list)
+    # The entries that acceptance would suspend.
+    dependents: list[int] = field(default_factory=list)
+    # Why it cannot be accepted at the moment.
+    obstacle: Refusal | None = None
+
+    @property
+    def needs_acknowledgement(self) -> bool:
+        return self.revives is not None or (len(self.replaces) > 1 and bool(self.losses))
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it may be accepted together with the rest of its batch."""
+        return not (self.needs_acknowledgement or self.proposal.undecided or self.obstacle)
+
+    @property
+    def warnings(self) -> list[Caution]:
+        found = []
+        if self.revives:
+            found.append(Caution("revival", f"This brings back retired entry {self.revives}."))
+        if self.losses:
+            found.append(Caution("loss", f"The new statement drops: {', '.join(self.losses)}."))
+        if refused := self.refused_before:
+            detail = f"The same was refused as proposal {refused.number}: {refused.note}"
+            found.append(Caution("refused_before", detail))
+        names = {Shelf.CURRENT: "Entry", Shelf.RETIRED: "Retired entry", Shelf.PENDING: "Proposal"}
+        found += [
+            Caution("similar", f"{names[h.shelf]} {h.number} is similar.") for h in self.similar
+        ]
+        if self.obstacle:
+            found.append(Caution("blocked", self.obstacle.message))
+        return found
+
+    @property
+    def digest(self) -> str:
+        """Stands for what the reviewer saw. Acceptance is refused if it has changed since."""
+        seen = (
+            self.proposal.filed_hash,
+            [entry.number for entry in self.replaces],
+            self.revives,
+            self.losses,
+            self.refused_before and self.refused_before.number,
+            sorted(hit.number for hit in self.similar if hit.shelf != Shelf.PENDING),
+            self.dependents,
+        )
+        return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
+
+
+def assess(project: Project, proposal: Proposal) -> Assessment:
+    """The whole assessment of a pending proposal."""
+    assessment = assess_rules(project, proposal)
+    if proposal.statement and not assessment.restates:
+        known = {assessment.revives, *(entry.number for entry in assessment.replaces)}
+        hits = search.similar(project.pk, proposal.statement, limit=SIMILAR_SHOWN + len(known) + 1)
+        assessment.similar = [
+            hit
+            for hit in hits
+            if (
+                hit.number != proposal.number
+                if hit.shelf == Shelf.PENDING
+                else hit.number not in known
+            )
+        ][:SIMILAR_SHOWN]
+    return assessment
+
+
+def assess_rules(project: Project, proposal: Proposal) -> Assessment:
+    """All but the hints of likeness, which are no rule and which a batch does not show."""
+    assessment = Assessment(proposal, _entries(project, proposal.replaces))
+    if proposal.has_statement:
+        _assess_statement(project, assessment)
+    replaced = [entry.number for entry in assessment.replaces]
+    if not assessment.restates:
+        assessment.dependents = [
+            n for n in graph.dependents(project, replaced) if n not in replaced
+        ]
+    content = Content.of(proposal) if proposal.has_statement else None
+    refused = twins(
+        project, proposal.kind, proposal.replaces, content, proposal.fingerprint, Status.REFUSED
+    )
+    assessment.refused_before = refused[-1] if refused else None
+    return assessment
+
+
+def twins(
+    project: Project,
+    kind: str,
+    replaces: Sequence[int],
+    content: Content | None,
+    fingerprint: str,
+    status: Status,
+) -> list[Proposal]:
+    """The proposals with this status that ask for the same thing, whatever their reasons."""
+    alike = Proposal.objects.filter(project=project, kind=kind, erased=False)
+    if content:
+        alike = alike.filter(fingerprint=fingerprint)
+    else:
+        alike = alike.filter(replaces__contains=list(replaces))
+    return [
+        proposal
+        for proposal in sorted(alike.filter(status=status), key=lambda p: p.number)
+        if set(proposal.replaces) == set(replaces)
+        and (content is None or _asks_the_same(project, proposal, content))
+    ]
+
+
+def _asks_the_same(project: Project, proposal: Proposal, content: Content) -> bool:
+    filed = Content.of(proposal)
+    if proposal.kind == ProposalKind.REPLACE:
+        if filed.statement != content.statement:
+            return False
+        if restates(filed.statement, _entries(project, proposal.replaces)):
+            return filed == content
+    return (
+        same(filed.context, content.context)
+        and same(filed.subject, content.subject)
+        and set(filed.premises) == set(content.premises)
+        and (proposal.status == Status.REFUSED or filed.ends == content.ends)
+    )
+
+
+def _assess_statement(project: Project, assessment: Assessment) -> None:
+    proposal = assessment.proposal
+    precedents = Precedents(project, [proposal.fingerprint])
+    duplicate = precedents.duplicate(proposal.fingerprint, proposal.context, proposal.replaces)
+    assessment.restates = restates(proposal.statement, assessment.replaces)
+    revived = precedents.revived(proposal.fingerprint, proposal.context)
+    if revived and not assessment.restates and not duplicate:
+        assessment.revives = revived.number
+        if proposal.kind == ProposalKind.ADD and displaces_successor(revived, proposal.context):
+            successors = graph.successors(project, [revived.number]).get(revived.number, [])
+            assessment.replaces = _entries(project, successors)
+    assessment.losses = losses((old.statement for old in assessment.replaces), proposal.statement)
+    try:
+        if duplicate:
+            raise already_current(duplicate)
+        require_grounds(project, Content.of(proposal), [old.number for old in assessment.replaces])
+    except Refusal as refusal:
+        assessment.obstacle = refusal
+
+
+def _entries(project: Project, numbers: Sequence[int]) -> list[Entry]:
+    found = Entry.objects.by_number(project, numbers)
+    return [found[number] for number in numbers]

@@ -1,0 +1,39 @@
+"""Keeps secrets out of a record that every assistant reads and that nothing forgets."""
+
+import re
+
+from memory.errors import Invalid
+
+_FORMATS = {
+    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
+    "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
+    "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40})",
+    "a GitLab token": r"\bglpat-[\w-]{20}",
+    "a Slack token": r"\bxox[abeprs]-\d[A-Za-z0-9-]{15}",
+    "a Slack webhook": r"hooks\.slack\.com/services/T\w{6,20}/B\w{6,20}/\w{20}",
+    "a Stripe key": r"\b[sr]k_live_[A-Za-z0-9]{20}",
+    "an Anthropic or OpenAI key": r"\bsk-(?:(?:ant|proj|svcacct|admin)-[\w-]{30}|[A-Za-z0-9]{40})",
+    "a Google API key": r"\bAIza[\w-]{35}",
+    "an npm token": r"\bnpm_[A-Za-z0-9]{36}",
+    "a PyPI token": r"\bpypi-AgE[\w-]{40}",
+    "a Hugging Face token": r"\bhf_[A-Za-z]{34}",
+    "a JSON web token": r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20}",
+    "a Corrigenda token": r"\bcrg_[0-9a-f]{48}",
+}
+_ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()))
+
+
+def refuse_credentials(text: str, field: str) -> None:
+    if found := _ANY.search(text):
+        what = list(_FORMATS)[(found.lastindex or 1) - 1]
+        raise Invalid(
+            f"The text at position {found.start() + 1} looks like {what}. Credentials are refused, "
+            "because every reader would be served them: say where the secret is kept instead.",
+            field=field,
+            code="credential",
+        )
+
+
+def without_credentials(text: str) -> str:
+    """For text that is noted but not refused, such as the query on a receipt."""
+    return "[held a credential]" if _ANY.search(text) else text

@@ -1,0 +1,53 @@
+"""What a replacement takes over from the entries that it replaces."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memory import graph
+from memory.gate.content import Content, Draft, Source, distinct
+from memory.models import Check, Entry, Outcome, Project
+
+
+def replacement(
+    project: Project, draft: Draft, olds: Sequence[Entry], check: Check | None = None
+) -> Content:
+    """The draft with its gaps filled. A merge takes single values from the first entry with one."""
+    first = Content.of(olds[0])
+    excerpts = {source["locator"]: "" for old in olds for source in old.sources}
+    if check and check.outcome == Outcome.DIFFERS and not check.erased:
+        excerpts[check.source or f"check {check.number}"] = check.says
+    premises = distinct(premise for old in olds for premise in old.premises)
+    now = graph.successors(project, premises)
+    replaced = {old.number for old in olds}
+    inherited = replace(
+        first,
+        sources=tuple(Source(*source) for source in excerpts.items()),
+        premises=distinct(n for p in premises for n in now.get(p, []) if n not in replaced),
+        # An episode is evidence for the old words, and for no others.
+        episodes=first.episodes if restates(draft.statement.strip(), olds) else (),
+        subject=next((old.subject for old in olds if old.subject), ""),
+        tags=distinct(tag for old in olds for tag in old.tags),
+        pinned=any(old.pinned for old in olds),
+    )
+    return Content.drafted(draft, inherited)
+
+
+def restates(statement: str, olds: Sequence[Entry]) -> bool:
+    """Whether a replacement keeps the statement, and changes only the details round it."""
+    return bool(olds) and all(old.statement == statement for old in olds)
+
+
+def changes_nothing(content: Content, olds: Sequence[Entry]) -> bool:
+    if len(olds) != 1:
+        return False
+    old = Content.of(olds[0])
+    same_sources = {s.locator for s in content.sources} == {s.locator for s in old.sources} and all(
+        source in old.sources or not source.excerpt for source in content.sources
+    )
+    rest = replace(
+        content,
+        sources=old.sources,
+        own_decision=content.own_decision or old.own_decision,
+        claimed_author=old.claimed_author,
+    )
+    return same_sources and rest == old

@@ -1,0 +1,54 @@
+"""No revival and no duplicates: what the record has already said in the same words."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from memory.errors import Duplicate
+from memory.gate.sameness import same
+from memory.models import Entry, Project, State
+
+
+class Precedent(NamedTuple):
+    number: int
+    state: str
+    context: str
+    restated: bool
+
+
+class Precedents:
+    """Looks up any number of fingerprints with one query."""
+
+    def __init__(self, project: Project, fingerprints: Iterable[str]) -> None:
+        self._said: dict[str, list[Precedent]] = defaultdict(list)
+        rows = Entry.objects.filter(fingerprint__in=set(fingerprints), project=project)
+        for fingerprint, *row in rows.values_list("fingerprint", *Precedent._fields):
+            self._said[fingerprint].append(Precedent(*row))
+
+    def duplicate(
+        self, fingerprint: str, context: str, besides: Collection[int] = ()
+    ) -> int | None:
+        """The current entry that says this in the same context."""
+        for said in self._said.get(fingerprint, ()):
+            current = said.state == State.CURRENT and said.number not in besides
+            if current and same(said.context, context):
+                return said.number
+        return None
+
+    def revived(self, fingerprint: str, context: str) -> Precedent | None:
+        """The retired entry that this would bring back: the latest, in this context if any."""
+        retired = [
+            said
+            for said in self._said.get(fingerprint, ())
+            if said.state != State.CURRENT and not said.restated
+        ]
+        return max(retired, key=lambda s: (same(s.context, context), s.number), default=None)
+
+
+def displaces_successor(revived: Precedent, context: str) -> bool:
+    """Bringing a statement back contradicts its successor, unless it is meant for elsewhere."""
+    return not context or not revived.context or same(revived.context, context)
+
+
+def already_current(number: int) -> Duplicate:
+    return Duplicate(f"Entry {number} already says this.", entry=number)

@@ -1,0 +1,46 @@
+"""When two texts are the same: ignoring case, spacing, Unicode form and closing punctuation."""
+
+import functools
+import hashlib
+import hmac
+import re
+import unicodedata
+
+SOURCE_CHANGES = "its source changes"
+
+# Fingerprints in ledgers were made with this normalisation. Another needs another version,
+# and look-ups under both.
+VERSION = 1
+
+# Characters that take no room, and so could make a retired statement look new.
+INVISIBLE = re.compile(
+    "[\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2060-\u2065"
+    "\u206a-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb\U000e0100-\U000e01ef]"
+)
+UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+_SPACE_BY_UNSPACED = re.compile(f"(?<=[{UNSPACED_SCRIPTS}]) | (?=[{UNSPACED_SCRIPTS}])")
+_CLOSING = " .,;:!?。、؟۔।"
+
+
+@functools.lru_cache(maxsize=256)
+def normalise(text: str) -> str:
+    if text.isascii():
+        text = " ".join(text.lower().split())
+    else:
+        folded = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold()
+        text = _SPACE_BY_UNSPACED.sub("", " ".join(unicodedata.normalize("NFKC", folded).split()))
+    return text.rstrip(_CLOSING) or text
+
+
+def same(one: str, other: str) -> bool:
+    return normalise(one) == normalise(other)
+
+
+def key_of(text: str) -> str:
+    """A short stand-in for a subject or an ending condition, to index and compare."""
+    return hashlib.sha256(normalise(text).encode()).hexdigest()[:32] if text else ""
+
+
+def fingerprint(key: bytes, statement: str) -> str:
+    """Outlives erasure. Keyed, so that a ledger's reader cannot test guesses against it."""
+    return f"{VERSION}:{hmac.digest(key, normalise(statement).encode(), 'sha256').hex()[:32]}"

@@ -1,0 +1,55 @@
+"""Dependents that nobody declared: other entries that repeat a value being removed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memory import graph, search
+from memory.gate.assessment import Assessment
+from memory.gate.loss import Value, removed_values
+from memory.models import Entry, Project
+
+VALUES_SEARCHED = 6
+MOST_SHOWN = 20
+
+
+class Echo(NamedTuple):
+    number: int
+    value: str
+    # The replaced entry that it would be recorded as deriving from.
+    premise: int
+
+
+def undeclared_dependents(project: Project, assessment: Assessment) -> list[Echo]:
+    proposal = assessment.proposal
+    wanted = [
+        (old.number, value)
+        for old in assessment.replaces
+        for value in removed_values(old.statement, proposal.statement)
+    ][:VALUES_SEARCHED]
+    candidates = {
+        hit.number
+        for _, value in wanted
+        for hit in search.containing(project.pk, value.old, limit=3 * MOST_SHOWN)
+    }
+    if not candidates:
+        return []
+    # What the old or the new entry rests on cannot also rest on it.
+    replaced = [old.number for old in assessment.replaces]
+    candidates -= graph.foundations(project, replaced + proposal.premises)
+    candidates -= set(assessment.dependents)
+    statements = Entry.objects.numbered(project, candidates).filter(state="current").order_by("pk")
+    echoes = []
+    for number, statement in statements.values_list("number", "statement"):
+        for premise, value in wanted:
+            if value.appears_in(statement):
+                echoes.append(Echo(number, value.old, premise))
+                break
+    return echoes[:MOST_SHOWN]
+
+
+def suggested_rewrite(statement: str, values: Sequence[Value]) -> str | None:
+    """The statement with the new values in place of the old. Only ever offered, never applied."""
+    rewritten = statement
+    for value in values:
+        rewritten = value.rewrite(rewritten)
+    return rewritten if rewritten != statement else None

@@ -1,0 +1,1 @@
+"""Looking back: archived lines, lineages, and the record as it stood."""

@@ -1,0 +1,96 @@
+"""Who stopped saying what, and when."""
+
+import datetime
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from django.db.models import F, Q, QuerySet
+
+from memory import search
+from memory.gate.text import clean_query
+from memory.models import Actor, Entry, Project, ReceiptKind, State
+from memory.permissions import Caller
+from memory.recall.release import reading
+from memory.search import Shelf
+
+MOST_MATCHES = 1_000
+
+
+@dataclass(frozen=True)
+class Filters:
+    q: str = ""
+    # Who decided, proposed, or wrote the statement.
+    person: str = ""
+    # Days in the project's time zone, both included.
+    start: datetime.date | None = None
+    end: datetime.date | None = None
+    how: str = ""
+
+
+class Lines(NamedTuple):
+    entries: list[Entry]
+    # Pass as `offset` for the next page.
+    next: int | None
+
+
+def history(caller: Caller, filters: Filters, *, limit: int = 50, offset: int = 0) -> Lines:
+    with reading(caller) as release:
+        rows = retirements(release.project, filters).values_list("number", flat=True)
+        numbers = list(rows[offset : offset + limit + 1])
+        entries = release.archived(numbers[:limit])
+        successors = {heir.number: heir for entry in entries for heir in entry.successors}
+        release.note(ReceiptKind.HISTORY, asdict(filters), [*entries, *successors.values()])
+        return Lines(entries, offset + limit if len(numbers) > limit else None)
+
+
+def retirements(project: Project, filters: Filters) -> QuerySet[Entry]:
+    """Newest first. A restated entry is not among them: its words are still said."""
+    rows = Entry.objects.filter(project=project, decided_by__isnull=False, restated=False)
+    if q := clean_query(filters.q):
+        hits = search.find(project.pk, q, limit=MOST_MATCHES, shelves=(Shelf.RETIRED,)).hits
+        said_now = search.find(project.pk, q, limit=100, shelves=(Shelf.CURRENT,)).hits
+        successors = Entry.objects.numbered(project, [hit.number for hit in said_now])
+        numbers = [hit.number for hit in hits]
+        numbers += [
+            n for replaces in successors.values_list("replaces", flat=True) for n in replaces
+        ]
+        matching = Entry.objects.numbered(project, numbers).values("pk")
+        rows = rows.filter(Q(pk__in=matching) | Q(retired_reason__icontains=q))
+    if name := clean_query(filters.person, "person"):
+        actors = list(Actor.objects.of(project).filter(name__iexact=name))
+        rows = rows.filter(
+            Q(decided_by__in=actors) | Q(proposed_by__in=actors) | Q(author__in=actors)
+        )
+    if filters.start:
+        rows = rows.filter(retired_at__gte=project.start_of(filters.start))
+    if filters.end:
+        rows = rows.filter(retired_at__lte=project.end_of(filters.end))
+    if filters.how:
+        rows = rows.filter(state=filters.how)
+    return rows.order_by(F("retired_at").desc(nulls_last=True), "-pk")
+
+
+def citation(project: Project, entry: Entry) -> str:
+    """One or two sentences that an assistant can quote. The entry comes from the release path."""
+
+    def day(moment: datetime.datetime | None) -> str:
+        return moment.astimezone(project.zone).date().isoformat() if moment else "an unknown date"
+
+    if entry.is_current:
+        by = f"accepted by {entry.accepted_by}" if entry.accepted_by else f"added by {entry.author}"
+        if entry.is_suspended:
+            return f"Entry {entry.number} is suspended: entry {entry.suspended_by} was retired."
+        return f"Entry {entry.number}, current since {day(entry.since)}, {by}."
+    assert entry.decided_by
+    how = "expired" if entry.state == State.EXPIRED else f"was {entry.state}"
+    if entry.retired_on_adoption:
+        call = f", according to the source that {entry.decided_by} imported"
+    else:
+        call = "" if entry.decided_by.is_system else f" on {entry.decided_by}'s call"
+    now = "".join(
+        f" Its successor, entry {heir.number}, is suspended."
+        if heir.is_suspended
+        else f" Entry {heir.number} now says: {heir.statement}"
+        for heir in entry.successors
+    )
+    return f"Entry {entry.number} {how} on {day(entry.retired_at)}{call}.{now}"

@@ -1,0 +1,1 @@
+"""The signed chain. `envelope` and `chain` need neither Django nor a database."""

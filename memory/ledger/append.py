@@ -1,0 +1,178 @@
+"""Appending to a chain."""
+
+import datetime
+import functools
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Max, Model
+
+from memory import clock
+from memory.gate.sameness import fingerprint
+from memory.ledger import indexing, keys, tables
+from memory.ledger.chain import ROOT_EVENTS
+from memory.ledger.envelope import (
+    SALT_BYTES,
+    VERSION,
+    Envelope,
+    Link,
+    canonical,
+    commit,
+    digest,
+    timestamp,
+)
+from memory.ledger.projection import Happening, event_columns
+from memory.models import Actor, Event, Head, Project, Text
+from memory.models.numbered import SPAN, Numbered
+from memory.permissions import Caller
+
+FLUSH_EVERY = 2_000
+
+# Every query of the record has an index to use. Left to its statistics, which are stale after
+# a large import, PostgreSQL would walk a graph of dependents by scanning the table at each step.
+PLANNER_SETTINGS = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
+
+
+class When(Enum):
+    NOW = "now"
+
+
+class Act:
+    """One transaction on one project, under its lock.
+
+    `emit` is the only way to change the record: it signs an event, and the serving tables follow.
+    Writes are held back and sent in bulk just before the next query, so reads always see them.
+    """
+
+    def __init__(self, caller: Caller, head: Head) -> None:
+        self.caller = caller
+        self.head = head
+        self.now = clock.now()
+        self._numbers: dict[type[Model], int] = {}
+        self._signers: dict[int | None, keys.Signer] = {}
+        self._held: list[Happening] = []
+
+    @property
+    def project(self) -> Project:
+        return self.caller.project
+
+    def next_number(self, model: type[Numbered]) -> int:
+        if model not in self._numbers:
+            rows = model.objects.of(self.project)
+            self._numbers[model] = (rows.aggregate(last=Max("pk"))["last"] or 0) % SPAN
+        self._numbers[model] += 1
+        return self._numbers[model]
+
+    def fingerprint(self, statement: str) -> str:
+        return fingerprint(self._fingerprint_key, statement)
+
+    def emit(
+        self,
+        type: str,
+        number: int,
+        data: dict[str, Any] | None = None,
+        text: dict[str, Any] | None = None,
+        *,
+        effective: datetime.datetime | When | None = When.NOW,
+    ) -> None:
+        """Append an event about row `number`. `data` takes ids and enums only, never free text."""
+        by_root = type in ROOT_EVENTS
+        signer = self._signer(None if by_root else self.caller.actor.number)
+        text = _without_blanks(text)
+        salt, body = (os.urandom(SALT_BYTES).hex(), canonical(text)) if text else (None, None)
+        moment = self.now if isinstance(effective, When) else effective
+        envelope = Envelope(
+            v=VERSION,
+            ledger=str(self.project.ledger),
+            seq=self.head.seq + 1,
+            prev=self.head.hash,
+            recorded=timestamp(self.now),
+            effective=timestamp(moment) if moment else None,
+            type=type,
+            actor=Actor.SYSTEM_NUMBER if by_root else self.caller.actor.number,
+            door=self.caller.door,
+            key=signer.public,
+            subject=f"{type.partition('.')[0]}:{number}",
+            data=_without_blanks(data),
+            commitment=commit(salt, body) if salt and body else None,
+        )
+        signed = canonical(envelope._asdict())
+        link = Link(signed, signer.sign(signed), salt, body)
+        self.head.seq, self.head.hash = envelope.seq, digest(signed)
+        self._held.append(Happening(self.project.pk, envelope, link))
+        if len(self._held) >= FLUSH_EVERY:
+            self.flush()
+
+    def sign_with(self, actor: int | None, signer: keys.Signer) -> None:
+        """Use a key made during this act. `None` stands for the root."""
+        self._signers[actor] = signer
+
+    @contextmanager
+    def as_system(self) -> Iterator[None]:
+        caller, self.caller = self.caller, Caller.system(self.project, self.caller.door)
+        try:
+            yield
+        finally:
+            self.caller = caller
+
+    def flush(self) -> None:
+        held, self._held = self._held, []
+        if not held:
+            return
+        events = [event_columns(happening) for happening in held]
+        tables.insert(Event, events)
+        tables.insert(
+            Text,
+            [
+                {"event_id": event["id"], "salt": happening.link.salt, "body": happening.link.text}
+                for event, happening in zip(events, held, strict=True)
+                if happening.link.text
+            ],
+        )
+        changes = [change for happening in held for change in happening.changes()]
+        plain = tables.merged(change for change in changes if not change.tracked)
+        tracked = [change for change in changes if change.tracked]
+        tables.write(plain)
+        for change in tracked:
+            tables.save_with_history(change, self.caller.person)
+        indexing.follow(self.project.pk, plain + tracked)
+
+    def flush_before(self, execute: Callable[..., Any], *query: Any) -> Any:
+        self.flush()
+        return execute(*query)
+
+    def _signer(self, actor: int | None) -> keys.Signer:
+        if actor not in self._signers:
+            self._signers[actor] = (
+                keys.actor_signer(self.project, actor) if actor else keys.root_signer(self.project)
+            )
+        return self._signers[actor]
+
+    @functools.cached_property
+    def _fingerprint_key(self) -> bytes:
+        return keys.unseal(self.head.sealed_fingerprint_key)
+
+
+@contextmanager
+def locked(caller: Caller) -> Iterator[Act]:
+    """Hold the project's lock and commit all that is emitted, or nothing. Checks no rights."""
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute(PLANNER_SETTINGS)
+        head = Head.objects.select_for_update().get(project=caller.project)
+        start = head.seq
+        act = Act(caller, head)
+        with connection.execute_wrapper(act.flush_before):
+            yield act
+        act.flush()
+        if head.seq != start:
+            head.save(update_fields=["seq", "hash"])
+
+
+def _without_blanks(values: dict[str, Any] | None) -> dict[str, Any]:
+    """Null, false and empty values are left out of events; readers take absence to mean them."""
+    return {name: value for name, value in (values or {}).items() if value}

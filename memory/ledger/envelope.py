@@ -1,0 +1,112 @@
+"""The bytes that are signed, hashed and committed to. docs/ledger-format.md describes them."""
+
+import datetime
+import functools
+import hashlib
+import json
+from typing import Any, NamedTuple
+
+import rfc8785
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+VERSION = 1
+NO_HASH = "0" * 64
+SALT_BYTES = 16
+
+
+class Envelope(NamedTuple):
+    v: int
+    ledger: str
+    seq: int
+    prev: str
+    recorded: str
+    effective: str | None
+    type: str
+    actor: int
+    door: str
+    key: str
+    subject: str
+    data: dict[str, Any]
+    commitment: str | None
+
+    @classmethod
+    def parse(cls, signed: str) -> "Envelope":
+        """Raises ValueError for anything but an envelope's fields, each of its type."""
+        try:
+            envelope = cls(**json.loads(signed))
+        except (TypeError, RecursionError) as error:
+            raise ValueError("not an envelope") from error
+        if not all(map(isinstance, envelope, _FIELD_TYPES)):
+            raise ValueError("not an envelope")
+        return envelope
+
+    @property
+    def number(self) -> int:
+        """The number in the subject: 12 for `entry:12`."""
+        return int(self.subject.partition(":")[2])
+
+
+_TEXT_OR_NULL = (str, type(None))
+_FIELD_TYPES = (
+    int,
+    str,
+    int,
+    str,
+    str,
+    _TEXT_OR_NULL,
+    str,
+    int,
+    str,
+    str,
+    str,
+    dict,
+    _TEXT_OR_NULL,
+)
+
+
+class Link(NamedTuple):
+    """One event as it is stored and exported. `salt` and `text` are None once erased."""
+
+    envelope: str
+    signature: str
+    salt: str | None
+    text: str | None
+
+
+def canonical(value: Any) -> str:
+    return rfc8785.dumps(value).decode()
+
+
+def timestamp(moment: datetime.datetime) -> str:
+    text = moment.astimezone(datetime.UTC).isoformat(timespec="microseconds")
+    return text.removesuffix("+00:00") + "Z"
+
+
+def digest(signed: str) -> str:
+    return hashlib.sha256(signed.encode()).hexdigest()
+
+
+def commit(salt: str, text: str) -> str:
+    return hashlib.sha256(bytes.fromhex(salt) + text.encode()).hexdigest()
+
+
+def is_committed(commitment: str | None, salt: str | None, text: str) -> bool:
+    try:
+        # The fixed length keeps the start of a text from being moved into its salt.
+        return salt is not None and len(salt) == 2 * SALT_BYTES and commit(salt, text) == commitment
+    except ValueError:
+        return False
+
+
+def is_signed(public: str, signed: str, signature: str) -> bool:
+    try:
+        _public_key(public).verify(bytes.fromhex(signature), signed.encode())
+    except (InvalidSignature, ValueError):
+        return False
+    return True
+
+
+@functools.lru_cache(maxsize=1024)
+def _public_key(public: str) -> Ed25519PublicKey:
+    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public))

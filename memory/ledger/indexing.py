@@ -1,0 +1,44 @@
+"""Keeps the search index in step with the serving tables, in the same transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from memory import search
+from memory.ledger.projection import Change, Columns
+from memory.models import Entry, Proposal, State, Status
+from memory.models.numbered import SPAN
+from memory.search import Document, Shelf
+
+
+def follow(project_id: int, changes: Iterable[Change]) -> None:
+    added: dict[Shelf, list[Document]] = defaultdict(list)
+    retired, decided = [], []
+    for model, pk, columns, creates, tracked in changes:
+        if model is Entry and tracked:
+            columns, creates = vars(Entry.objects.get(pk=pk)), True
+        if model is Entry and creates:
+            current = columns["state"] == State.CURRENT
+            added[Shelf.CURRENT if current else Shelf.RETIRED].append(document(columns))
+        elif model is Entry and "state" in columns:
+            retired.append(pk % SPAN)
+        elif model is Proposal and not creates:
+            decided.append(pk % SPAN)
+        elif model is Proposal and columns["status"] == Status.PENDING and columns["statement"]:
+            added[Shelf.PENDING].append(document(columns))
+    for shelf, documents in added.items():
+        search.add(project_id, shelf, documents)
+    if retired:
+        search.retire(project_id, retired)
+    if decided:
+        search.remove(project_id, decided, pending=True)
+
+
+def document(columns: Columns) -> Document:
+    return Document(
+        number=columns["number"],
+        statement=columns["statement"],
+        context=columns["context"],
+        subject=columns["subject"],
+        tags=columns["tags"],
+        locators=[source["locator"] for source in columns["sources"]],
+    )

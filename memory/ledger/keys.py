@@ -1,0 +1,82 @@
+"""Private keys, stored encrypted under a secret that is not in the database."""
+
+import base64
+import functools
+import os
+from typing import NamedTuple
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+from django.conf import settings
+
+from memory.errors import Refusal
+from memory.models import Head, Key, PrivateKey, Project
+from memory.models.numbered import row_id
+
+SEAL_PREFIX = "1:"
+NONCE_BYTES = 12
+
+
+class WrongSecret(Refusal):
+    code = "wrong_key_secret"
+
+
+class Signer(NamedTuple):
+    public: str
+    private: Ed25519PrivateKey
+
+    @classmethod
+    def of(cls, private: Ed25519PrivateKey) -> "Signer":
+        return cls(private.public_key().public_bytes_raw().hex(), private)
+
+    @classmethod
+    def generate(cls) -> "Signer":
+        return cls.of(Ed25519PrivateKey.generate())
+
+    def sign(self, signed: str) -> str:
+        return self.private.sign(signed.encode()).hex()
+
+    def store(self, project: Project, number: int) -> None:
+        sealed = seal(self.private.private_bytes_raw())
+        PrivateKey.objects.create(key_id=row_id(project.pk, number), sealed=sealed)
+
+
+def actor_signer(project: Project, actor: int) -> Signer:
+    live = PrivateKey.objects.get(key__actor=row_id(project.pk, actor), key__revoked_at=None)
+    return Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(live.sealed)))
+
+
+def root_signer(project: Project) -> Signer:
+    root = PrivateKey.objects.get(key=row_id(project.pk, Key.ROOT_NUMBER))
+    return Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(root.sealed)))
+
+
+def seal(secret: bytes) -> str:
+    nonce = os.urandom(NONCE_BYTES)
+    box = nonce + _cipher(settings.CORRIGENDA_KEY_SECRET).encrypt(nonce, secret, None)
+    return SEAL_PREFIX + base64.b64encode(box).decode()
+
+
+def unseal(sealed: str) -> bytes:
+    box = base64.b64decode(sealed.removeprefix(SEAL_PREFIX))
+    cipher = _cipher(settings.CORRIGENDA_KEY_SECRET)
+    try:
+        return cipher.decrypt(box[:NONCE_BYTES], box[NONCE_BYTES:], None)
+    except InvalidTag:
+        raise WrongSecret(
+            "The key secret does not open this database's signing keys. "
+            "Put back the secret that the database was made with (CORRIGENDA_KEY_SECRET)."
+        ) from None
+
+
+def check_secret() -> None:
+    if head := Head.objects.first():
+        unseal(head.sealed_fingerprint_key)
+
+
+@functools.cache
+def _cipher(secret: str) -> AESGCM:
+    return AESGCM(HKDF(SHA256(), 32, salt=None, info=b"corrigenda keys").derive(secret.encode()))

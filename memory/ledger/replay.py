@@ -1,0 +1,102 @@
+"""Replays the events of a few rows, to check those rows or to write them again."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection
+
+from memory.errors import Tampered
+from memory.ledger import tables
+from memory.ledger.chain import Broken, open_link
+from memory.ledger.envelope import Link
+from memory.ledger.projection import Change, Columns, Happening
+from memory.models import Key, Project
+from memory.models.numbered import Numbered
+
+
+def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
+    """For each of these rows of one model that is not what its signed events say: why not."""
+    if not rows:
+        return {}
+    noun = str(rows[0]._meta.model_name)
+    stored = _stored(project.pk, [f"{noun}:{row.number}" for row in rows])
+    found = {}
+    for row in rows:
+        subject = f"{noun}:{row.number}"
+        try:
+            changes = _replay(project, subject, stored.get(subject, []))
+        except Tampered as error:
+            found[row.number] = error.message
+            continue
+        if not changes or not changes[0].creates:
+            found[row.number] = f"No event created {noun} {row.number}."
+        elif column := _first_difference(row, changes[0].columns):
+            found[row.number] = f"The {column} of {noun} {row.number} is not what the ledger says."
+    return found
+
+
+def require_intact(project: Project, rows: Sequence[Numbered]) -> None:
+    for problem in problems(project, rows).values():
+        raise Tampered(f"{problem} Run `corrigenda verify`.")
+
+
+def rewrite(project: Project, subjects: Iterable[str]) -> None:
+    """Set the rows of these subjects (`entry:12`) to what their events and texts now say."""
+    tables.write(
+        change._replace(creates=False)
+        for subject, links in _stored(project.pk, list(subjects)).items()
+        for change in _replay(project, subject, links)
+    )
+
+
+def _first_difference(row: Numbered, columns: Columns) -> str | None:
+    actual = vars(row)
+    return next((name for name, value in columns.items() if actual[name] != value), None)
+
+
+def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -> list[Change]:
+    ledger = str(project.ledger)
+    changes = []
+    for seq, link in links:
+        envelope = open_link(link, seq)
+        if (envelope.ledger, envelope.subject) != (ledger, subject):
+            raise Broken(seq, f"is not about {subject}")
+        if _signer_of(project.pk, ledger, envelope.key) != envelope.actor:
+            raise Broken(seq, "is signed with another actor's key")
+        changes += Happening(project.pk, envelope, link).changes()
+    return tables.merged(changes)
+
+
+@functools.lru_cache(maxsize=4096)
+def _signer_of(project_id: int, ledger: str, public: str) -> Any:
+    """The actor for whom the root key vouched with this key. That never changes, so it is kept."""
+    key = Key.objects.filter(project=project_id, public=public).first()
+    subjects = [f"project:{Key.ROOT_NUMBER}", f"key:{key.number if key else 0}"]
+    stored = _stored(project_id, subjects)
+    if len(stored) == len(subjects):
+        created, added = (open_link(stored[s][0][1], stored[s][0][0]) for s in subjects)
+        vouched = added.key == created.data.get("root") and added.data.get("public") == public
+        if vouched and created.ledger == ledger:
+            return added.data["actor"]
+    raise Tampered(f"The root key never vouched for key {public[:16]}.")
+
+
+def _stored(project_id: int, subjects: list[str]) -> dict[str, list[tuple[int, Link]]]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            SELECT subject, number, envelope, signature, salt, body
+            FROM memory_event
+            LEFT JOIN LATERAL (
+                SELECT salt, body FROM memory_text WHERE event_id = memory_event.id LIMIT 1
+            ) AS text ON true
+            WHERE subject = ANY(%s) AND project_id = %s
+            ORDER BY number
+            """,
+            [subjects, project_id],
+        )
+        stored: dict[str, list[tuple[int, Link]]] = {}
+        for subject, seq, *link in cursor.fetchall():
+            stored.setdefault(subject, []).append((seq, Link(*link)))
+        return stored

@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+from memory.ledger.append import PLANNER_SETTINGS
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """All queries inside see the record at one moment. Takes no lock."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic():
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {PLANNER_SETTINGS}")
+        yield

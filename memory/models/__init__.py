@@ -1,0 +1,64 @@
+"""The tables.
+
+Events and their texts are the truth. The serving tables are a projection of them
+(`memory.ledger.projection`), so nothing else writes to those.
+"""
+
+from memory.models import imports
+from memory.models.conflicts import Conflict
+from memory.models.divergences import Check, Closure, Outcome
+from memory.models.entries import EndsKind, Entry, Episode, Kind, State
+from memory.models.events import Alert, Event, Head, Key, PrivateKey, Text, Verification
+from memory.models.people import (
+    Actor,
+    ActorType,
+    Assistant,
+    Door,
+    Membership,
+    Person,
+    Policy,
+    Project,
+    Role,
+    Token,
+)
+from memory.models.proposals import Batch, Proposal, ProposalKind, Status
+from memory.models.receipts import Choice, Readership, Receipt, ReceiptKind, Usage
+
+__all__ = [
+    "Actor",
+    "ActorType",
+    "Alert",
+    "Assistant",
+    "Batch",
+    "Check",
+    "Choice",
+    "Closure",
+    "Conflict",
+    "Door",
+    "EndsKind",
+    "Entry",
+    "Episode",
+    "Event",
+    "Head",
+    "Key",
+    "Kind",
+    "Membership",
+    "Outcome",
+    "Person",
+    "Policy",
+    "PrivateKey",
+    "Project",
+    "Proposal",
+    "ProposalKind",
+    "Readership",
+    "Receipt",
+    "ReceiptKind",
+    "Role",
+    "State",
+    "Status",
+    "Text",
+    "Token",
+    "Usage",
+    "Verification",
+    "imports",
+]

@@ -1,0 +1,103 @@
+"""The ledger: each project's chain of signed events, its keys, and what checking it found."""
+
+import pgtrigger
+from django.db import models
+from django.db.models import Q
+
+from memory.models.numbered import LINK, Numbered
+from memory.models.people import Actor, Door, Project
+
+
+class Head(models.Model):
+    """The end of a chain. Every act locks this row first, so a project's acts never overlap."""
+
+    project = models.OneToOneField(Project, models.PROTECT, primary_key=True)
+    seq = models.IntegerField(default=0)
+    hash = models.CharField()
+    sealed_fingerprint_key = models.CharField()
+
+
+class Event(Numbered):
+    """`number` is the event's seq. `envelope` is what was signed; the rest repeats parts of it."""
+
+    envelope = models.TextField()
+    signature = models.CharField()
+    hash = models.CharField()
+    type = models.CharField()
+    subject = models.CharField()
+    actor = models.ForeignKey(Actor, **LINK)
+    door = models.CharField(choices=Door)
+    recorded_at = models.DateTimeField()
+
+    class Meta(Numbered.Meta):
+        indexes = [models.Index(name="event_subject", fields=["subject", "project"])]
+        triggers = [
+            pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete),
+            pgtrigger.Trigger(
+                name="never_emptied",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Truncate,
+                level=pgtrigger.Statement,
+                func="RAISE EXCEPTION 'The ledger is append-only';",
+            ),
+        ]
+
+
+class Text(models.Model):
+    """An event's free text, as canonical JSON. Erasure deletes the row, salt and all."""
+
+    event = models.OneToOneField(Event, models.PROTECT, primary_key=True)
+    salt = models.CharField()
+    body = models.TextField()
+
+    class Meta:
+        triggers = [pgtrigger.Protect(name="never_edited", operation=pgtrigger.Update)]
+
+
+class Key(Numbered):
+    """An actor's signing key. The root key has no actor: it signs only for the project."""
+
+    ROOT_NUMBER = 1
+
+    public = models.CharField(unique=True)
+    actor = models.ForeignKey(Actor, null=True, **LINK)
+    added_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta(Numbered.Meta):
+        constraints = [
+            *Numbered.Meta.constraints,
+            models.UniqueConstraint(
+                fields=["actor"], condition=Q(revoked_at=None), name="one_live_key_per_actor"
+            ),
+        ]
+
+
+class PrivateKey(models.Model):
+    """Encrypted under the key secret, and deleted when its key is revoked."""
+
+    key = models.OneToOneField(Key, models.PROTECT, primary_key=True)
+    sealed = models.CharField()
+
+
+class Verification(models.Model):
+    """The result of the last `verify`."""
+
+    project = models.OneToOneField(Project, models.PROTECT, primary_key=True)
+    at = models.DateTimeField()
+    events = models.IntegerField()
+    problem = models.TextField()
+
+
+class Alert(models.Model):
+    """An entry that the release path withheld because it does not match the ledger."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="alerts")
+    entry = models.IntegerField()
+    problem = models.TextField()
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "entry"], name="one_alert_per_entry")
+        ]

@@ -1,0 +1,1 @@
+"""What each source said when it was last imported."""

@@ -1,0 +1,69 @@
+"""Rows that are numbered from 1 within their project.
+
+A row's primary key is `project id * SPAN + number`. The ledger speaks of numbers only, so an
+event says which row it means without a look-up, and a project is one range of every index.
+Columns that list other rows hold their numbers.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from django.db import models
+from django.db.models import F, Q
+
+from memory.errors import NotFound
+
+if TYPE_CHECKING:
+    from memory.models.people import Project
+
+SPAN = 10**10
+MAX_NUMBER = 2**31 - 1
+
+# Nothing in the record is deleted or looked up backwards, so links need no cascade or index.
+LINK: dict[str, Any] = {"on_delete": models.PROTECT, "related_name": "+", "db_index": False}
+
+Row = TypeVar("Row", bound="Numbered")
+
+
+def row_id(project_id: int, number: int) -> int:
+    return project_id * SPAN + number
+
+
+def number_of(pk: int | None) -> int | None:
+    return None if pk is None else pk % SPAN
+
+
+class NumberedQuerySet(models.QuerySet[Row]):
+    def of(self, project: "Project", *, after: int = 0) -> Self:
+        first = row_id(project.pk, min(max(after, 0), MAX_NUMBER))
+        return self.filter(pk__gt=first, pk__lte=row_id(project.pk, MAX_NUMBER))
+
+    def numbered(self, project: "Project", numbers: Iterable[int]) -> Self:
+        # A number out of range would be another project's row.
+        return self.filter(pk__in=[row_id(project.pk, n) for n in numbers if 0 < n <= MAX_NUMBER])
+
+    def by_number(self, project: "Project", numbers: Iterable[int]) -> dict[int, Row]:
+        return {row.number: row for row in self.numbered(project, numbers)}
+
+    def find(self, project: "Project", number: int) -> Row:
+        try:
+            return self.numbered(project, [number]).get()
+        except self.model.DoesNotExist:
+            raise NotFound(f"There is no {self.model._meta.verbose_name} {number}.") from None
+
+
+class Numbered(models.Model):
+    id = models.BigIntegerField(primary_key=True)
+    project = models.ForeignKey("memory.Project", **LINK)
+    number = models.IntegerField()
+
+    objects = NumberedQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+        constraints: list[models.BaseConstraint] = [
+            models.CheckConstraint(
+                name="%(class)s_id_is_project_and_number",
+                condition=Q(id=F("project_id") * SPAN + F("number"), number__gt=0),
+            )
+        ]

@@ -1,0 +1,174 @@
+"""Who may act. What the state of the record allows is for each action to say."""
+
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from django.db.models import QuerySet
+
+from memory.errors import Forbidden, NotFound
+from memory.models import (
+    Actor,
+    ActorType,
+    Assistant,
+    Door,
+    Membership,
+    Person,
+    Policy,
+    Project,
+    Proposal,
+    Role,
+)
+from memory.models.numbered import row_id
+
+NO_SUCH_PROJECT = "There is no such project."
+
+
+class Right(Enum):
+    """Each value finishes the sentence "You may not ..."."""
+
+    READ = "read this project"
+    EXPORT = "export the ledger or spreadsheets: that takes a person, not a token"
+    WRITE = "add, check or propose here: auditors and their assistants only read"
+    AUDIT = "audit: that takes a lead or an auditor"
+    MANAGE = "manage this project: that takes a lead"
+    DECIDE = "decide this: that takes a lead, signed in with a browser"
+
+
+_ROLE_RIGHTS: dict[str, set[Right]] = {
+    Role.MEMBER: {Right.READ, Right.EXPORT, Right.WRITE},
+    Role.AUDITOR: {Right.READ, Right.EXPORT, Right.AUDIT},
+    Role.LEAD: set(Right),
+}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Someone inside one project, and the door that they came through."""
+
+    project: Project
+    actor: Actor
+    door: Door
+    # An assistant's are its owner's. The system has a lead's role and no person.
+    role: str
+    person: Person | None = None
+    assistant: Assistant | None = None
+
+    @classmethod
+    def of(cls, membership: Membership, door: Door) -> "Caller":
+        return cls(membership.project, membership.actor, door, membership.role, membership.person)
+
+    @classmethod
+    def find(cls, person: Person, slug: str, door: Door) -> "Caller":
+        membership = memberships().filter(person=person, project__slug=slug).first()
+        if membership is None:
+            raise NotFound(NO_SUCH_PROJECT)
+        return cls.of(membership, door)
+
+    @classmethod
+    def system(cls, project: Project, door: Door = Door.COMMAND) -> "Caller":
+        """The project itself: it settles due dates, and stands for an operator at the shell."""
+        number = Actor.SYSTEM_NUMBER
+        actor = Actor(
+            id=row_id(project.pk, number),
+            project=project,
+            number=number,
+            type=ActorType.SYSTEM,
+            name="system",
+        )
+        return cls(project, actor, door, Role.LEAD)
+
+    def again(self) -> "Caller":
+        """The same caller with the rights and the project settings of this moment."""
+        if self.person is None:
+            return replace(self, project=Project.objects.get(pk=self.project.pk))
+        now = Caller.find(self.person, self.project.slug, self.door)
+        if self.assistant is None:
+            return now
+        assistant = Assistant.objects.filter(pk=self.assistant.pk, is_active=True).first()
+        if assistant is None:
+            raise Forbidden("This assistant has been revoked.")
+        return replace(now, actor=self.actor, assistant=assistant)
+
+    def may(self, right: Right) -> bool:
+        if self.assistant and right not in (Right.READ, Right.WRITE):
+            return False
+        if right is Right.DECIDE and not self.in_browser:
+            return False
+        return right in _ROLE_RIGHTS[self.role]
+
+    def require(self, right: Right) -> None:
+        if not self.may(right):
+            raise Forbidden(f"You may not {right.value}.")
+
+    @property
+    def rights(self) -> dict[str, bool]:
+        """For templates: `caller.rights.decide`."""
+        return {right.name.lower(): self.may(right) for right in Right}
+
+    @property
+    def in_browser(self) -> bool:
+        return self.door == Door.PAGE and self.actor.type == ActorType.PERSON
+
+    @property
+    def acts_directly(self) -> bool:
+        """Whether a new entry or a declared ending applies at once, without review."""
+        return self.assistant is None and self.project.policy == Policy.STANDARD
+
+    def answers_for(self, actor: Actor) -> bool:
+        """Whether this is that actor, or the person who owns it."""
+        if actor.pk == self.actor.pk:
+            return True
+        return self.actor.type == ActorType.PERSON and actor.person_id == self.actor.person_id
+
+
+def memberships() -> QuerySet[Membership]:
+    """Those that count: active ones of active people."""
+    return Membership.objects.filter(is_active=True, person__is_active=True).select_related(
+        "project", "actor", "person"
+    )
+
+
+def callers(person: Person, door: Door) -> list[Caller]:
+    """The person in each of their projects."""
+    mine = memberships().filter(person=person).order_by("project__name")
+    return [Caller.of(membership, door) for membership in mine]
+
+
+class Deciders:
+    """Who may decide whose proposals, under the project's review policy."""
+
+    def __init__(self, project: Project) -> None:
+        self.standard = project.policy == Policy.STANDARD
+        team = memberships().filter(project=project).values_list("pk", "role")
+        self.leads = {actor for actor, role in team if role == Role.LEAD}
+        self.has_members = any(role == Role.MEMBER for _, role in team)
+
+    def objection(self, caller: Caller, proposal: Proposal) -> str | None:
+        """Why the caller may not accept or refuse this proposal, if they may not."""
+        if not caller.in_browser:
+            return "Deciding takes a person, signed in with a browser."
+        by_only_lead = self.standard and self.leads == {proposal.author_id}
+        if proposal.author_id == caller.actor.pk:
+            if by_only_lead and not self.has_members:
+                return None
+            others = (
+                "A member"
+                if by_only_lead
+                else "Another lead"
+                if caller.role == Role.LEAD
+                else "A lead"
+            )
+            return f"Nobody decides their own proposal. {others} can."
+        if caller.role == Role.LEAD:
+            if not self.standard and caller.answers_for(proposal.author):
+                return (
+                    "Under independent review, another lead decides what your assistant proposes."
+                )
+            return None
+        if caller.role == Role.MEMBER and by_only_lead:
+            return None
+        return "A lead decides this proposal."
+
+    def require(self, caller: Caller, proposal: Proposal) -> None:
+        if objection := self.objection(caller, proposal):
+            raise Forbidden(objection)

@@ -1,0 +1,125 @@
+"""The other reads that an assistant makes: one entry, a list, a release, and its own choice."""
+
+import datetime
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from memory import clock, tokens
+from memory.errors import Invalid, NotFound
+from memory.gate.content import distinct
+from memory.gate.text import clean
+from memory.models import Choice, Entry, Project, ReceiptKind, State
+from memory.models.numbered import row_id
+from memory.permissions import Caller, Right
+from memory.recall.recall import Withheld
+from memory.recall.receipts import visible_receipts
+from memory.recall.release import Position, Release, reading
+
+ALL = "all"
+STREAM_PAGE = 500
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    # Pass as `after` for the next page.
+    next: int | None
+
+
+class Clearance(NamedTuple):
+    head: Position
+    receipt: str
+    problems: list[Withheld]
+
+
+def get_entry(caller: Caller, number: int) -> Entry:
+    with reading(caller) as release:
+        entry = release.get(number)
+        release.note(ReceiptKind.ENTRY, {"id": number}, [entry, *entry.successors])
+        return entry
+
+
+def in_force(project: Project, moment: datetime.datetime) -> QuerySet[Entry]:
+    """The entries that were current at a moment. One that ended on an unknown date never is."""
+    lasted = Q(state=State.CURRENT) | Q(retired_at__gt=moment)
+    return Entry.objects.of(project).filter(lasted, since__lte=moment)
+
+
+def list_entries(
+    caller: Caller,
+    *,
+    state: str = State.CURRENT,
+    as_of: datetime.datetime | None = None,
+    limit: int = 100,
+    after: int = 0,
+) -> Listing:
+    """With `as_of`, `state` is the state at that time, and each entry carries its present one."""
+    if state not in (*State.values, ALL):
+        raise Invalid(f"The state must be one of {', '.join(State.values)}, {ALL}.", field="state")
+    with reading(caller) as release:
+        rows = _selected(release.project, state, as_of).of(release.project, after=after)
+        numbers = list(rows.order_by("pk").values_list("number", flat=True)[: limit + 1])
+        as_current = state == State.CURRENT and as_of is None
+        entries = (release.current if as_current else release.archived)(numbers[:limit])
+        slip = release.note(ReceiptKind.LIST, {"state": state, "as_of": as_of}, entries)
+        slip.account["withheld"] = dict.fromkeys(release.altered, "integrity")
+        return Listing(entries, numbers[limit - 1] if len(numbers) > limit else None)
+
+
+def pages_of(release: Release, rows: QuerySet[Entry]) -> Iterator[list[int]]:
+    """The numbers of any amount of entries, a page at a time, for `current` or `archived`."""
+    after = 0
+    while numbers := list(
+        rows.of(release.project, after=after)
+        .order_by("pk")
+        .values_list("number", flat=True)[:STREAM_PAGE]
+    ):
+        yield numbers
+        after = numbers[-1]
+
+
+def confirm_release(caller: Caller, numbers: Sequence[int]) -> Clearance:
+    """Are these entries all still good at the newest head? A pending change alone is no problem."""
+    numbers = distinct(numbers)
+    with reading(caller) as release:
+        loaded = release.load(numbers)
+        whys = {n: release.why_withheld(n, loaded.get(n), strict=True) for n in numbers}
+        problems = [Withheld(number, why) for number, why in whys.items() if why]
+        good = [entry for number, entry in loaded.items() if not whys[number]]
+        slip = release.note(ReceiptKind.RELEASE, {"entries": list(numbers)}, good)
+        slip.account["withheld"] = dict(problems)
+        return Clearance(release.head, str(slip.id), problems)
+
+
+def record_choice(caller: Caller, receipt: uuid.UUID, entry: int, reason: str) -> Choice:
+    """Log which of the entries on one's own receipt was acted on, and why."""
+    caller.require(Right.READ)
+    tokens.count_request(caller, writing=True)
+    found = visible_receipts(caller).filter(pk=receipt, actor=caller.actor).first()
+    if found is None:
+        raise NotFound("You have no such receipt.")
+    if entry not in found.served:
+        raise Invalid(f"Entry {entry} was not served on that receipt.", field="entry")
+    return Choice.objects.create(
+        receipt=found,
+        entry_id=row_id(caller.project.pk, entry),
+        reason=clean(reason, "reason", required=True),
+        at=clock.now(),
+    )
+
+
+def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> QuerySet[Entry]:
+    entries = Entry.objects.all()
+    if as_of is None:
+        if state == State.CURRENT:
+            return entries.filter(state=state, suspended_by=None)
+        return entries if state == ALL else entries.filter(state=state)
+    if state == State.CURRENT:
+        return in_force(project, as_of)
+    if state == ALL:
+        return entries.filter(
+            Q(state=State.CURRENT) | Q(retired_at__isnull=False), since__lte=as_of
+        )
+    return entries.filter(state=state, retired_at__lte=as_of)

@@ -1,0 +1,1 @@
+"""The browser: views and forms, one module per page."""
