@@ -27,7 +27,7 @@ _FILLER = any_of(
     "wurde, am, seit, est[ae] (?:adr|decision), fue, ha sido, queda, el"
 )
 _LEAD = re.compile(
-    rf"{_DECORATION}(?:{_FILLER}{_DECORATION})*?(?P<partly>{PARTLY}[\s_-]+)?"
+    rf"{_DECORATION}(?:{_FILLER}{_DECORATION}){{0,8}}?(?P<partly>{PARTLY}[\s_-]+)?"
     rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in WORDS.items())})"
 )
 # "Superseded by" and "deprecated." are about the record. "Rejected alternatives" is not.
@@ -99,7 +99,7 @@ def changes(text: str, *, is_status: bool = True) -> list[Change]:
         opens = not steps and not re.search(rf"[^\W\d_]|{LINK}", masked[:start])
         lead = _LEAD.match(clause)
         if lead and ((opens and is_status) or _ALONE.match(clause, lead.end())):
-            status = _status(lead, masked[start + lead.end() :])
+            status = _status(lead, masked[start + lead.end() :][:300])
             date = dates.find(text[start:end])
             if opens:
                 steps.append(Change(status, date or _date_beside(text, masked, start, end)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from memory.importers import dates, statuses
@@ -28,6 +29,8 @@ _LABELS = {
     "(?:reemplaza|sustituye)(?: a)?",
     "replaced_by": f"{SUPERSEDED} (?:by|par|durch|von|por), obsoleted by, successor",
 }
+_MOST_STATUS_LINES = 100
+_LONGEST_STATUS = 1_000
 _FIELDS = {name: re.compile(any_of(labels)) for name, labels in _LABELS.items()}
 _LABELLED = re.compile(
     r"[^\w\[]*(?P<label>[^\W\d][\w ()&/'-]{0,40}?)\s*(?:::?|：)(?!//)\s*(?P<value>.*)"
@@ -113,6 +116,7 @@ def topic(section: Section) -> str:
     return re.sub(r"^(?:\d+ )+", "", label(markup.plain(section.title)))
 
 
+@lru_cache(maxsize=1024)
 def field_name(text: str) -> str | None:
     words = label(text)
     if words == "remplace" and "é" in text.lower():
@@ -195,7 +199,7 @@ def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
         value = found["value"] if found else ""
         rest = lines[n + 1 : n + 12]
         if value.strip("|>- "):
-            yield name, " ".join([value, *_wrapped(rest)])
+            yield name, " ".join([value, *_wrapped(rest)])[:_LONGEST_STATUS]
         else:
             entries = _entries(_block_below(rest, under_bullet=bool(markup.BULLET.match(line))))
             # An empty field may be followed by unrelated text, but hardly by an unrelated list.
@@ -228,10 +232,10 @@ def _block_below(lines: list[str], *, under_bullet: bool) -> list[str]:
 def _entries(lines: list[str]) -> list[str]:
     """The separate statements of a status section. Of a list of tick boxes, the ticked ones."""
     entries: list[str] = []
-    for paragraph in markup.paragraphs(lines):
+    for paragraph in markup.paragraphs(lines[:_MOST_STATUS_LINES]):
         if not re.match(r"\[ ?\]|☐", _unbulleted(paragraph)):
             text = re.sub(r"^\[[xX]\]", "", _unbulleted(paragraph))
-            entries += _split_lines(text)
+            entries += [entry[:_LONGEST_STATUS] for entry in _split_lines(text)]
     return entries
 
 
@@ -240,7 +244,7 @@ def _split_lines(paragraph: str) -> list[str]:
     entries: list[str] = []
     for line in paragraph.split("\n"):
         hanging = entries and re.search(
-            r"(?i)(?:\b(?:by|and|not|partly|partially)|[,:]|edes)$", entries[-1]
+            r"(?i)(?:\b(?:by|and|not|partly|partially)|[,:]|edes)$", entries[-1][-20:]
         )
         opens = line[:1].isupper() or line[:1] > "\u2100" or dates.find(line[:12])
         if entries and (hanging or not opens or line.startswith("ADR")):
@@ -263,7 +267,7 @@ def _table_rows(lines: list[str], section_name: str | None) -> Iterator[str]:
             continue
         if not line.lstrip().startswith("|") and " | " not in line[:14]:
             columns = []
-            yield re.sub(r"^\s*\* - (.*)", r"\1:", line)
+            yield line
             continue
         cells = [cell.strip() for cell in line.strip().strip("|").split("|")]
         names = [field_name(cell) for cell in cells]

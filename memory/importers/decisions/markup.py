@@ -156,7 +156,9 @@ def _without_rst_blocks(lines: list[str]) -> list[str]:
             kept.append("")
             continue
         hidden_below = None
-        if link := re.match(r"\.\. _`?([^:`]+)`?: (\S+)", line):
+        if kept and kept[-1].lstrip().startswith("* - ") and line.lstrip().startswith("- "):
+            kept[-1] = f"| {kept[-1].lstrip()[4:]} | {line.lstrip()[2:]} |"
+        elif link := re.match(r"\.\. _`?([^:`]+)`?: (\S+)", line):
             kept.append(f"[{link[1]}]: {link[2]}")
         elif _HIDDEN_RST.match(line):
             hidden_below = indent

@@ -142,7 +142,7 @@ def _unlabelled(document: Document) -> list[str]:
 
 
 def _retirement(text: str) -> Change | None:
-    words = _words(text)
+    words = _words(text[:1000])
     opening = re.split(r"[;,(|]|\.\s", words, maxsplit=1)[0]
     if not statuses.changes(opening, is_status=False):
         return None
