@@ -1,6 +1,7 @@
 """Who stopped saying what, and when."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from memory import search
 from memory.gate.text import clean_query
 from memory.models import Actor, Entry, Project, ReceiptKind, State
 from memory.permissions import Caller
-from memory.recall.release import reading
+from memory.recall.release import Release, reading
 from memory.search import Shelf
 
 MOST_MATCHES = 1_000
@@ -33,14 +34,40 @@ class Lines(NamedTuple):
     next: int | None
 
 
+class Change(NamedTuple):
+    """A retired entry and the entries that took its place, which may have retired since."""
+
+    entry: Entry
+    replacements: list[Entry]
+
+    @property
+    def is_reversal(self) -> bool:
+        return any(new.revives for new in self.replacements)
+
+
 def history(caller: Caller, filters: Filters, *, limit: int = 50, offset: int = 0) -> Lines:
     with reading(caller) as release:
-        rows = retirements(release.project, filters).values_list("number", flat=True)
-        numbers = list(rows[offset : offset + limit + 1])
-        entries = release.archived(numbers[:limit])
-        successors = {heir.number: heir for entry in entries for heir in entry.successors}
-        release.note(ReceiptKind.HISTORY, asdict(filters), [*entries, *successors.values()])
-        return Lines(entries, offset + limit if len(numbers) > limit else None)
+        return lines_in(release, filters, limit=limit, offset=offset)
+
+
+def lines_in(release: Release, filters: Filters, *, limit: int, offset: int) -> Lines:
+    rows = retirements(release.project, filters).values_list("number", flat=True)
+    numbers = list(rows[offset : offset + limit + 1])
+    entries = release.archived(numbers[:limit])
+    successors = {heir.number: heir for entry in entries for heir in entry.successors}
+    release.note(ReceiptKind.HISTORY, asdict(filters), [*entries, *successors.values()])
+    return Lines(entries, offset + limit if len(numbers) > limit else None)
+
+
+def with_replacements(release: Release, entries: Sequence[Entry]) -> list[Change]:
+    known = {e.number: e for entry in entries for e in (entry, *entry.successors)}
+    known |= release.load(n for entry in entries for n in entry.replaced_by if n not in known)
+    return [Change(e, [known[n] for n in e.replaced_by if n in known]) for e in entries]
+
+
+def names(project: Project) -> list[str]:
+    """Everyone whom history can name."""
+    return sorted(set(Actor.objects.of(project).values_list("name", flat=True)), key=str.casefold)
 
 
 def retirements(project: Project, filters: Filters) -> QuerySet[Entry]:

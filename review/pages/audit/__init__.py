@@ -1,0 +1,1 @@
+"""The pages that look back: history, lineages, traces, receipts and health."""

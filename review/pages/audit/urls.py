@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from review.pages.audit import history
+
+urlpatterns = [
+    path("history/", history.history, name="history"),
+]

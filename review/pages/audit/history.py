@@ -1,0 +1,40 @@
+"""Who stopped saying what, and when."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from memory.history import archived
+from memory.models import State
+from memory.permissions import Caller
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.audit.filters import OneOf, PeriodForm
+from review.pages.audit.paging import Pager
+from review.pages.forms import Text, render_form
+
+
+class HistoryForm(PeriodForm):
+    q = Text(label="Search", placeholder="Old words, new words or the reason")
+    person = Text(label="Person", placeholder="Anyone")
+    how = OneOf("How it ended", [pair for pair in State.choices if pair[0] != State.CURRENT])
+    person.widget.attrs["list"] = "names"
+
+    @property
+    def filters(self) -> archived.Filters:
+        given = self.cleaned_data
+        return archived.Filters(given["q"], given["person"].strip(), *self.period, given["how"])
+
+
+@project_page()
+@require_safe
+def history(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form, pager = HistoryForm(request.GET), Pager.of(request)
+    context: dict[str, Any] = {"pager": pager, "names": archived.names(caller.project)}
+    if form.is_valid():
+        with form.showing_refusals(), reading(caller) as release:
+            lines = archived.lines_in(release, form.filters, limit=pager.size, offset=pager.offset)
+            context["changes"] = archived.with_replacements(release, lines.entries)
+            pager.has_next = lines.next is not None
+    return render_form(request, "audit/history.html", form, context)

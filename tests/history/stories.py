@@ -1,0 +1,33 @@
+"""Ways to give a project a past, and to read a page as a person would."""
+
+import datetime
+import html
+import re
+
+from memory import clock
+from tests.support.acts import approve, correct
+
+
+def at(day, time="12:00"):
+    return clock.stopped_at(datetime.datetime.fromisoformat(f"{day}T{time}Z"))
+
+
+def change(lead, author, entry, *statements):
+    """Replaces the entry with each statement in turn, and gives the last entry."""
+    for statement in statements:
+        proposal = correct(author, entry, statement)
+        entry = approve(lead, proposal, acknowledged=True, note="agreed")
+    return entry
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", markup)).split())
+
+
+def text_of(response):
+    return words(response.text.partition("<main")[2])
+
+
+def rows_of(response):
+    assert response.status_code == 200
+    return [words(row) for row in re.findall(r"<li\b.*?</li>", response.text, re.DOTALL)]
