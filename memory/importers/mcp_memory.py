@@ -14,9 +14,8 @@ from memory.limits import LIMITS
 
 def recognises(first: dict[str, Any]) -> bool:
     """Whether a file's first JSON object is the server's, from its store or from `read_graph`."""
-    return "statement" not in first and (
-        first.get("type") in ("entity", "relation") or "entities" in first
-    )
+    signs = {"observations", "relationType", "entities"}
+    return "statement" not in first and bool(signs & first.keys())
 
 
 def read(path: str, text: str) -> Reading:

@@ -59,7 +59,7 @@ def _record(path: str, line: int, number: int, memory: dict[str, Any]) -> Record
     )
     if expires and (day := expires.under(None)):
         record.ends = ("date", day.isoformat())
-    if status := as_text(metadata.get("status")):
+    if status := as_text(memory.get("status") or metadata.get("status")):
         record.status = statuses.read(status) or "pending"
     if metadata:
         bounds.note(record, f"Its metadata: {as_text(metadata)}")

@@ -54,7 +54,8 @@ def _is_decision_folder(documents: list[str]) -> bool:
 
 def _decision_records(documents: list[str]) -> list[str]:
     """In a whole repository, only the folders that are named for decisions."""
-    if any(has_record_name(path) for path in documents if "/" not in path):
+    named = [path for path in documents if has_record_name(path)]
+    if len(named) > 0.8 * len(documents) or any("/" not in path for path in named):
         return documents
     inside = [path for path in documents if _DECISION_FOLDER.search(path.rpartition("/")[0])]
     return inside or documents

@@ -18,6 +18,11 @@ def label(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(unicodedata.normalize("NFKC", spaced))))
 
 
+def tidy(text: str) -> str:
+    """Without what pasting brings and nobody meant: no-break spaces and detached accents."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text.replace("\xa0", " "))
+
+
 def any_of(phrases: str) -> str:
     """A pattern for any of the comma-separated patterns, as whole words."""
     choices = (" ".join(phrase.split()).replace(" ", r"[\s_-]+") for phrase in phrases.split(","))

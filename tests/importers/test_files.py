@@ -43,7 +43,10 @@ def test_a_repository_counts_only_its_context_files_and_reports_the_rest(tmp_pat
 
 
 def test_a_format_picks_the_decision_records_out_of_a_repository(tmp_path):
-    write(tmp_path, {"AGENTS.md": "- Use pnpm\n", "docs/adr/1-dns.md": RECORD, "docs/2.md": RECORD})
+    write(
+        tmp_path,
+        {"AGENTS.md": "- Use pnpm\n", "docs/adr/1-dns.md": RECORD, "docs/guide.md": RECORD},
+    )
     reading = formats.read(files.from_path(tmp_path, format="adr"), format="adr")
     assert [record.ref for record in reading.records] == ["docs/adr/1-dns.md"]
 

@@ -40,6 +40,7 @@ _NARROWS = re.compile(
     )
     + ")"
 )
+_ONLY = re.compile(r"[\w\s-]{1,100} only\W*$")
 _SENTENCE_END = re.compile(r";|(?<!\d)\.\s|\.\s(?=see\b)")
 _UNREAL = re.compile(
     r"\b(?:not|never|no|nor|would|will|may|might|could|if|to be|nicht|ne)\b\W*\w*\W*$"
@@ -125,5 +126,6 @@ def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple
             partly = not direct
         elif not _JOINS.fullmatch(gap) or gap.count("(") > gap.count(")") or ". " in gap:
             continue
-        yield mention, partly or bool(_NARROWS.match(masked, mention.end))
+        narrowed = _NARROWS.match(masked, mention.end) or _ONLY.match(masked, mention.end)
+        yield mention, partly or bool(narrowed)
         start = mention.end

@@ -48,7 +48,8 @@ _NEXT_FIELD = re.compile(
 )
 _HEAD = re.compile(r"(?:meta ?data|meta|header|document (?:control|info\w*)|info\w*|details)")
 _NUMBERING = re.compile(
-    r"(?i)^(?:\[?(?:m?adr|dr|decision(?: record)?|architect\w+ decision record)[\s#:_-]*"
+    r"(?i)^(?:\[?(?:m?adr|dr|decision(?: record)?|architect\w+ decision record(?: \(adr\))?)"
+    r"[\s#:_-]*"
     r"(?:[a-z]{1,8}-)?\d+[a-z]?\]?|(?-i:[A-Z]{2,5})-\d+(?=\s*[:—–-])|\d{4}-\d\d-\d\d"
     r"|\d{1,4}(?=[.:)]\s|\s+[-—–:|])|0\d+|adr(?=\s*:)|title(?=:))[\s.:)|·—–-]*"
 )
@@ -79,6 +80,13 @@ class Document:
 
     def values(self, name: str) -> list[str]:
         return [field.value for field in self.fields if field.name == name and field.in_head]
+
+    @property
+    def is_log(self) -> bool:
+        """Whether this one file holds many records, each under a heading with its own status."""
+        numbers = (re.match(r"(?i)\W*(?:adr|dr?|dec)\W?(\d+)", s.title) for s in self.sections)
+        stated = sum(field.name == "status" for field in self.fields)
+        return stated > 1 and len({number[1] for number in numbers if number}) > 2
 
     @property
     def name(self) -> str:

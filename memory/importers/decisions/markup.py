@@ -9,6 +9,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from memory.importers.words import tidy
+
 BULLET = re.compile(r"\s*(?:[-*+•]+|\d{1,3}[.)])\s+")
 INLINE_LINK = re.compile(
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300})\] ?\(<?(?P<target>[^()<>]{0,500})>?\)"
@@ -26,6 +28,8 @@ _TAG = re.compile(
 )
 _LONGEST_LINE = 5_000
 BOLD_LEVEL = 7
+# Stands where a block of code was.
+OMITTED = "[…]"
 
 
 @dataclass(slots=True)
@@ -41,7 +45,7 @@ class Section:
 
 def outline(text: str, suffix: str) -> list[Section]:
     """The document's sections, without comments and code."""
-    lines = [line[:_LONGEST_LINE].rstrip() for line in text.replace("\xa0", " ").split("\n")]
+    lines = [line[:_LONGEST_LINE].rstrip() for line in tidy(text).split("\n")]
     front, lines = _front_matter(lines)
     lines = _without_rst_blocks(lines) if suffix == ".rst" else _without_code(lines, suffix)
     heading = _ASCIIDOC_HEADING if suffix in (".adoc", ".asciidoc") else _HEADING
@@ -136,7 +140,7 @@ def _without_code(lines: list[str], suffix: str) -> list[str]:
             closing = "" if line.lstrip("> \t").startswith(closing) else closing
         elif fence := _FENCE.match(line):
             closing = fence[1]
-            kept.append("")
+            kept += ["", OMITTED, ""]
         elif asciidoc and line in ("----", "....", "////"):
             closing = line
         elif not (asciidoc and line.startswith(("//", "|===", "[cols", "[source"))):

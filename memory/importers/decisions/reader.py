@@ -63,7 +63,7 @@ def is_decision_record(file: File) -> bool:
         statement.has_decision(document),
         any(map(statuses.read, document.values("status"))),
     )
-    return sum(signs) > 1
+    return sum(signs) > 1 or document.is_log
 
 
 def _why_not_a_record(document: Document) -> str:
@@ -78,6 +78,8 @@ def _why_not_a_record(document: Document) -> str:
         return "a template"
     if label(unnumbered(document.name)) in ("index", "readme"):
         return "an index or guide, not a decision record"
+    if document.is_log:
+        return "it holds several records: give each a file of its own"
     has_status = document.values("status") or any(map(statuses.read, standing.stated(document)))
     if numbered or has_status or statement.has_decision(document):
         return ""

@@ -95,6 +95,9 @@ def _opening(lines: list[str]) -> str:
         text = markup.plain(re.sub(r"^[*+•]+\s", "- ", paragraph))
         if not text or text.startswith("|") or standing.is_notice(text):
             continue
+        if text == markup.OMITTED:
+            core += f" {text}" * core.endswith(":")
+            continue
         if len(core) >= _ENOUGH and not is_item and not core.endswith(":"):
             break
         if len(core) >= _ENOUGH and len(core) + len(text) > _MOST and not core.endswith(":"):

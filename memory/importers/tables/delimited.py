@@ -108,4 +108,6 @@ def _checked(path: str, text: str, width: int, rows: Iterator[Row]) -> Iterator[
                     "line ending. Is the file cut off?"
                 )
             all_full = False
-        yield line, [spreadsheets.restore(cell).strip() for cell in cells]
+        # A table copied from a chat may still have its code fence.
+        if cells != ["```"]:
+            yield line, [spreadsheets.restore(cell).strip() for cell in cells]

@@ -12,7 +12,7 @@ from memory.importers.links import where
 from memory.importers.records import Reading, Record, Skipped
 from memory.importers.tables import ids
 from memory.importers.tables.columns import Table
-from memory.importers.words import label, shorten
+from memory.importers.words import label, shorten, tidy
 
 _KINDS = ("decision", "rule", "fact", "reference")
 _NOTHING = frozenset(("", "-", "–", "—", "n/a", "#n/a", "na", "null", "none", "nan", "nat", "\\n"))
@@ -72,9 +72,7 @@ def _filled(table: Table) -> Iterator[tuple[int, dict[str, str]]]:
     is_export = "ledger" in table.positions
     for line, cells in table.rows:
         if any(cells) and cells != table.header:
-            if not is_export:
-                # Text pasted from web pages brings no-break spaces that nobody meant.
-                cells = [cell.replace("\xa0", " ") for cell in cells]
+            cells = cells if is_export else list(map(tidy, cells))
             yield line, {name: cells[n] if n < len(cells) else "" for name, n in positions}
 
 
@@ -102,7 +100,7 @@ def _record(path: str, line: int, number: int, cells: dict[str, str]) -> Record:
         author=_value(cells, "author"),
         reason=_value(cells, "reason"),
         subject=_value(cells, "subject"),
-        sources=_split(_value(cells, "source"), r"\n|[,; ]\s*(?=https?://)(?<=[,;]\s)"),
+        sources=_split(_value(cells, "source"), r"\n|[,;] (?=https?://)"),
         tags=_split(tags, r"[,\n]" if "," in tags else r"[;|\n]"),
         replaces=_split(_value(cells, "replaces"), r"\n"),
         replaced_by=_split(_value(cells, "replaced_by"), r"\n"),

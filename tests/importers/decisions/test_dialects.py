@@ -218,3 +218,9 @@ def test_a_long_decision_is_cut_at_a_sentence_and_kept_whole_as_the_episode(monk
 def test_a_chosen_option_is_named():
     text = "# Jobs\n\n### Option 1: Cron\n\n### Option 2: Timers\n\n## Decision\n\nChosen option 2."
     assert record(text).statement == "Jobs. Chosen option 2 (Timers)."
+
+
+def test_one_file_of_many_records_is_not_taken_for_rules_in_force():
+    text = "".join(f"## ADR-{n}: Use cron\n\nStatus: rejected\n\n" for n in (1, 2, 3))
+    with pytest.raises(Invalid, match="holds several records"):
+        read({"DECISIONS.md": "# Decisions\n\n" + text})

@@ -75,6 +75,7 @@ VARIANTS = {
     "floats.csv": delimited().replace(",1\r", ",1.0\r"),
     "escaped.csv": delimited(quoting=csv.QUOTE_ALL, doublequote=False, escapechar="\\"),
     "no-suffix": delimited(),
+    "pasted.csv": "```csv\n" + delimited().replace("Café ", "Cafe\u0301\xa0") + "```\n",
     "lines.jsonl": "\n\n".join(map(json.dumps, OBJECTS)),
     "array.json": json.dumps(OBJECTS, indent=2),
     "book.xlsx": workbook(
