@@ -26,6 +26,8 @@ UNMIGRATED = {
     "showmigrations",
     "sqlmigrate",
 }
+# These sign nothing, so a record whose key secret is lost can still be read and checked.
+KEYLESS = {"export", "verify", *UNMIGRATED} - {"backup"}
 
 
 def main() -> None:
@@ -87,6 +89,8 @@ def run_command(name: str, arguments: list[str]) -> None:
             installation.load_secrets()
             if name not in UNMIGRATED:
                 schema.migrate()
+            if name not in KEYLESS:
+                installation.check_key_secret()
         execute_from_command_line(argv)
 
 

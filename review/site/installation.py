@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from django.conf import settings
 from django.db import connection
 
+from memory.ledger.keys import check_secret
 from review.site import schema
 from review.site.errors import SetupError
 from review.site.home import Home
@@ -49,3 +50,9 @@ def load_secrets() -> None:
     settings.SECRET_KEY = SECRET_KEY.read_or_make(home())
     if settings.CORRIGENDA_KEY_SECRET == settings.SECRET_KEY:
         raise SetupError(f"{KEY_SECRET.variable} and {SECRET_KEY.variable} must differ.")
+
+
+def check_key_secret() -> None:
+    # The check reads through today's models, which a database not yet upgraded may not fit.
+    if schema.is_current():
+        check_secret()

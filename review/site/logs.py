@@ -7,6 +7,8 @@ statement. So a request is logged by its route, and an exception by its type and
 import logging
 import traceback
 
+from review.site.errors import is_database_away
+
 # Libraries whose messages are known to quote no input.
 PLAIN_SPOKEN = ("memory", "review", "uvicorn", "psycopg.pool", "py.warnings")
 
@@ -15,6 +17,8 @@ class DiscreetFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = f"{self.formatTime(record)} {record.levelname} {record.name}: {_message(record)}"
         error = record.exc_info[1] if record.exc_info else None
+        if is_database_away(error):
+            return f"{line} (the database is away)"
         return f"{line}\n{_trace(error)}" if error else line
 
 

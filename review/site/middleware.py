@@ -1,12 +1,18 @@
+import sys
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
+from django.core.signals import got_request_exception
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 
+from review.site.errors import is_database_away
 from review.site.health import healthz
 
 Handler = Callable[[HttpRequest], HttpResponse]
+OUTAGE = "corrigenda.outage"
 
 
 def front_door(get_response: Handler) -> Handler:
@@ -23,6 +29,26 @@ def front_door(get_response: Handler) -> Handler:
         return get_response(request)
 
     return middleware
+
+
+def outage_notice(get_response: Handler) -> Handler:
+    """Answers 503, not 500, where the cause is that the database is away."""
+    # Unlike process_exception, the signal also hears of failures in other middleware.
+    got_request_exception.connect(_note_outage)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if not request.META.get(OUTAGE):
+            return response
+        page = render_to_string("503.html")
+        return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+
+    return middleware
+
+
+def _note_outage(request: HttpRequest | None, **_: Any) -> None:
+    if request and is_database_away(sys.exception()):
+        request.META[OUTAGE] = True
 
 
 def content_security_policy(get_response: Handler) -> Handler:

@@ -46,9 +46,11 @@ def run(listener: socket.socket, ready: Connection) -> None:
 
     from django.urls import get_resolver
 
+    from memory.search import start_background_work
     from review.site.asgi import create_app
 
     get_resolver().check()  # imports every view now, and not during the first request
+    start_background_work()
     Server(server_config(create_app()), ready).run([listener])
 
 

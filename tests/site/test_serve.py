@@ -1,13 +1,48 @@
-import httpx2
+import signal
+
+import pytest
+
+from tests.support.server import accepts_connections, kill, temporary_installation, wait_until
 
 
-def test_the_app_answers_on_the_test_database(served):
-    assert httpx2.get(f"{served}/healthz").text == "ok\n"
+@pytest.fixture(scope="module")
+def running():
+    """Not the shared server, since these tests kill its parts."""
+    with temporary_installation() as installation:
+        yield installation.start()
 
 
-def test_serve_starts_from_nothing_and_stops_cleanly(installation):
-    installation.start(workers=2)
-    assert installation.url in installation.output
-    assert installation.stop() == 0
-    assert not installation.cluster.is_running()
-    assert "Traceback" not in installation.output
+def test_a_second_server_on_the_port_is_refused_and_leaves_the_first_its_database(running):
+    result = running.run("serve", f"--port={running.port}", check=False)
+    assert result.stderr == f"Error: Port {running.port} is in use. Choose another with --port.\n"
+    assert "database stopped" not in running.output
+    assert running.is_healthy()
+
+
+def test_commands_know_the_address_that_serve_chose(running):
+    code = "from django.conf import settings; print(settings.CORRIGENDA_URL)"
+    assert running.python(code) == running.url
+
+
+def test_a_killed_worker_is_replaced(running):
+    (worker,) = running.workers
+    kill(worker)
+    wait_until(lambda: running.workers not in ([], [worker]), "there is a new worker")
+    running.wait_until_healthy()
+
+
+def test_a_killed_database_is_started_again(running):
+    kill(pid := running.cluster.pid)
+    wait_until(lambda: running.cluster.pid not in (None, pid), "there is a new PostgreSQL")
+    running.wait_until_healthy()
+
+
+def test_a_killed_server_frees_its_port_and_the_next_one_stops_everything(running):
+    running.stop(signal.SIGKILL)
+    wait_until(lambda: not accepts_connections(running.port), "the port is free")
+    running.start(workers=2)
+    assert len(running.workers) == 2
+    assert running.stop(signal.SIGINT) == 0
+    assert not accepts_connections(running.port)
+    assert not running.cluster.is_running()
+    assert "Traceback" not in running.output

@@ -3,7 +3,9 @@
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlencode
 
+import psycopg
 import pytest
 from django.conf import settings
 from django.db.backends.postgresql.operations import DatabaseOperations
@@ -13,12 +15,22 @@ from review.site.postgres.cluster import Cluster
 
 
 @contextmanager
-def throwaway_cluster():
+def throwaway_cluster(**server_settings):
+    server_settings |= {"fsync": "off", "full_page_writes": "off"}
     with (
         tempfile.TemporaryDirectory(prefix="corrigenda-test-") as folder,
-        Cluster(Home(Path(folder)), fsync="off", full_page_writes="off").in_use() as cluster,
+        Cluster(Home(Path(folder)), **server_settings).in_use() as cluster,
     ):
         yield cluster
+
+
+def create_external_database(cluster, name, options=""):
+    """Gives the DATABASE_URL of a new database whose owner is no superuser."""
+    with psycopg.connect(**cluster.parameters, autocommit=True) as server:
+        server.execute(f"CREATE ROLE {name} LOGIN")
+        server.execute(f"CREATE DATABASE {name} OWNER {name} {options}")
+    place = {key: cluster.parameters[key] for key in ("host", "port")}
+    return f"postgresql://{name}@/{name}?{urlencode(place)}"
 
 
 @pytest.fixture(scope="session")

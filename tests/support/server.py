@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
@@ -25,6 +25,22 @@ CORRIGENDA = Path(sys.executable).with_name("corrigenda")
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+def accepts_connections(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def children(pid, pattern="."):
+    found = subprocess.run(["pgrep", "-P", str(pid), "-f", pattern], capture_output=True)
+    return [int(child) for child in found.stdout.split()]
+
+
+def kill(*pids):
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
 
 
 def wait_until(condition, what, seconds=120):
@@ -51,7 +67,7 @@ class Installation:
             name: value
             for name, value in os.environ.items()
             if name == "CORRIGENDA_POSTGRES"
-            or not name.startswith(("CORRIGENDA_", "DJANGO_", "DATABASE_URL"))
+            or not name.startswith(("CORRIGENDA_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITE"))
         }
         self.environment = {**inherited, "CORRIGENDA_HOME": str(self.home), **environment}
 
@@ -67,6 +83,10 @@ class Installation:
     @property
     def cluster(self):
         return Cluster(Home(Path(self.environment["CORRIGENDA_HOME"])))
+
+    @property
+    def workers(self):
+        return children(self.process.pid, "spawn_main")
 
     @property
     def output(self):

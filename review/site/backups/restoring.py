@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import psycopg
+from django import db
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -10,8 +12,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from memory.errors import Invalid, WrongState
 from review.site import installation, schema
 from review.site.backups import archive, tables
-from review.site.errors import SetupError
+from review.site.errors import SetupError, first_line
 from review.site.secrets import KEY_SECRET, SECRET_KEY
+
+MISFITS = (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError, db.IntegrityError)
 
 
 def restore(backup: archive.Reader, advance: Callable[[int], object]) -> None:
@@ -23,7 +27,13 @@ def restore(backup: archive.Reader, advance: Callable[[int], object]) -> None:
             connection.connection.execute("SET LOCAL statement_timeout = 0")
             _claim_empty_database()
             _make_tables(manifest.migrations)
-            _load(backup, advance)
+            try:
+                _load(backup, advance)
+            except MISFITS as error:
+                raise Invalid(
+                    f"The backup does not fit its tables: {first_line(error)}. "
+                    "Nothing was restored."
+                ) from error
             # Before the commit: an empty installation has no use for its old secrets, but
             # the record must never be there without its own.
             _keep_secrets(manifest)
@@ -73,6 +83,7 @@ def _load(backup: archive.Reader, advance: Callable[[int], object]) -> None:
     for name in names:
         tables.execute("ALTER TABLE {} DISABLE TRIGGER USER", name)
     tables.execute("TRUNCATE {} CASCADE", *names)
+    connection.connection.execute("SET CONSTRAINTS ALL DEFERRED")
     for table in backup.manifest.tables:
         tables.copy_in(table.name, table.columns, archive.counted(backup.rows(table), advance))
         tables.set_last_ids(table.name, table.last_ids)

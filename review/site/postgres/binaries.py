@@ -15,7 +15,6 @@ from review.site.home import Home, is_root
 
 OLDEST = 15
 FETCHED = 18
-EXTENSIONS = ("pg_trgm", "unaccent")
 USUAL_FOLDERS = (
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
@@ -47,8 +46,7 @@ def find(major: int | None, run_as: dict) -> Path:
         return _fetched(major or FETCHED)
     wanted = f"{major}, which made this database," if major else f"{OLDEST} or later"
     raise SetupError(
-        f"CORRIGENDA_POSTGRES is {choice}, but no PostgreSQL {wanted} with "
-        f"{' and '.join(EXTENSIONS)} can be run from there."
+        f"CORRIGENDA_POSTGRES is {choice}, but no PostgreSQL {wanted} can be run from there."
     )
 
 
@@ -63,23 +61,13 @@ def _installed_folders() -> Iterator[Path]:
 def _usable_version(folder: Path, run_as: dict) -> int | None:
     try:
         answer = subprocess.check_output(
-            [folder / "initdb", "--version"], text=True, stderr=subprocess.DEVNULL, **run_as
+            [folder / "postgres", "--version"], text=True, stderr=subprocess.DEVNULL, **run_as
         )
     except (OSError, subprocess.CalledProcessError):
         return None
     number = re.search(r"\) (\d+)", answer)
     major = int(number[1]) if number else 0
-    return major if major >= OLDEST and _has_extensions(folder, major) else None
-
-
-def _has_extensions(folder: Path, major: int) -> bool:
-    # pg_config would know, but several distributions ship it apart from the server.
-    share = folder.parent / "share"
-    places = [share, *share.glob("p*sql*"), Path(f"/usr/share/postgresql/{major}")]
-    return any(
-        all((place / "extension" / f"{name}.control").exists() for name in EXTENSIONS)
-        for place in places
-    )
+    return major if major >= OLDEST else None
 
 
 def _fetched(major: int) -> Path:

@@ -59,7 +59,8 @@ class Cluster:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"host": str(self._socket_folder), "port": "5432", "user": NAME, "dbname": NAME}
+        port = self.server_settings["port"]
+        return {"host": str(self._socket_folder), "port": port, "user": NAME, "dbname": NAME}
 
     @property
     def pid(self) -> int | None:
