@@ -113,6 +113,7 @@ def _record(
         status=stands.status,
         author=shorten(_names(document.values("author")[:1]), 200),
         tags=tuple(filter(None, _names(document.values("tags")).split(", "))),
+        reason=stands.reason,
         note=stands.note,
     )
     ended = stands.ended or next(map(dates.find, document.values("ended")), None)
@@ -121,8 +122,6 @@ def _record(
             setattr(record, name, known)
         elif day:
             bounds.note(record, f"Left without a date: {day.doubt()}")
-    if stands.status not in ("current", "pending"):
-        record.reason = shorten(markup.plain(" ".join(standing.stated(document))), 500)
     if len(document.text.encode()) <= LIMITS.episode_bytes:
         record.episode = document.text
     else:

@@ -44,6 +44,8 @@ class Standing:
     began: dates.Written | None = None
     ended: dates.Written | None = None
     claims: list[Claim] = field(default_factory=list)
+    # The record's own words for why it no longer stands, in whole or in part.
+    reason: str = ""
     note: str = ""
 
 
@@ -58,8 +60,12 @@ def read(document: Document, catalogue: Catalogue) -> Standing:
     result.claims += _prose_claims(document, catalogue)
 
     later = [step for _, step in notices] + marks + _successor_fields(document, catalogue)
-    final = statuses.settle([statuses.settle(steps or [Change("pending")]), *later])
+    own = statuses.settle(steps or [Change("pending")])
+    final = statuses.settle([own, *later])
     result.status = final.status
+    if final.status not in ("current", "pending"):
+        said = written if own.status == final.status else [text for text, _ in notices[:1]]
+        result.reason = shorten(markup.plain(" ".join(said)), 500)
     if final.status not in (*IN_FORCE, "pending"):
         result.ended = final.date
     if not steps and final.status == "pending":

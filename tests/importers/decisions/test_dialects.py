@@ -224,3 +224,9 @@ def test_one_file_of_many_records_is_not_taken_for_rules_in_force():
     text = "".join(f"## ADR-{n}: Use cron\n\nStatus: rejected\n\n" for n in (1, 2, 3))
     with pytest.raises(Invalid, match="holds several records"):
         read({"DECISIONS.md": "# Decisions\n\n" + text})
+
+
+def test_the_reason_for_a_retirement_is_the_line_that_retired_it():
+    banner = "> This decision was reverted after the outage.\n\nStatus: accepted"
+    assert record(headed(banner)).reason == "This decision was reverted after the outage."
+    assert record(headed("Status: Obsolete, as cron is gone")).reason == "Obsolete, as cron is gone"
