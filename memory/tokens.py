@@ -29,6 +29,14 @@ def digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
+def bearer(authorization: str) -> str:
+    """The token in an Authorization header."""
+    scheme, _, secret = authorization.strip().partition(" ")
+    if scheme.lower() != "bearer" or not secret.strip():
+        raise BadToken("Send an assistant's token in the header `Authorization: Bearer TOKEN`.")
+    return secret.strip()
+
+
 def authenticate(secret: str, door: Door) -> Caller:
     tokens = Token.objects.select_related("project", "assistant__actor", "assistant__owner__person")
     token = tokens.filter(digest=digest(secret)).first()

@@ -11,7 +11,8 @@ from memory import clock, tokens
 from memory.errors import Invalid, NotFound
 from memory.gate.content import distinct
 from memory.gate.text import clean
-from memory.models import Choice, Entry, Project, ReceiptKind, State
+from memory.ledger.replay import require_intact
+from memory.models import Choice, Entry, Episode, Project, ReceiptKind, State
 from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
 from memory.recall.recall import Withheld
@@ -39,6 +40,18 @@ def get_entry(caller: Caller, number: int) -> Entry:
         entry = release.get(number)
         release.note(ReceiptKind.ENTRY, {"id": number}, [entry, *entry.successors])
         return entry
+
+
+def get_episode(caller: Caller, number: int) -> Episode:
+    with reading(caller) as release:
+        episode = Episode.objects.select_related("author").find(release.project, number)
+        require_intact(release.project, [episode])
+        return episode
+
+
+def get_head(caller: Caller) -> Position:
+    with reading(caller) as release:
+        return release.head
 
 
 def in_force(project: Project, moment: datetime.datetime) -> QuerySet[Entry]:

@@ -1,3 +1,51 @@
-from django.urls import URLPattern, URLResolver
+import functools
+from collections.abc import Callable
+from typing import Any
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path, re_path
+from django.views.decorators.csrf import csrf_exempt
+
+from review.api import problems, routes
+from review.api.door import Api
+
+View = Callable[..., HttpResponse]
+
+api = Api()
+api.add_router("/projects", routes.router)
+
+
+def by_token(view: View) -> View:
+    """No session is needed or used, and a wrong method gets a problem document too."""
+
+    @functools.wraps(view)
+    def enter(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        response = view(request, **arguments)
+        if response.status_code != 405:
+            return response
+        detail = f"This route takes {response['Allow']}."
+        refusal = problems.response_for(problems.problem(405, "method_not_allowed", detail))
+        refusal["Allow"] = response["Allow"]
+        return refusal
+
+    return login_not_required(csrf_exempt(enter))
+
+
+@by_token
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    detail = "There is no such route. Those that exist are listed at /api/v1/openapi.json."
+    return problems.response_for(problems.problem(404, "no_such_route", detail))
+
+
+_patterns, *_namespace = api.urls
+for _pattern in _patterns:
+    assert isinstance(_pattern, URLPattern)
+    _pattern.callback = by_token(
+        no_such_route if _pattern.name == "api-root" else _pattern.callback
+    )
+
+urlpatterns = [
+    path("", (_patterns, *_namespace)),  # type: ignore[call-overload]
+    re_path("", no_such_route),
+]

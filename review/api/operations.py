@@ -1,0 +1,183 @@
+"""What an assistant can do, through either door: an input goes in, and a reply comes out."""
+
+import datetime
+import uuid
+from collections.abc import Callable
+
+from memory.actions.declare_ending import declare_ending
+from memory.actions.propose import propose
+from memory.actions.record_check import record_check
+from memory.actions.record_episode import record_episode
+from memory.actions.report_conflict import report_conflict
+from memory.actions.withdraw import withdraw
+from memory.gate.content import Draft, Ending, Source
+from memory.history import archived
+from memory.models import Entry
+from memory.permissions import Caller
+from memory.recall import proposals, reads
+from memory.recall.recall import Cursor, Question, plain_size, recall
+from review.api import cursors, inputs, presenting, replies
+
+# The fields of a proposal that describe its new entry.
+_OF_THE_ENTRY = (
+    "sources",
+    "derived_from",
+    "episodes",
+    "ends",
+    "subject",
+    "context",
+    "entry_kind",
+    "tags",
+)
+
+
+def recall_entries(
+    caller: Caller, query: inputs.RecallQuery, size: Callable[[Entry], int] = plain_size
+) -> replies.Recall:
+    question = Question(
+        q=query.q,
+        sources=[source for source in query.source if source.strip()],
+        limit=query.limit,
+        budget=query.budget,
+        pins=query.pins,
+        strict=query.strict,
+        since=query.since,
+        cursor=Cursor(*cursors.decode("recall", query.cursor, 2)) if query.cursor else None,
+    )
+    return presenting.recall(caller.project, recall(caller, question, size))
+
+
+def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
+    as_of = query.as_of
+    if as_of and not isinstance(as_of, datetime.datetime):
+        as_of = caller.project.end_of(as_of)
+    after = cursors.position("entries", query.cursor)
+    page = reads.list_entries(
+        caller, state=query.state, as_of=as_of, limit=query.limit, after=after
+    )
+    return replies.Entries(
+        items=[presenting.entry(caller.project, row) for row in page.entries],
+        next=cursors.following("entries", page.next),
+    )
+
+
+def get_entry(caller: Caller, number: int) -> replies.Entry:
+    return presenting.entry(caller.project, reads.get_entry(caller, number))
+
+
+def history(caller: Caller, query: inputs.HistoryQuery) -> replies.Entries:
+    filters = archived.Filters(
+        q=query.q, person=query.person, start=query.start, end=query.end, how=query.how or ""
+    )
+    offset = cursors.position("history", query.cursor)
+    page = archived.history(caller, filters, limit=query.limit, offset=offset)
+    return replies.Entries(
+        items=[presenting.entry(caller.project, row) for row in page.entries],
+        next=cursors.following("history", page.next),
+    )
+
+
+def get_head(caller: Caller) -> replies.Head:
+    return replies.Head(**reads.get_head(caller)._asdict())
+
+
+def check_source(caller: Caller, entry: int, new: inputs.NewCheck) -> replies.Check:
+    check, is_new = record_check(
+        caller, entry, new.outcome, source=new.source or "", says=new.says or ""
+    )
+    return presenting.check(check, is_new=is_new)
+
+
+def file_proposal(caller: Caller, new: inputs.NewProposal) -> replies.FiledProposal:
+    draft = _draft(new)
+    proposal, is_new = propose(
+        caller,
+        new.kind,
+        draft,
+        replaces=new.replaces,
+        contradicted=new.contradicted or "",
+        reason=new.reason or "",
+        check=new.check,
+        revises=new.revises,
+    )
+    fields = presenting.proposal(caller.project, proposals.standing_of(caller, proposal))
+    reply = replies.FiledProposal(**fields, is_new=is_new)
+    if not draft and (unused := [name for name in _OF_THE_ENTRY if getattr(new, name)]):
+        detail = (
+            f"Not kept, as there is no new entry: {', '.join(unused)}. Use `reason` or `check`."
+        )
+        reply.warnings.append(replies.Caution(kind="ignored", detail=detail))
+    return reply
+
+
+def _draft(new: inputs.NewProposal) -> Draft | None:
+    if not new.statement:
+        return None
+    sources = [Source(source.locator, source.excerpt or "") for source in new.sources or ()]
+    return Draft(
+        statement=new.statement,
+        ends=Ending(new.ends.kind, new.ends.value) if new.ends else None,
+        sources=None if new.sources is None else sources,
+        premises=new.derived_from,
+        episodes=new.episodes,
+        kind=new.entry_kind,
+        subject=new.subject,
+        context=new.context,
+        tags=new.tags,
+    )
+
+
+def list_proposals(caller: Caller, query: inputs.ProposalsQuery) -> replies.Proposals:
+    before = cursors.position("proposals", query.cursor)
+    page = proposals.list_proposals(
+        caller, status=query.status, mine=query.mine, limit=query.limit, before=before
+    )
+    return replies.Proposals(
+        items=[_proposal(caller, standing) for standing in page.items],
+        next=cursors.following("proposals", page.next),
+    )
+
+
+def get_proposal(caller: Caller, number: int) -> replies.Proposal:
+    return _proposal(caller, proposals.get_proposal(caller, number))
+
+
+def withdraw_proposal(caller: Caller, number: int) -> replies.Proposal:
+    return _proposal(caller, proposals.standing_of(caller, withdraw(caller, number)))
+
+
+def _proposal(caller: Caller, standing: proposals.Standing) -> replies.Proposal:
+    return replies.Proposal(**presenting.proposal(caller.project, standing))
+
+
+def declare(caller: Caller, new: inputs.NewDeclaration) -> replies.Declaration:
+    declared = declare_ending(caller, Ending(new.kind, new.value), new.reason)
+    return replies.Declaration(expired=declared.expired, proposals=declared.proposals)
+
+
+def open_conflict(caller: Caller, new: inputs.NewConflict) -> replies.Conflict:
+    conflict = report_conflict(caller, new.entries, new.reason)
+    return replies.Conflict(id=conflict.number, entries=conflict.entries, reason=conflict.reason)
+
+
+def keep_episode(caller: Caller, new: inputs.NewEpisode) -> replies.Episode:
+    return replies.Episode(**presenting.episode(record_episode(caller, new.title, new.text)))
+
+
+def get_episode(caller: Caller, number: int) -> replies.WholeEpisode:
+    return replies.WholeEpisode(**presenting.episode(reads.get_episode(caller, number)))
+
+
+def confirm_release(caller: Caller, new: inputs.NewRelease) -> replies.Release:
+    head, receipt, problems = reads.confirm_release(caller, new.entries)
+    return replies.Release(
+        ok=not problems,
+        head=replies.Head(**head._asdict()),
+        receipt=receipt,
+        problems=[replies.Withheld(**problem._asdict()) for problem in problems],
+    )
+
+
+def record_choice(caller: Caller, receipt: uuid.UUID, new: inputs.NewChoice) -> replies.Choice:
+    choice = reads.record_choice(caller, receipt, new.entry, new.reason)
+    return replies.Choice(receipt=str(receipt), entry=new.entry, reason=choice.reason)

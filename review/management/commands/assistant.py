@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from memory.actions.assistants import add_assistant
+from memory.actions.people import find_person
+from memory.errors import NotFound
+from memory.gate.text import clean_line
+from memory.models import Project
+from memory.permissions import Caller
+from review.management import base
+
+
+class Command(base.Command):
+    help = "Add an assistant to a project, and print its token."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(required=True, dest="action")
+        add = actions.add_parser("add", help=self.help, description=self.help)
+        add.add_argument("slug", metavar="SLUG", help="the project")
+        add.add_argument("name", metavar="NAME", help="the name that history will show")
+        add.add_argument(
+            "--owner", required=True, metavar="USERNAME", help="the person who answers for it"
+        )
+        add.add_argument(
+            "--may-end", action="store_true", help="let it declare work done without review"
+        )
+
+    def handle(self, *, slug: str, name: str, owner: str, may_end: bool, **options: Any) -> None:
+        project = Project.objects.filter(slug=clean_line(slug, "slug")).first()
+        if project is None:
+            raise NotFound(f"There is no project “{slug}”.")
+        issued = add_assistant(Caller.system(project), name, find_person(owner), may_end=may_end)
+        self.stdout.write(
+            f"Added {issued.assistant.actor} to {project}.\n"
+            f"MCP:  {settings.CORRIGENDA_URL}/mcp\n"
+            f"API:  {settings.CORRIGENDA_URL}/api/v1/projects/{project.slug}/\n"
+            f"Its token is shown only this once:\n{issued.secret}"
+        )
