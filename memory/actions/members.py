@@ -1,6 +1,7 @@
 """Who is in a project, and in which role."""
 
 from memory.actions.acting import acting
+from memory.actions.assistants import deactivate_assistant
 from memory.actions.steps.enrolling import add_actor, set_role
 from memory.errors import Invalid, WrongState
 from memory.ledger.append import Act
@@ -29,12 +30,14 @@ def set_member(caller: Caller, person: Person, role: str) -> None:
 
 
 def remove_member(caller: Caller, person: Person) -> None:
-    """History keeps their name. Their assistants stop working."""
+    """History keeps their name. Their assistants are revoked, and stay so if they come back."""
     with acting(caller, Right.MANAGE) as act:
         known = _membership(act, person)
         if known is None or not known.is_active:
             raise WrongState(f"{person.username} is not in this project.")
         _require_other_leads(act, known)
+        for assistant in known.assistants.filter(is_active=True).order_by("pk"):
+            deactivate_assistant(act, assistant)
         set_role(act, known.actor.number, person, known.role, active=False)
 
 

@@ -1,5 +1,6 @@
 """Creating a project, and changing its settings."""
 
+import functools
 import os
 import re
 import zoneinfo
@@ -19,6 +20,7 @@ from memory.permissions import Caller, Right, memberships
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
 NAME_LENGTH = 100
+_time_zones = functools.cache(zoneinfo.available_timezones)
 
 
 def create_project(
@@ -92,10 +94,7 @@ def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int
         raise Invalid(f"The policy must be one of {', '.join(Policy.values)}.", field="policy")
     if policy == Policy.INDEPENDENT and policy != project.policy and leads < 2:
         raise WrongState("Independent review needs two leads. Name a second one.", field="policy")
-    if (
-        time_zone not in ("UTC", project.time_zone)
-        and time_zone not in zoneinfo.available_timezones()
-    ):
+    if time_zone not in ("UTC", project.time_zone) and time_zone not in _time_zones():
         raise Invalid(f"“{time_zone}” is not a time zone, such as Europe/Paris.", field="time_zone")
     project.name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
     project.policy, project.time_zone = str(policy), time_zone

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory import graph
 from memory.actions.acting import acting, current_entries
 from memory.actions.steps.filing import Filing, file_proposal, mark_withdrawn
 from memory.errors import Forbidden, Invalid, Throttled
@@ -12,9 +11,10 @@ from memory.gate import inheritance
 from memory.gate.assessment import twins
 from memory.gate.content import Content, Draft, limited
 from memory.gate.grounds import require_grounds
-from memory.gate.precedents import Precedents, already_current, displaces_successor
+from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.text import clean
 from memory.ledger.append import Act
+from memory.ledger.replay import require_intact
 from memory.limits import LIMITS
 from memory.models import Check, Entry, Proposal, ProposalKind, Status
 from memory.models.numbered import number_of
@@ -73,28 +73,25 @@ def file_addition(act: Act, draft: Draft, filing: Filing | None = None) -> Filed
     if duplicate := precedents.duplicate(fingerprint, content.context):
         raise already_current(duplicate)
     revived = precedents.revived(fingerprint, content.context)
-    if revived and displaces_successor(revived, content.context):
-        successors = graph.successors(act.project, [revived.number]).get(revived.number)
-        if successors:
-            require_grounds(act.project, content)
-            # An empty field of an addition is no wish to clear the successor's.
-            sparse = replace(
-                draft,
-                sources=content.sources,
-                subject=content.subject or None,
-                context=content.context or None,
-                tags=content.tags or None,
-            )
-            filing = replace(
-                filing,
-                kind=ProposalKind.REPLACE,
-                replaces=successors,
-                content=inheritance.replacement(
-                    act.project, sparse, current_entries(act, successors)
-                ),
-                contradicted=f"the change that retired entry {revived.number}",
-                reason=filing.reason or f"it goes back to what entry {revived.number} said",
-            )
+    if revived and (heirs := displaced(act.project, revived, fingerprint, content.context)):
+        require_grounds(act.project, content)
+        require_intact(act.project, heirs)
+        # An empty field of an addition is no wish to clear the successor's.
+        sparse = replace(
+            draft,
+            sources=content.sources,
+            subject=content.subject or None,
+            context=content.context or None,
+            tags=content.tags or None,
+        )
+        filing = replace(
+            filing,
+            kind=ProposalKind.REPLACE,
+            replaces=[heir.number for heir in heirs],
+            content=inheritance.replacement(act.project, sparse, heirs),
+            contradicted=f"the change that retired entry {revived.number}",
+            reason=filing.reason or f"it goes back to what entry {revived.number} said",
+        )
     return submit(act, filing)
 
 

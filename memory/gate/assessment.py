@@ -11,7 +11,7 @@ from memory.gate.content import Content
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
 from memory.gate.loss import losses
-from memory.gate.precedents import Precedents, already_current, displaces_successor
+from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.sameness import same
 from memory.models import Entry, Project, Proposal, ProposalKind, Status
 from memory.search import Hit, Shelf
@@ -147,7 +147,7 @@ def _asks_the_same(project: Project, proposal: Proposal, content: Content) -> bo
         if filed.statement != content.statement:
             return False
         if restates(filed.statement, _entries(project, proposal.replaces)):
-            return filed == content
+            return filed.matches(content)
     return (
         same(filed.context, content.context)
         and same(filed.subject, content.subject)
@@ -164,9 +164,10 @@ def _assess_statement(project: Project, assessment: Assessment) -> None:
     revived = precedents.revived(proposal.fingerprint, proposal.context)
     if revived and not assessment.restates and not duplicate:
         assessment.revives = revived.number
-        if proposal.kind == ProposalKind.ADD and displaces_successor(revived, proposal.context):
-            successors = graph.successors(project, [revived.number]).get(revived.number, [])
-            assessment.replaces = _entries(project, successors)
+        if proposal.kind == ProposalKind.ADD:
+            assessment.replaces = displaced(
+                project, revived, proposal.fingerprint, proposal.context
+            )
     assessment.losses = losses((old.statement for old in assessment.replaces), proposal.statement)
     try:
         if duplicate:

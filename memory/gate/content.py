@@ -119,6 +119,19 @@ class Content:
     def has_evidence(self) -> bool:
         return bool(self.sources or self.premises or self.episodes or self.own_decision)
 
+    def matches(self, other: "Content") -> bool:
+        """Equal, whatever the order of their lists."""
+        return self._sorted() == other._sorted()
+
+    def _sorted(self) -> "Content":
+        return replace(
+            self,
+            sources=tuple(sorted(self.sources)),
+            premises=tuple(sorted(self.premises)),
+            episodes=tuple(sorted(self.episodes)),
+            tags=tuple(sorted(self.tags)),
+        )
+
     def data(self) -> dict[str, Any]:
         """The part that goes in an event's envelope."""
         return {

@@ -16,13 +16,10 @@ def replacement(
     excerpts = {source["locator"]: "" for old in olds for source in old.sources}
     if check and check.outcome == Outcome.DIFFERS and not check.erased:
         excerpts[check.source or f"check {check.number}"] = check.says
-    premises = distinct(premise for old in olds for premise in old.premises)
-    now = graph.successors(project, premises)
-    replaced = {old.number for old in olds}
     inherited = replace(
         first,
         sources=tuple(Source(*source) for source in excerpts.items()),
-        premises=distinct(n for p in premises for n in now.get(p, []) if n not in replaced),
+        premises=_premises(project, olds),
         # An episode is evidence for the old words, and for no others.
         episodes=first.episodes if restates(draft.statement.strip(), olds) else (),
         subject=next((old.subject for old in olds if old.subject), ""),
@@ -30,6 +27,18 @@ def replacement(
         pinned=any(old.pinned for old in olds),
     )
     return Content.drafted(draft, inherited)
+
+
+def _premises(project: Project, olds: Sequence[Entry]) -> tuple[int, ...]:
+    """What the old entries' premises have become, less those that would fall with them."""
+    premises = distinct(premise for old in olds for premise in old.premises)
+    now = graph.successors(project, premises)
+    heirs = distinct(heir for premise in premises for heir in now.get(premise, []))
+    replaced = {old.number for old in olds}
+    falling = replaced & graph.foundations(project, heirs)
+    if falling:
+        return tuple(n for n in heirs if falling.isdisjoint(graph.foundations(project, [n])))
+    return heirs
 
 
 def restates(statement: str, olds: Sequence[Entry]) -> bool:
@@ -50,4 +59,4 @@ def changes_nothing(content: Content, olds: Sequence[Entry]) -> bool:
         own_decision=content.own_decision or old.own_decision,
         claimed_author=old.claimed_author,
     )
-    return same_sources and rest == old
+    return same_sources and rest.matches(old)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from memory import graph
 from memory.errors import Duplicate
 from memory.gate.sameness import same
 from memory.models import Entry, Project, State
@@ -47,7 +48,22 @@ class Precedents:
 
 def displaces_successor(revived: Precedent, context: str) -> bool:
     """Bringing a statement back contradicts its successor, unless it is meant for elsewhere."""
-    return not context or not revived.context or same(revived.context, context)
+    return _overlap(revived.context, context)
+
+
+def displaced(project: Project, revived: Precedent, fingerprint: str, context: str) -> list[Entry]:
+    """The current entries that adding a retired statement in this context would contradict."""
+    heirs = graph.successors(project, [revived.number]).get(revived.number, [])
+    return [
+        heir
+        for heir in Entry.objects.numbered(project, heirs).order_by("pk")
+        if heir.fingerprint != fingerprint
+        and (displaces_successor(revived, context) or _overlap(heir.context, context))
+    ]
+
+
+def _overlap(context: str, other: str) -> bool:
+    return not context or not other or same(context, other)
 
 
 def already_current(number: int) -> Duplicate:
