@@ -5,9 +5,10 @@ from urllib.parse import quote
 
 from a2wsgi import WSGIMiddleware
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+import review.mcp
 from review.site.bodies import with_whole_body
 
 THREADS = 10
@@ -15,9 +16,9 @@ ASCII = bytes(range(128))
 
 
 def create_app() -> ASGIApp:
-    """A factory, because an MCP app can be started only once."""
-    django = cast(ASGIApp, WSGIMiddleware(get_wsgi_application(), THREADS))  # type: ignore[arg-type]
-    mcp = django
+    """A factory, because an MCP app can be started only once. Django must be set up."""
+    django = cast(ASGIApp, WSGIMiddleware(WSGIHandler(), THREADS))  # type: ignore[arg-type]
+    mcp = review.mcp.create_app()
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         door = mcp if scope["path"] in ("/mcp", "/mcp/") else django

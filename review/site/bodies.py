@@ -8,10 +8,11 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from django.conf import settings
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memory.limits import MEGABYTE
+from review.api import problems
 
 
 def with_whole_body(app: ASGIApp) -> ASGIApp:
@@ -69,12 +70,5 @@ def _too_large(scope: Scope, limit: int) -> Response:
     detail = f"The request is larger than the limit of {limit:,} bytes. Nothing was saved."
     if not scope["path"].startswith(("/api/", "/mcp")):
         return PlainTextResponse(detail, 413)
-    problem = {
-        "type": "about:blank",
-        "title": "Content Too Large",
-        "status": 413,
-        "code": "too_large",
-        "detail": detail,
-        "errors": {},
-    }
-    return JSONResponse(problem, 413, media_type="application/problem+json")
+    problem = problems.problem(413, "too_large", detail)
+    return Response(problem.model_dump_json(exclude_none=True), 413, media_type=problems.MEDIA_TYPE)

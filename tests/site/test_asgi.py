@@ -84,6 +84,14 @@ def test_the_first_request_after_the_database_hangs_up_succeeds(served):
     assert httpx2.get(f"{served}/healthz").is_success
 
 
+@pytest.mark.parametrize("path", ["/mcp", "/mcp/"])
+def test_mcp_is_served_beside_the_pages(served, token, path):
+    headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    tools = httpx2.post(served + path, json=call, headers=headers).json()["result"]["tools"]
+    assert "recall" in [tool["name"] for tool in tools]
+
+
 def test_replies_forbid_inline_script_and_style(served):
     policy = httpx2.get(f"{served}/api/echo").headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy
