@@ -1,1 +1,41 @@
-"""What each source said when it was last imported."""
+"""What each source said when it was last imported.
+
+No statement text is kept here, so erasure has nothing to remove. A line holds keyed digests to
+tell whether it has changed, and finds its words in the entry or the proposal that it became.
+"""
+
+from django.db import models
+
+
+class ImportedSource(models.Model):
+    project = models.ForeignKey("memory.Project", models.PROTECT, related_name="+", db_index=False)
+    name = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="one_source_per_name")
+        ]
+
+
+class ImportedLine(models.Model):
+    """One record of the latest import. `entry`, `proposal` and `divergence` are numbers."""
+
+    pk = models.CompositePrimaryKey("source", "position")
+    source = models.ForeignKey(ImportedSource, models.PROTECT, related_name="lines", db_index=False)
+    position = models.IntegerField()
+
+    ref = models.TextField()
+    key = models.TextField()
+    file = models.TextField()
+    line = models.IntegerField()
+    # A record's status, or "removed" while the removal waits for a decision.
+    status = models.CharField()
+    wording = models.CharField()
+    context = models.CharField()
+    details = models.CharField()
+    # See memory.importers.context.stencil.
+    stencil = models.JSONField(default=list)
+
+    entry = models.IntegerField(null=True, db_index=True)
+    proposal = models.IntegerField(null=True, db_index=True)
+    divergence = models.IntegerField(null=True)

@@ -1,0 +1,133 @@
+"""Importing a source: all of it, or nothing."""
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from memory.actions.acting import acting
+from memory.errors import Forbidden
+from memory.gate.text import clean_line
+from memory.importers import context, formats
+from memory.importers.reconcile import pairing, previous
+from memory.importers.reconcile.adoption import Adoption
+from memory.importers.reconcile.changes import Changes
+from memory.importers.reconcile.filer import Filer
+from memory.importers.reconcile.incoming import Item, Progress, prepare
+from memory.importers.reconcile.report import Report, Row
+from memory.importers.records import File, Reading
+from memory.models import Entry, Policy, Proposal
+from memory.models.imports import ImportedSource
+from memory.permissions import Caller, Right
+
+NAME_LENGTH = 500
+
+
+class _RolledBack(Exception):
+    """Ends a dry run, which is the real thing but for its commit."""
+
+
+def import_source(
+    caller: Caller,
+    files: Sequence[File],
+    *,
+    name: str,
+    format: str | None = None,
+    date_order: str | None = None,
+    adopt: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+    progress: Progress = lambda stage, done, total: None,
+) -> Report:
+    """`files` come from `memory.importers.files`. `name` is how the source is known again."""
+    caller.require(Right.WRITE)
+    if adopt:
+        _require_adopter(caller)
+    name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
+    reading = formats.read(_placed(files, name), format=format, date_order=date_order)
+    items = prepare(reading.records, name, caller.project.today(), progress)
+    report = Report(name, reading.format, [item.row for item in items], dry_run=dry_run)
+    with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
+        if adopt:
+            _require_adopter(act.caller)
+        _reconcile(Filer(act, report, progress), reading, items, adopt=adopt, force=force)
+        if dry_run:
+            raise _RolledBack
+    if dry_run:
+        _forget_numbers(caller, report)
+    report.rows += [Row(skip.file, "skipped", note=skip.why) for skip in reading.skipped]
+    return report
+
+
+def can_adopt(caller: Caller) -> bool:
+    return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
+
+
+def _require_adopter(caller: Caller) -> None:
+    if not can_adopt(caller):
+        why = "Only a lead may adopt a source"
+        if caller.may(Right.MANAGE):
+            why = "Under independent review, no source can be adopted"
+        raise Forbidden(f"{why}. Import it as proposals instead.", field="adopt")
+
+
+def _placed(files: Sequence[File], name: str) -> list[File]:
+    """A lone `AGENTS.md` that is named `web/AGENTS.md` holds the rules of `web/`."""
+    path = PurePosixPath(name)
+    inside = not path.is_absolute() and ".." not in path.parts
+    if len(files) == 1 and path.name == files[0].path and inside and context.is_context_file(name):
+        return [File(path.as_posix(), files[0].data)]
+    return list(files)
+
+
+def _reconcile(
+    filer: Filer, reading: Reading, items: list[Item], *, adopt: bool, force: bool
+) -> None:
+    project, report = filer.act.project, filer.report
+    digests = previous.Digests(project)
+    source, _ = ImportedSource.objects.get_or_create(project=project, name=report.name)
+    lines = previous.load(source.lines.all())
+    is_our_export = reading.ledger == str(project.ledger)
+    if is_our_export:
+        lines = pairing.with_exported(project, reading, items, lines, digests)
+    previous.follow_up(project, lines)
+    paired = pairing.pair(items, lines, digests)
+    if not (force or is_our_export):
+        pairing.require_same_source(report.name, paired)
+
+    report.adopted = adopt and not is_our_export and not _has_entries(filer)
+    removed = []
+    if report.adopted:
+        for line in lines:
+            filer.withdraw(line)
+        Adoption(filer, items).run()
+    else:
+        if adopt:
+            report.notice = (
+                f"{report.name} already has entries here, so it was not adopted. "
+                "What changed in it is proposed instead."
+            )
+        changes = Changes(filer, items, paired, digests)
+        changes.run()
+        report.rows += changes.removals
+        removed = changes.removed
+    previous.save(source, itertools.chain((previous.stored(i, digests) for i in items), removed))
+
+
+def _has_entries(filer: Filer) -> bool:
+    batches = list(filer.earlier_batches)
+    return Entry.objects.of(filer.act.project).filter(batch__in=batches).exists()
+
+
+def _forget_numbers(caller: Caller, report: Report) -> None:
+    """After a dry run, the numbers that it handed out belong to nothing."""
+    entries, proposals = (
+        model.objects.of(caller.project).order_by("-pk").values_list("number", flat=True).first()
+        for model in (Entry, Proposal)
+    )
+    report.batch = None
+    for row in report.rows:
+        if row.entry and row.entry > (entries or 0):
+            row.entry = None
+        if row.proposal and row.proposal > (proposals or 0):
+            row.proposal = None

@@ -1,0 +1,152 @@
+"""A source's previous import, and what has become of each of its records since."""
+
+import hashlib
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from django.db.models import QuerySet
+
+from memory import graph
+from memory.gate.content import Content
+from memory.gate.sameness import fingerprint
+from memory.importers.context.stencil import Stencil, cut
+from memory.importers.reconcile.incoming import CHUNK, Item
+from memory.importers.reconcile.matching import Line, wording
+from memory.ledger import keys, tables
+from memory.models import Check, Entry, Head, Project, Proposal, State, Status
+from memory.models.imports import ImportedLine, ImportedSource
+from memory.models.numbered import number_of
+
+REMOVED = "removed"
+
+
+@dataclass(slots=True, eq=False)
+class Stored:
+    """The columns of an `ImportedLine`."""
+
+    ref: str
+    key: str
+    file: str
+    line: int
+    status: str
+    wording: str
+    context: str
+    details: str
+    stencil: Stencil = field(default_factory=list)
+    entry: int | None = None
+    proposal: int | None = None
+    divergence: int | None = None
+
+
+_COLUMNS = [column.name for column in fields(Stored)]
+
+
+@dataclass(slots=True, eq=False)
+class Known(Stored):
+    """A stored line, brought up to date by `follow_up`."""
+
+    # What the line said. Empty if that was never kept, or has been erased.
+    text: str = ""
+    # The current entries that its entry leads to: itself, unless it was retired.
+    heirs: Sequence[int] = ()
+    is_waiting: bool = False
+    is_diverging: bool = False
+
+    @property
+    def is_retired(self) -> bool:
+        return self.entry is not None and self.entry not in self.heirs
+
+    def as_line(self) -> Line:
+        return Line(self.wording, self.context, self.text, self.key)
+
+
+class Digests:
+    """Keyed, so that whoever reads the table cannot test guesses at an erased statement."""
+
+    def __init__(self, project: Project) -> None:
+        self._key = keys.unseal(Head.objects.get(project=project).sealed_fingerprint_key)
+
+    def of(self, text: str) -> str:
+        # Hashed first, because a fingerprint ignores letter case, and here that is a change.
+        exact = hashlib.sha256(wording(text).encode()).hexdigest()
+        return fingerprint(self._key, exact) if text else ""
+
+    def of_content(self, content: Content) -> tuple[str, str, str]:
+        details = " | ".join([content.subject, *content.ends, *sorted(content.tags)])
+        return self.of(content.statement), self.of(content.context), self.of(details)
+
+
+def stored(item: Item, digests: Digests) -> Stored:
+    record = item.record
+    return Stored(
+        record.ref,
+        record.key,
+        item.locator,
+        record.line,
+        item.status,
+        *digests.of_content(item.content),
+        cut(record.raw, item.content.statement),
+        item.entry,
+        item.proposal,
+        item.divergence,
+    )
+
+
+def load(lines: QuerySet[ImportedLine]) -> list[Known]:
+    return [Known(*row) for row in lines.order_by("source", "position").values_list(*_COLUMNS)]
+
+
+def save(source: ImportedSource, lines: Iterable[Stored]) -> None:
+    def rows() -> Iterator[dict[str, Any]]:
+        for position, line in enumerate(lines):
+            columns = {name: getattr(line, name) for name in _COLUMNS}
+            yield {"source_id": source.pk, "position": position, **columns}
+
+    source.lines.all().delete()
+    remaining = rows()
+    while chunk := list(itertools.islice(remaining, CHUNK)):
+        tables.insert(ImportedLine, chunk)
+
+
+def follow_up(project: Project, lines: Sequence[Known]) -> None:
+    for start in range(0, len(lines), CHUNK):
+        chunk = lines[start : start + CHUNK]
+        _follow_proposals(project, chunk)
+        _follow_entries(project, chunk)
+        checks = Check.objects.numbered(project, (line.divergence or 0 for line in chunk))
+        still_open = set(checks.filter(is_open=True).values_list("number", flat=True))
+        for line in chunk:
+            line.is_diverging = line.divergence in still_open
+
+
+def _follow_proposals(project: Project, lines: Sequence[Known]) -> None:
+    rows = Proposal.objects.numbered(project, (line.proposal or 0 for line in lines))
+    fates = {row[0]: row[1:] for row in rows.values_list("number", "status", "entry", "statement")}
+    for line in lines:
+        if line.proposal:
+            status, entry, line.text = fates[line.proposal]
+            line.is_waiting = status == Status.PENDING
+            line.entry = number_of(entry) or line.entry
+
+
+def _follow_entries(project: Project, lines: Sequence[Known]) -> None:
+    rows = Entry.objects.numbered(project, (line.entry or 0 for line in lines))
+    said, retired = {}, set()
+    for number, state, statement in rows.values_list("number", "state", "statement"):
+        said[number] = statement
+        if state != State.CURRENT:
+            retired.add(number)
+    heirs = graph.successors(project, retired)
+    rows = Entry.objects.numbered(project, itertools.chain(*heirs.values()))
+    said.update(rows.values_list("number", "statement"))
+    for line in lines:
+        if line.entry is None:
+            continue
+        line.text = line.text or said[line.entry]
+        line.heirs = heirs.get(line.entry, []) if line.entry in retired else (line.entry,)
+        if line.entry in retired:
+            # A successor in the same words is the line's entry now.
+            words = {wording(line.text), wording(said[line.entry])}
+            line.entry = next((n for n in line.heirs if wording(said[n]) in words), line.entry)

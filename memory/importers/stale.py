@@ -1,0 +1,58 @@
+"""Files that still say what the record has stopped saying."""
+
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from memory import graph
+from memory.importers.context import stencil
+from memory.importers.reconcile import previous
+from memory.importers.reconcile.incoming import IN_FORCE
+from memory.models import Entry
+from memory.models.imports import ImportedLine
+from memory.models.numbered import number_of
+
+
+class StaleLine(NamedTuple):
+    file: str
+    line: int
+    says: str
+    # What the record says instead. Empty if it says nothing.
+    should_say: str
+    # For `git apply --unidiff-zero`. Empty where the file is no plain text of the statement.
+    patch: str
+
+
+def stale_lines(entry: Entry) -> list[StaleLine]:
+    """For a retired entry or its successor: the lines that had the old text at the last import."""
+    if entry.is_current and not entry.replaces:
+        return []
+    project = entry.project
+    family = Entry.objects.by_number(project, graph.lineage(project, entry.number))
+    proposals = [number_of(member.proposal_id) for member in family.values() if member.proposal_id]
+    about = Q(entry__in=list(family)) | Q(proposal__in=proposals)
+    lines = previous.load(
+        ImportedLine.objects.filter(about, source__project=project, status__in=IN_FORCE)
+    )
+    previous.follow_up(project, lines)
+    stale = [
+        line
+        for line in lines
+        if line.is_retired and line.text and entry.number in (line.entry, *line.heirs)
+    ]
+    heirs = Entry.objects.by_number(project, (n for line in stale for n in line.heirs))
+    return [
+        _describe(line, "\n".join(heirs[n].statement for n in line.heirs), entry) for line in stale
+    ]
+
+
+def _describe(line: previous.Known, now: str, entry: Entry) -> StaleLine:
+    # The stencil was cut from the line's own words, which its entry may spell differently.
+    ends = [part[1] for part in line.stencil if isinstance(part, list)]
+    fits = ends[-1:] == [len(line.text)] and (
+        previous.Digests(entry.project).of(line.text) == line.wording
+    )
+    patch = ""
+    if fits:
+        patch = stencil.patch(line.stencil, file=line.file, line=line.line, old=line.text, new=now)
+    return StaleLine(line.file, line.line, line.text, now, patch)

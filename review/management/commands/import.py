@@ -1,0 +1,115 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from memory.actions.import_source import import_source
+from memory.actions.people import find_person
+from memory.errors import NotFound, Refusal, WrongState
+from memory.importers import files, formats
+from memory.importers.reconcile.report import Report
+from memory.models import Door
+from memory.permissions import Caller
+from review.management import base
+
+LISTED = 30
+
+
+class Command(base.Command):
+    help = (
+        "Import a context file, decision records or a table. Records become proposals in the "
+        "queue, and importing a source again proposes only what changed in it."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", metavar="SLUG", help="the project")
+        parser.add_argument("path", metavar="PATH", type=Path, help="a file, a folder or a zip")
+        parser.add_argument(
+            "--as", dest="username", required=True, metavar="USERNAME", help="who is importing"
+        )
+        parser.add_argument(
+            "--format", metavar="F", help=f"{', '.join(formats.FORMATS)} (default: detected)"
+        )
+        parser.add_argument(
+            "--name",
+            metavar="SOURCE",
+            help="how the source is known again (default: its path in its git repository)",
+        )
+        parser.add_argument(
+            "--date-order", choices=formats.DATE_ORDERS, help="how to read dates like 03/04/2024"
+        )
+        parser.add_argument(
+            "--adopt",
+            action="store_true",
+            help="as a lead, enter the records as the source states them, without review",
+        )
+        parser.add_argument(
+            "--force", action="store_true", help="go on even if most earlier records are missing"
+        )
+        parser.add_argument("--dry-run", action="store_true", help="report, and write nothing")
+        parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        report = self._import(_caller(options["slug"], options["username"]), options)
+        if report.notice:
+            self.stderr.write(report.notice, style_func=str)
+        if options["json"]:
+            self.stdout.write(json.dumps(report.as_json()))
+        else:
+            self._describe(report, options["slug"])
+
+    def _import(self, caller: Caller, options: dict[str, Any]) -> Report:
+        path = options["path"]
+        bar: tqdm[None]
+        with self.progress(label="Reading", unit=" records") as bar:
+
+            def advance(stage: str, done: int, total: int) -> None:
+                if done < bar.n or total != bar.total:
+                    bar.reset(total)
+                bar.set_description_str(stage, refresh=False)
+                bar.update(done - bar.n)
+
+            try:
+                return import_source(
+                    caller,
+                    files.from_path(path, format=options["format"]),
+                    name=options["name"] or files.source_name(path),
+                    progress=advance,
+                    **{
+                        k: options[k] for k in ("format", "date_order", "adopt", "force", "dry_run")
+                    },
+                )
+            except WrongState as refusal:
+                if refusal.field != "force":
+                    raise
+                raise Refusal(f"{refusal.message} Use --name or --force.") from refusal
+
+    def _describe(self, report: Report, slug: str) -> None:
+        notable = [
+            row for row in report.rows if row.was or (row.note and row.outcome != "unchanged")
+        ]
+        for row in notable[:LISTED]:
+            said = row.note or f"Replaces entry {row.entry}."
+            self._print(f"  {row.outcome.replace('_', ' '):<12}{row.ref}: {said}")
+        if len(notable) > LISTED:
+            self._print(f"  and {len(notable) - LISTED:,} more, which --json lists")
+        counts = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in report.counts.items())
+        self._print(f"{report.name} ({report.format}): {counts or 'no records'}.")
+        if report.dry_run:
+            self._print("This was a dry run. Nothing was written.")
+        elif report.batch and "pending" in report.counts:
+            self._print(f"Review what is pending at /p/{slug}/batches/{report.batch}/")
+
+    def _print(self, line: str) -> None:
+        """File names and notes are other people's text, which must not drive the terminal."""
+        self.stdout.write("".join(c if c.isprintable() else "?" for c in line))
+
+
+def _caller(slug: str, username: str) -> Caller:
+    person = find_person(username)
+    try:
+        return Caller.find(person, slug, Door.COMMAND)
+    except NotFound:
+        raise NotFound(f"{person.username} is not a member of a project “{slug}”.") from None
