@@ -93,6 +93,12 @@ class Item:
     def number(self) -> int:
         return self.id % SPAN
 
+    @property
+    def changes(self) -> list[tuple[Proposal, Entry | None]]:
+        """A batch's first proposals, each with the entry that it replaces."""
+        olds = {entry.number: entry for entry in self.entries}
+        return [(p, olds[p.replaces[0]] if p.replaces else None) for p in self.proposals]
+
 
 def count(projects: Sequence[Project], kinds: Sequence[str] = KINDS) -> int:
     if not projects:

@@ -53,12 +53,21 @@ class Numbers(forms.Field):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"required": False} | options)
 
+    def prepare_value(self, value: Any) -> Any:
+        typed = isinstance(value, list) and not self.widget.is_hidden
+        return ", ".join(map(str, value)) if typed else value
+
     def to_python(self, value: Any) -> list[int]:
-        words = re.findall(r"[^\s,#]+", " ".join(map(str, value or [])))
+        text = " ".join(value) if isinstance(value, list) else value or ""
+        words = re.findall(r"[^\s,#]+", text)
         for word in words:
             if not _is_number(word):
                 raise forms.ValidationError(f"“{word[:20]}” is not an entry's number.")
         return list(dict.fromkeys(map(int, words)))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 def number_in(data: QueryDict, name: str, default: int = 0) -> int:

@@ -18,6 +18,7 @@ from memory.models.numbered import number_of
 register = template.Library()
 register.filter("number", number_of)
 
+_WEB_ADDRESS = re.compile(r"https?://\S+")
 _UNITS = (
     ("year", 365 * 86400),
     ("month", 30 * 86400),
@@ -117,3 +118,28 @@ def tab(context: template.Context, label: str, path: str, *beneath: str) -> Safe
     is_current = here == path or here.startswith(tuple(filter(None, (path, *beneath))))
     current = mark_safe(' aria-current="page"') if is_current else ""
     return format_html('<a href="{}{}"{}>{}</a>', root, path, current, label)
+
+
+@register.filter
+def locator(text: str) -> SafeString:
+    """A source: a link if it is a web address, and else as it was written."""
+    if _WEB_ADDRESS.fullmatch(text):
+        return format_html(
+            '<a href="{}" rel="noreferrer nofollow"><code>{}</code></a>', text, visible(text)
+        )
+    return format_html("<code><bdi>{}</bdi></code>", visible(text)) if text else mark_safe("")
+
+
+@register.filter
+def ending(row: Any) -> str:
+    """What ends an entry, as a phrase."""
+    if row.erased:
+        return ""
+    phrases = {"date": "Ends after {}", "trigger": "Ends when: {}", "work": "Ends with the work {}"}
+    return phrases[row.ends_kind].format(row.ends_value)
+
+
+@register.filter
+def listed(words: list[str]) -> str:
+    """Unlike `join`, gives plain text, for a tag that escapes it itself."""
+    return ", ".join(words)

@@ -1,24 +1,48 @@
-from django.http import HttpResponse
 from django.urls import include, path
 
-
-def soon(request, **arguments):  # type: ignore[no-untyped-def]
-    return HttpResponse(status=501)
-
+from review.pages import conflicts, projects, queue, rechecks, record, settings
+from review.pages.entries import ending, hints, page, writing
+from review.pages.proposals import batch, review
 
 project_pages = [
-    path("", soon, name="record"),
-    path("entries/<int:number>/", soon, name="entry"),
-    path("proposals/<int:number>/", soon, name="proposal"),
-    path("batches/<int:number>/", soon, name="batch"),
-    path("episodes/<int:number>/", soon, name="episode"),
-    path("history/", soon, name="history"),
+    path("", record.record, name="record"),
+    path("start/", projects.start, name="start"),
+    path("entries/new/", writing.new_entry, name="entry_new"),
+    path("entries/merge/", writing.merge, name="merge"),
+    path("entries/similar/", hints.similar, name="similar"),
+    path("entries/pick/", hints.pick, name="pick"),
+    path("entries/preview/", hints.preview, name="preview"),
+    path("entries/<int:number>/", page.entry, name="entry"),
+    path("entries/<int:number>/check/", page.check, name="entry_check"),
+    path("entries/<int:number>/curate/", page.pin_or_tag, name="entry_curate"),
+    path("entries/<int:number>/correct/", writing.correct, name="entry_correct"),
+    path("entries/<int:number>/retract/", ending.retract, name="entry_retract"),
+    path("entries/<int:number>/end/", ending.declare, name="entry_end"),
+    path("entries/<int:number>/recheck/", rechecks.recheck, name="recheck"),
+    path("checks/<int:number>/dismiss/", page.dismiss_check, name="check_dismiss"),
+    path("episodes/<int:number>/", page.episode, name="episode"),
+    path("proposals/<int:number>/", review.review, name="proposal"),
+    path("proposals/<int:number>/next/", review.neighbour, {"step": 1}, name="proposal_next"),
+    path("proposals/<int:number>/back/", review.neighbour, {"step": -1}, name="proposal_back"),
+    path("proposals/<int:number>/withdraw/", review.withdraw_proposal, name="proposal_withdraw"),
+    path("batches/<int:number>/", batch.batch, name="batch"),
+    path("conflicts/new/", conflicts.report, name="conflict_new"),
+    path("conflicts/<int:number>/", conflicts.conflict, name="conflict"),
+    path("settings/", settings.settings, name="settings"),
+    path("settings/changes/", settings.changes, name="setting_changes"),
+    path("settings/members/", settings.add_member, name="member_add"),
+    path("settings/members/<int:number>/", settings.change_member, name="member_change"),
     path("", include("review.pages.imports.urls")),
     path("", include("review.pages.assistants.urls")),
     path("", include("review.pages.audit.urls")),
+    path("", include("review.pages.ledger.urls")),
 ]
 
 urlpatterns = [
-    path("queue/", soon, name="queue"),
+    path("", projects.home, name="home"),
+    path("queue/", queue.queue_page, name="queue"),
+    path("proposals/", review.mine, name="my_proposals"),
+    path("projects/new/", projects.new_project, name="project_new"),
+    path("projects/example/", projects.example, name="example"),
     path("p/<slug:slug>/", include(project_pages)),
 ]

@@ -63,7 +63,7 @@ function press(control) {
     needed.form.dataset.armed = control.dataset.key;
     needed.placeholder = `Say why, then press Ctrl+Enter to ${control.value}`;
     needed.focus();
-  } else if (control.matches("input:not([type=checkbox]), textarea")) {
+  } else if (control.matches("input:not([type=checkbox], [type=radio]), textarea")) {
     control.focus();
   } else {
     control.click();

@@ -1,0 +1,77 @@
+"""Reporting a conflict, and ruling on one side by side."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from memory.actions.report_conflict import report_conflict
+from memory.actions.resolve_conflict import resolve_conflict
+from memory.limits import LIMITS
+from memory.models import Choice, Conflict
+from memory.permissions import Caller, Right
+from memory.recall.receipts import visible_receipts
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.forms import Form, Numbers, Text, numbers_in, posted, render_form
+from review.pages.queue import Place
+
+CHOICES_SHOWN = 20
+
+
+class ReportForm(Form):
+    entries = Numbers(required=True, widget=forms.TextInput, label="Numbers of the entries")
+    reason = Text(required=True, rows=2, label="Why can they not all be right?")
+
+
+class RulingForm(Form):
+    # The side to keep, or 0 for all of them.
+    keep = forms.IntegerField(
+        widget=forms.HiddenInput, error_messages={"required": "Choose a ruling."}
+    )
+    seen = Numbers()
+    note = Text(required=True, label="Why")
+
+
+@project_page(Right.WRITE)
+def report(request: HttpRequest, caller: Caller) -> HttpResponse:
+    numbers = numbers_in(request.GET, "entries")[: LIMITS.links]
+    form = ReportForm(posted(request), initial={"entries": numbers})
+    if form.is_valid():
+        with form.showing_refusals():
+            reported = report_conflict(caller, **form.cleaned_data)
+            messages.success(request, "The sides are served together until a lead rules.")
+            return redirect("conflict", caller.project.slug, reported.number)
+    with reading(caller) as release:
+        sides = release.archived(numbers)
+    return render_form(request, "queue/report_conflict.html", form, {"sides": sides})
+
+
+@project_page()
+def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    found = Conflict.objects.select_related("author", "closed_by").find(caller.project, number)
+    form = RulingForm(posted(request))
+    if form.is_bound:
+        caller.require(Right.DECIDE)
+    if form.is_valid():
+        place, given = Place(request, ("conflict", found.pk)), form.cleaned_data
+        with form.showing_refusals():
+            waits = resolve_conflict(
+                caller, number, keep=given["keep"] or None, note=given["note"], seen=given["seen"]
+            )
+            done = (
+                "Your ruling waits for another lead." if waits else f"Conflict {number} is settled."
+            )
+            messages.success(request, done)
+            return redirect(place.onward())
+    with reading(caller) as release:
+        sides = release.archived(found.entries)
+    choices = Choice.objects.filter(
+        entry__in=sides, at__gte=found.opened_at, receipt__in=visible_receipts(caller)
+    )
+    context = {
+        "conflict": found,
+        "sides": sides,
+        "choices": choices.select_related("receipt__actor").order_by("-at")[:CHOICES_SHOWN],
+    }
+    return render_form(request, "queue/conflict.html", form, context)

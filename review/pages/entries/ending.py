@@ -1,0 +1,69 @@
+"""Retracting an entry, and declaring that what ends it has happened."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from memory.actions.declare_ending import declare_ending, ending_with, why_undeclarable
+from memory.actions.propose import propose
+from memory.errors import WrongState
+from memory.gate.content import Content
+from memory.models import ProposalKind
+from memory.permissions import Caller, Right
+from memory.recall.reads import get_entry
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.entries.writing import filed
+from review.pages.forms import Form, Numbers, Text, counted, number_in, posted, render_form
+
+LISTED = 500
+
+
+class RetractForm(Form):
+    reason = Text(required=True, rows=2, label="Why should we stop saying it?")
+
+
+class EndingForm(Form):
+    entries = Numbers(required=True, error_messages={"required": "Tick at least one entry."})
+    reason = Text(required=True, label="What happened?")
+
+
+@project_page(Right.WRITE)
+def retract(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    entry = get_entry(caller, number)
+    check = number_in(request.GET, "check") or None
+    form = RetractForm(posted(request), initial={"reason": "its source is gone" if check else ""})
+    if form.is_valid():
+        with form.showing_refusals():
+            reason = form.cleaned_data["reason"]
+            result = propose(
+                caller, ProposalKind.RETRACT, replaces=[number], reason=reason, check=check
+            )
+            return filed(request, caller, result)
+    return render_form(request, "entries/retract.html", form, {"entry": entry})
+
+
+@project_page(Right.WRITE)
+def declare(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    with reading(caller) as release:
+        entry = release.get(number)
+        ending = Content.of(entry).ends
+        if objection := why_undeclarable(ending):
+            raise WrongState(objection)
+        numbers = ending_with(caller.project, ending).values_list("number", flat=True)
+        entries = release.archived(numbers[:LISTED])
+    form = EndingForm(posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            given = form.cleaned_data
+            declared = declare_ending(caller, ending, given["reason"], only=given["entries"])
+            if declared.proposals:
+                messages.success(request, "The ending waits in the queue for a lead to accept.")
+            else:
+                messages.success(
+                    request, f"{counted(len(declared.expired), 'entry', 'entries')} expired."
+                )
+            return redirect("entry", caller.project.slug, number)
+    ticked = form.cleaned_data.get("entries", []) if form.is_bound else [e.number for e in entries]
+    context = {"entry": entry, "entries": entries, "ticked": ticked}
+    return render_form(request, "entries/declare.html", form, context)

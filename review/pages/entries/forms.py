@@ -1,0 +1,141 @@
+"""The fields that a new entry and a replacement share."""
+
+import calendar
+import datetime
+from typing import Any
+
+from django import forms
+
+from memory.actions.record_episode import record_episode
+from memory.gate.content import Content, Draft, Ending, Source
+from memory.gate.sameness import SOURCE_CHANGES
+from memory.models import EndsKind, Kind
+from memory.permissions import Caller
+from review.pages.forms import Form, Numbers, Text
+
+WITH_SOURCE = "source"
+MONTHS = {"3-months": 3, "6-months": 6, "12-months": 12}
+ENDINGS = {
+    EndsKind.TRIGGER: "When something happens…",
+    EndsKind.WORK: "When some work is done…",
+    EndsKind.DATE: "On a date…",
+    WITH_SOURCE: "When its source changes",
+    "3-months": "In three months",
+    "6-months": "In six months",
+    "12-months": "In a year",
+}
+
+
+class EntryForm(Form):
+    aliases = {
+        "sources": "source",
+        "ends": "ends_value",
+        "entry_kind": "kind",
+        "text": "episode_text",
+        "title": "episode_title",
+    }
+
+    statement = Text(
+        required=True, rows=3, placeholder="One thing that is true, in a sentence or two"
+    )
+    source = Text(placeholder="A path, URL, ticket or query")
+    own_decision = forms.BooleanField(required=False, label="I decided this")
+    ends_kind = forms.ChoiceField(label="It ends", choices=ENDINGS)
+    ends_value = Text(
+        label="Which event, work or date", placeholder="the delay changes · OPS-142 · 2030-06-30"
+    )
+    subject = Text(
+        label="Subject (optional)",
+        placeholder="welcome email delay",
+        help_text="The one question that it settles. Entries with the same subject conflict.",
+    )
+    kind = forms.ChoiceField(required=False, choices=Kind.choices, initial=Kind.FACT)
+    context = Text(help_text="Where it applies, such as a folder or a team.")
+    tags = Text(help_text="Separated by commas.")
+    excerpt = Text(rows=2, label="What the source says")
+    more_sources = Text(rows=2, help_text="One on each line.")
+    derived_from = Numbers()
+    episodes = Numbers(widget=forms.TextInput, label="Numbers of episodes already kept")
+    episode_title = Text(label="Title of the episode")
+    episode_text = Text(rows=4, label="A transcript, file or log", help_text="Kept word for word.")
+    revises = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    EXTRAS = (
+        "excerpt",
+        "more_sources",
+        "episodes",
+        "episode_title",
+        "episode_text",
+        "context",
+        "tags",
+    )
+
+    @staticmethod
+    def values_of(content: Content) -> dict[str, Any]:
+        """The form filled in. The source that has an excerpt comes first."""
+        first, *others = sorted(content.sources, key=lambda s: not s.excerpt) or [Source("")]
+        with_source = content.ends == (EndsKind.TRIGGER, SOURCE_CHANGES)
+        return {
+            "statement": content.statement,
+            "source": first.locator,
+            "excerpt": first.excerpt,
+            "more_sources": "\n".join(source.locator for source in others),
+            "ends_kind": WITH_SOURCE if with_source else content.ends.kind,
+            "ends_value": "" if with_source else content.ends.value,
+            "subject": content.subject,
+            "kind": content.kind,
+            "context": content.context,
+            "tags": ", ".join(content.tags),
+            "derived_from": list(content.premises),
+        }
+
+    @property
+    def has_faulty_extras(self) -> bool:
+        return any(name in self.errors for name in self.EXTRAS)
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if given.get("excerpt", "").strip() and not given.get("source", "").strip():
+            self.add_error("source", "Name the source that the excerpt comes from.")
+
+    def draft(self, caller: Caller) -> Draft:
+        """Call inside a transaction with the act: a pasted episode is kept as it goes."""
+        given = self.cleaned_data
+        sources = [Source(given["source"], given["excerpt"])]
+        sources += map(Source, given["more_sources"].splitlines())
+        episodes = given["episodes"]
+        if given["episode_text"].strip():
+            title = given["episode_title"].strip() or "Pasted evidence"
+            episodes = [*episodes, record_episode(caller, title, given["episode_text"]).number]
+        return Draft(
+            given["statement"],
+            ends=self._ending(caller.project.today()),
+            sources=[source for source in sources if source.locator.strip()],
+            premises=given["derived_from"],
+            episodes=episodes or None,
+            own_decision=given["own_decision"],
+            kind=given["kind"],
+            subject=given["subject"],
+            context=given["context"],
+            tags=given["tags"].split(","),
+        )
+
+    def _ending(self, today: datetime.date) -> Ending:
+        kind = self.cleaned_data["ends_kind"]
+        if kind == WITH_SOURCE:
+            return Ending(EndsKind.TRIGGER, SOURCE_CHANGES)
+        if kind in MONTHS:
+            year, month = divmod(today.year * 12 + today.month - 1 + MONTHS[kind], 12)
+            day = min(today.day, calendar.monthrange(year, month + 1)[1])
+            return Ending(EndsKind.DATE, datetime.date(year, month + 1, day).isoformat())
+        return Ending(kind, self.cleaned_data["ends_value"])
+
+
+class ReplacementForm(EntryForm):
+    reason = Text(
+        required=True, label="Why it changed", placeholder="it changed with the activation work"
+    )
+    contradicted = Text(
+        label="What is contradicted", help_text="Left empty, it is filled in from the diff."
+    )
+    check = forms.IntegerField(required=False, widget=forms.HiddenInput)

@@ -1,0 +1,75 @@
+"""Fragments that help while someone types: similar entries, the premise picker, the live diff."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from memory import search
+from memory.gate.loss import losses
+from memory.limits import LIMITS
+from memory.models import Entry
+from memory.permissions import Caller, Right
+from memory.recall.release import reading
+from memory.search import Shelf
+from review.pages.access import project_page
+from review.pages.forms import Form, numbers_in
+
+SHOWN = 5
+# A longer statement is not carried over in the address of the correction form.
+CARRIED = 500
+
+
+@require_POST
+@project_page(Right.WRITE)
+def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
+    typed = _typed(request, "statement", LIMITS.text)
+    with reading(caller) as release:
+        shelves = (Shelf.CURRENT, Shelf.RETIRED)
+        hits = search.similar(caller.project.pk, typed, limit=SHOWN, shelves=shelves)
+        entries = [
+            entry for entry in release.archived(h.number for h in hits) if not entry.restated
+        ]
+    context = {"entries": entries, "carried": typed if len(typed) <= CARRIED else ""}
+    return render(request, "entries/_similar.html", context)
+
+
+@require_POST
+@project_page(Right.WRITE)
+def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
+    query = _typed(request, "pick", LIMITS.query)
+    ticked = numbers_in(request.POST, "derived_from")[: LIMITS.links]
+    with reading(caller) as release:
+        hits = search.find(caller.project.pk, query, limit=SHOWN, shelves=(Shelf.CURRENT,)).hits
+        numbers = numbers_in(request.POST, "pick") + [hit.number for hit in hits]
+        context = {
+            "picked": release.archived(ticked),
+            "offered": release.current(number for number in numbers if number not in ticked),
+            "query": query,
+        }
+    return render(request, "entries/_picked.html", context)
+
+
+@require_POST
+@project_page(Right.WRITE)
+def preview(request: HttpRequest, caller: Caller) -> HttpResponse:
+    typed = _typed(request, "statement", LIMITS.text)
+    with reading(caller) as release:
+        olds = list(release.load(numbers_in(request.GET, "entries")[: LIMITS.links]).values())
+    context = {"olds": olds, "typed": typed, "losses": losses((o.statement for o in olds), typed)}
+    return render(request, "entries/_preview.html", context)
+
+
+def picked(caller: Caller, form: Form) -> list[Entry]:
+    """The premises that the form has, for the picker to start with."""
+    numbers = (
+        form.cleaned_data.get("derived_from") if form.is_bound else form.initial["derived_from"]
+    )
+    if not numbers:
+        return []
+    with reading(caller) as release:
+        return release.archived(numbers[: LIMITS.links])
+
+
+def _typed(request: HttpRequest, name: str, limit: int) -> str:
+    """Half-typed text is only looked up, so it is trimmed to fit and never refused."""
+    return request.POST.get(name, "")[:limit].replace("\x00", "").replace("\r\n", "\n").strip()

@@ -1,0 +1,130 @@
+"""The entry form, and the form that proposes a replacement or a merge."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from rapidfuzz import fuzz
+
+from memory.actions.add_entry import add_entry
+from memory.actions.propose import Filed, propose
+from memory.errors import Invalid
+from memory.gate import inheritance, wording
+from memory.gate.content import Content, Draft, limited
+from memory.models import Check, Entry, Outcome, Proposal, ProposalKind
+from memory.permissions import Caller, Right
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.entries.forms import EntryForm, ReplacementForm
+from review.pages.entries.hints import picked
+from review.pages.forms import number_in, numbers_in, posted, render_form
+
+# From this likeness (of 100), what a source says is taken for the statement reworded.
+REWORDED = 70
+
+
+@project_page(Right.WRITE)
+def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
+    initial = {"derived_from": numbers_in(request.GET, "derived_from")}
+    form = EntryForm(posted(request), initial=initial | _revision(request, caller))
+    if form.is_valid():
+        with form.showing_refusals(), transaction.atomic():
+            draft = form.draft(caller)
+            if revises := form.cleaned_data["revises"]:
+                return filed(request, caller, propose(caller, "add", draft, revises=revises))
+            added = add_entry(caller, draft)
+            if isinstance(added, Filed):
+                return filed(request, caller, added)
+            messages.success(request, f"Entry {added.number} is on the record.")
+            return redirect("entry", caller.project.slug, added.number)
+    return render_form(request, "entries/new.html", form, {"picked": picked(caller, form)})
+
+
+@project_page(Right.WRITE)
+def correct(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    return _replace(request, caller, [number])
+
+
+@project_page(Right.WRITE)
+def merge(request: HttpRequest, caller: Caller) -> HttpResponse:
+    if not (numbers := numbers_in(request.GET, "entries")):
+        raise Invalid("Select the entries to merge first.")
+    return _replace(request, caller, limited(numbers, "replaces"))
+
+
+def filed(request: HttpRequest, caller: Caller, result: Filed) -> HttpResponse:
+    number = result.proposal.number
+    what = "is filed" if result.is_new else "already asks for this"
+    messages.success(request, f"Proposal {number} {what}. Nothing changes until it is accepted.")
+    return redirect("proposal", caller.project.slug, number)
+
+
+def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> HttpResponse:
+    with reading(caller) as release:
+        loaded = release.load(numbers)
+        olds = [loaded.get(number) or release.get(number) for number in numbers]
+    if request.method != "POST" and (retired := [old for old in olds if not old.is_current]):
+        messages.warning(request, f"Entry {retired[0].number} is no longer current.")
+        return redirect("entry", caller.project.slug, retired[0].number)
+    form = ReplacementForm(posted(request))
+    if not form.is_bound:
+        form.initial = _prefilled(request, caller, olds) | _revision(request, caller)
+    if form.is_valid():
+        given = form.cleaned_data
+        before = "\n".join(old.statement for old in olds)
+        with form.showing_refusals(), transaction.atomic():
+            draft = form.draft(caller)
+            statement = Content.drafted(draft).statement
+            result = propose(
+                caller,
+                ProposalKind.REPLACE,
+                draft,
+                replaces=numbers,
+                contradicted=given["contradicted"].strip()
+                or wording.contradicted(before, statement),
+                reason=given["reason"],
+                check=given["check"],
+                revises=given["revises"],
+            )
+            return filed(request, caller, result)
+    context = {"olds": olds, "picked": picked(caller, form)}
+    return render_form(request, "entries/replace.html", form, context)
+
+
+def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> dict[str, Any]:
+    checks = Check.objects.numbered(caller.project, [number_in(request.GET, "check")])
+    check = checks.filter(entry__in=olds, outcome=Outcome.DIFFERS, erased=False).first()
+    content = inheritance.replacement(caller.project, Draft(olds[0].statement), olds, check)
+    values = EntryForm.values_of(content) | {
+        "statement": request.GET.get("statement") or "\n".join(old.statement for old in olds),
+        "own_decision": not (content.sources or content.premises),
+    }
+    if check:
+        values |= {
+            "check": check.number,
+            "reason": f"{check.source or 'its source'} says otherwise",
+        }
+        if fuzz.ratio(check.says, olds[0].statement) >= REWORDED:
+            values["statement"] = check.says
+    elif "extend" in request.GET:
+        values |= {"ends_kind": "6-months", "ends_value": "", "reason": "it still holds"}
+    elif cause := olds[0].suspended_by:
+        values["reason"] = f"it rested on entry {cause}, which was retired"
+    return values
+
+
+def _revision(request: HttpRequest, caller: Caller) -> dict[str, Any]:
+    """An earlier proposal's words, to amend or to file again."""
+    found = Proposal.objects.numbered(caller.project, [number_in(request.GET, "revises")])
+    earlier = found.exclude(statement="").first()
+    if earlier is None:
+        return {}
+    return EntryForm.values_of(Content.of(earlier)) | {
+        "episodes": earlier.episodes,
+        "own_decision": earlier.own_decision,
+        "reason": earlier.reason,
+        "revises": earlier.number,
+    }

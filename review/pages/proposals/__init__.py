@@ -1,0 +1,1 @@
+"""Reading and deciding proposals, singly and in batches."""

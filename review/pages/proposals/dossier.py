@@ -1,0 +1,147 @@
+"""Gathers all that the review page shows about a proposal, from one snapshot."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from django.db.models import Count
+from django.db.models.functions import Left, Length
+
+from memory.gate.assessment import Assessment, assess
+from memory.gate.content import Content, Source
+from memory.gate.undeclared import undeclared_dependents
+from memory.ledger.replay import require_intact
+from memory.models import Check, Entry, Episode, Proposal, Status
+from memory.permissions import Caller, Right
+from memory.recall.receipts import visible_receipts
+from memory.recall.release import Release, reading
+from memory.search import Shelf
+
+LISTED = 50
+EPISODE_PREVIEW = 1_500
+
+
+class Repeat(NamedTuple):
+    entry: Entry
+    value: str
+
+
+@dataclass
+class Dossier:
+    proposal: Proposal
+    assessment: Assessment | None = None
+    olds: list[Entry] = field(default_factory=list)
+    premises: list[Entry] = field(default_factory=list)
+    episodes: list[Episode] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    revived: Entry | None = None
+    # For an outdated proposal: the entry whose retirement overtook it.
+    overtaken_by: Entry | None = None
+    dependents: list[Entry] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    similar_entries: list[Entry] = field(default_factory=list)
+    similar_proposals: list[Proposal] = field(default_factory=list)
+    rivals: list[Proposal] = field(default_factory=list)
+    # {"times": 14, "readers": 3}, since the first open divergence.
+    served: dict[str, int] | None = None
+
+    @property
+    def old_text(self) -> str:
+        return "\n".join(old.statement for old in self.olds)
+
+    @property
+    def only_old(self) -> Entry | None:
+        return self.olds[0] if len(self.olds) == 1 else None
+
+    @property
+    def sources(self) -> list[Source]:
+        """Without the excerpts that are already shown as checks."""
+        seen = {(check.source, check.says) for check in self.checks}
+        cited = Content.of(self.proposal).sources
+        return [Source(source.locator) if source in seen else source for source in cited]
+
+    @property
+    def dropped_sources(self) -> list[str]:
+        before = {source["locator"] for old in self.olds for source in old.sources}
+        return sorted(before - {source.locator for source in self.sources})
+
+    @property
+    def dropped_premises(self) -> list[int]:
+        return sorted({n for old in self.olds for n in old.premises} - set(self.proposal.premises))
+
+    @property
+    def repeated_values(self) -> list[str]:
+        return list(dict.fromkeys(repeat.value for repeat in self.repeats))
+
+    @property
+    def is_contradicted(self) -> bool:
+        return any(check.is_open for check in self.checks)
+
+
+def gather(caller: Caller, number: int) -> Dossier:
+    project = caller.project
+    with reading(caller) as release:
+        named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
+        proposal = named.find(project, number)
+        require_intact(project, [proposal])
+        dossier = Dossier(proposal)
+        replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
+        if proposal.is_pending:
+            dossier.assessment = assess(project, proposal)
+            replaced = [old.number for old in dossier.assessment.replaces]
+        loaded = release.load(replaced + proposal.premises)
+        dossier.olds = [loaded.get(n) or release.get(n) for n in replaced]
+        dossier.premises = [loaded[n] for n in proposal.premises if n in loaded]
+        _add_evidence(release, dossier)
+        if dossier.assessment:
+            _add_consequences(release, dossier, dossier.assessment)
+        elif proposal.outdated_by:
+            dossier.overtaken_by = release.get(proposal.outdated_by)
+        return dossier
+
+
+def _add_evidence(release: Release, dossier: Dossier) -> None:
+    proposal = dossier.proposal
+    episodes = Episode.objects.numbered(release.project, proposal.episodes).defer("text")
+    dossier.episodes = list(
+        episodes.annotate(start=Left("text", EPISODE_PREVIEW), length=Length("text"))
+    )
+    checks = Check.objects.filter(entry__in=dossier.olds).select_related("author")
+    if not proposal.is_pending:
+        dossier.checks = list(checks.filter(pk__in=[proposal.answers_id or 0]))
+        return
+    dossier.checks = list(checks.filter(is_open=True).order_by("pk")[:LISTED])
+    if dossier.checks:
+        since = dossier.checks[0].recorded_at
+        dossier.checks += checks.filter(outcome="matches", recorded_at__gt=since).order_by("-pk")[
+            :1
+        ]
+        if release.caller.may(Right.AUDIT):
+            reads = visible_receipts(release.caller).filter(
+                served__overlap=[old.number for old in dossier.olds], at__gte=since
+            )
+            dossier.served = reads.aggregate(
+                times=Count("pk"), readers=Count("actor", distinct=True)
+            )
+
+
+def _add_consequences(release: Release, dossier: Dossier, assessment: Assessment) -> None:
+    project = release.project
+    echoes = undeclared_dependents(project, assessment)
+    similar = [hit.number for hit in assessment.similar if hit.shelf != Shelf.PENDING]
+    dependents = assessment.dependents[:LISTED]
+    loaded = release.load([*dependents, *similar, *(echo.number for echo in echoes)])
+    dossier.dependents = [loaded[n] for n in dependents if n in loaded]
+    dossier.repeats = [Repeat(loaded[e.number], e.value) for e in echoes if e.number in loaded]
+    # An entry is listed once, in the place that says most about it.
+    listed = {*dependents, *(echo.number for echo in echoes)}
+    dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
+    if assessment.revives:
+        dossier.revived = release.get(assessment.revives)
+    others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)
+    others = others.select_related("author").order_by("pk")
+    if replaced := [old.number for old in dossier.olds]:
+        dossier.rivals = list(others.filter(project=project, replaces__overlap=replaced)[:LISTED])
+    alike = others.numbered(
+        project, (h.number for h in assessment.similar if h.shelf == Shelf.PENDING)
+    )
+    dossier.similar_proposals = [proposal for proposal in alike if proposal not in dossier.rivals]

@@ -1,0 +1,103 @@
+"""The review page: all that a lead needs to decide, on one screen."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from memory.actions.accept import accept
+from memory.actions.refuse import refuse
+from memory.actions.withdraw import can_withdraw, withdraw
+from memory.models import Actor, Proposal, Status
+from memory.permissions import Caller, Deciders, Right
+from review.pages.access import person, project_page
+from review.pages.context import chrome_of
+from review.pages.forms import Form, Numbers, Text, posted, render_form
+from review.pages.proposals.dossier import gather
+from review.pages.queue import Place
+
+DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
+
+
+class DecisionForm(Form):
+    decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+    note = Text(placeholder="Needed to refuse, or to bring a statement back")
+    acknowledge = forms.BooleanField(required=False)
+    entry_is_right = forms.BooleanField(required=False, label="If refused: the entry is right")
+    confirm = Numbers()
+    suspend = Numbers()
+
+
+@project_page()
+def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    form = DecisionForm(posted(request))
+    if form.is_bound:
+        caller.require(Right.WRITE)
+    if form.is_valid():
+        place = Place.of_proposal(request, Proposal.objects.find(caller.project, number))
+        with form.showing_refusals():
+            messages.success(request, _decide(caller, number, form))
+            return redirect(place.onward())
+    dossier = gather(caller, number)
+    context = {
+        "dossier": dossier,
+        "proposal": dossier.proposal,
+        "assessment": dossier.assessment,
+        "objection": Deciders(caller.project).objection(caller, dossier.proposal),
+        "can_withdraw": can_withdraw(caller, dossier.proposal),
+        "is_own": dossier.proposal.author_id == caller.actor.pk,
+    }
+    return render_form(request, "proposals/review.html", form, context)
+
+
+def _decide(caller: Caller, number: int, form: DecisionForm) -> str:
+    given = form.cleaned_data
+    if given["decision"] == "refuse":
+        refuse(caller, [number], given["note"], entry_is_right=given["entry_is_right"])
+        return f"Proposal {number} in {caller.project} is refused."
+    entry = accept(
+        caller,
+        number,
+        seen=given["seen"],
+        note=given["note"],
+        acknowledged=given["acknowledge"],
+        confirm=given["confirm"],
+        suspend=given["suspend"],
+    ).entry
+    created = f" Entry {entry.number} is now current." if entry else ""
+    return f"Proposal {number} in {caller.project} is accepted.{created}"
+
+
+@project_page()
+def neighbour(request: HttpRequest, caller: Caller, number: int, step: int) -> HttpResponse:
+    """Its own request, so that reading a proposal does not pay for ordering the whole queue."""
+    return redirect(
+        Place.of_proposal(request, Proposal.objects.find(caller.project, number)).onward(step)
+    )
+
+
+@require_POST
+@project_page(Right.WRITE)
+def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    withdraw(caller, number)
+    messages.success(request, f"Proposal {number} is withdrawn.")
+    return redirect("proposal", caller.project.slug, number)
+
+
+def mine(request: HttpRequest) -> HttpResponse:
+    """What became of my proposals, and of my assistants'."""
+    projects = [caller.project for caller in chrome_of(request).callers]
+    authors = list(Actor.objects.filter(person=person(request), project__in=projects))
+    proposals = Proposal.objects.filter(author__in=authors)
+    status = request.GET.get("status")
+    if status in Status.values:
+        proposals = proposals.filter(status=status)
+    proposals = proposals.select_related("project", "author", "decided_by").order_by(
+        "-filed_at", "-pk"
+    )
+    page = Paginator(proposals, 50).get_page(request.GET.get("page"))
+    context = {"page": page, "status": status, "statuses": Status.values}
+    return render(request, "proposals/mine.html", context)

@@ -1,0 +1,40 @@
+"""What the project says now."""
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+
+from memory.models import Kind
+from memory.permissions import Caller
+from memory.recall.browse import PINNED, Filters, browse
+from memory.recall.marks import MarkKind
+from review.pages.access import project_page
+from review.pages.forms import Form, Text, number_in, render_form
+
+
+class FilterForm(Form):
+    q = Text(label="Search", placeholder="Ask a question, or type some words")
+    kind = forms.ChoiceField(required=False, choices=[("", "Any"), *Kind.choices])
+    mark = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("", "Any"),
+            (PINNED, "Pinned"),
+            *((m.value, m.label.capitalize()) for m in MarkKind),
+        ],
+    )
+    tag = Text(widget=forms.HiddenInput)
+
+
+@project_page()
+def record(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = FilterForm(request.GET)
+    form.fields["q"].widget.attrs["data-key"] = "/"
+    context = {}
+    if form.is_valid():
+        with form.showing_refusals():
+            filters, start = Filters(**form.cleaned_data), number_in(request.GET, "start")
+            context = {
+                "shown": browse(caller, filters, start),
+                "is_everything": filters == Filters() and not start,
+            }
+    return render_form(request, "project/record.html", form, context)

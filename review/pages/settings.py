@@ -1,0 +1,120 @@
+"""A project's settings and members, and who changed them."""
+
+import functools
+import zoneinfo
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from memory.actions.members import remove_member, set_member
+from memory.actions.people import create_person, find_person
+from memory.actions.projects import change_project
+from memory.errors import NotFound, Refusal
+from memory.history.settings import setting_changes
+from memory.models import Actor, Policy, Role
+from memory.permissions import Caller, Right, memberships
+from review.accounts.links import password_link
+from review.pages.access import project_page
+from review.pages.forms import Form, Text, posted, render_form
+
+POLICIES = {
+    Policy.STANDARD: "Standard: a person's new entry applies at once; corrections are reviewed",
+    Policy.INDEPENDENT: "Independent: everything is reviewed by a second person. Needs two leads",
+}
+
+
+@functools.cache
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(zoneinfo.available_timezones())]
+
+
+class SettingsForm(Form):
+    name = Text(required=True)
+    policy = forms.ChoiceField(label="Review policy", choices=POLICIES, widget=forms.RadioSelect)
+    time_zone = forms.ChoiceField(
+        choices=_zones, help_text="An ending date passes at midnight here."
+    )
+    require_totp = forms.BooleanField(required=False, label="Leads must use two-step sign-in")
+
+
+class MemberForm(Form):
+    username = Text(required=True, label="Username or email")
+    role = forms.ChoiceField(choices=Role.choices)
+    invite = forms.BooleanField(
+        required=False, label="They have no account yet: make one, and give me a link for them"
+    )
+
+
+@project_page()
+def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = SettingsForm(posted(request), initial=vars(caller.project))
+    if form.is_bound:
+        caller.require(Right.MANAGE)
+    if form.is_valid():
+        with form.showing_refusals():
+            change_project(caller, **form.cleaned_data)
+            messages.success(request, "Settings saved.")
+            return redirect("settings", caller.project.slug)
+    return _page(request, caller, form, settings_form=form)
+
+
+@require_POST
+@project_page(Right.MANAGE)
+def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = MemberForm(request.POST)
+    if form.is_valid():
+        name, role = form.cleaned_data["username"].strip(), form.cleaned_data["role"]
+        with form.showing_refusals(), transaction.atomic():
+            if form.cleaned_data["invite"]:
+                username, is_email, _ = name.partition("@")
+                person = create_person(username, email=name if is_email else "")
+                set_member(caller, person, role)
+                invited = {"person": person, "link": password_link(person)}
+                return _page(request, caller, MemberForm(), invited=invited)
+            set_member(caller, person := find_person(name), role)
+            messages.success(request, f"{person.username} is now in the project, as {role}.")
+            return redirect("settings", caller.project.slug)
+    return _page(request, caller, form, member_form=form)
+
+
+@require_POST
+@project_page(Right.MANAGE)
+def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    actor = Actor.objects.find(caller.project, number)
+    if actor.person is None or actor.is_assistant:
+        raise NotFound(f"There is no member {number}.")
+    try:
+        if "remove" in request.POST:
+            remove_member(caller, actor.person)
+            messages.success(request, f"{actor} has left the project.")
+            if actor == caller.actor:
+                return redirect("home")
+        else:
+            set_member(caller, actor.person, request.POST.get("role", ""))
+            messages.success(request, f"{actor}'s role is now {request.POST['role']}.")
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+    return redirect("settings", caller.project.slug)
+
+
+@project_page()
+def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
+    page = Paginator(setting_changes(caller.project), 100).get_page(request.GET.get("page"))
+    return render(request, "project/changes.html", {"page": page})
+
+
+def _page(request: HttpRequest, caller: Caller, sent: Form, **context: Any) -> HttpResponse:
+    blank = {
+        "settings_form": SettingsForm(initial=vars(caller.project)),
+        "member_form": MemberForm(),
+        "members": memberships().filter(project=caller.project).order_by("actor__name"),
+        "roles": Role.values,
+        "policy": POLICIES[Policy(caller.project.policy)],
+    }
+    return render_form(request, "project/settings.html", sent, blank | context)
