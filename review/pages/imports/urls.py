@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from review.pages.imports import views
+
+urlpatterns = [path("import/", views.upload, name="import")]

@@ -1,0 +1,109 @@
+"""The upload form. Between preview and import the file travels in the page, not on the server."""
+
+import base64
+import hashlib
+import zlib
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from memory.importers import files
+from memory.importers.records import File
+from memory.limits import LIMITS
+from review.pages.forms import Form, Text
+
+FORMATS = [
+    ("", "Detect it"),
+    ("context", "Context file or Cursor rules"),
+    ("adr", "Decision records"),
+    ("csv", "CSV"),
+    ("tsv", "TSV"),
+    ("xlsx", "Excel workbook"),
+    ("jsonl", "JSON Lines"),
+    ("mem0", "mem0"),
+    ("mcp-memory", "MCP memory server"),
+]
+DATE_ORDERS = [("", "Detect it"), ("dmy", "3 April"), ("mdy", "March 4")]
+OPTIONS = ("name", "format", "date_order", "adopt", "force")
+
+
+class ImportForm(Form):
+    file = forms.FileField(
+        label="File or zip",
+        required=False,
+        allow_empty_file=True,
+        help_text="AGENTS.md, CLAUDE.md or Cursor rules; a zip of decision records or of a "
+        "repository; a spreadsheet; or an export of mem0 or the MCP memory server.",
+    )
+    name = Text(
+        label="Source name",
+        placeholder="The file's name",
+        help_text="Use the same name next time, and only what changed is proposed.",
+    )
+    adopt = forms.BooleanField(
+        label="Adopt it: enter the records as the source states them",
+        required=False,
+        help_text="They skip the queue, and keep their dates and statuses. For a first import.",
+    )
+    force = forms.BooleanField(label="It is the same source: import it anyway", required=False)
+    format = forms.ChoiceField(choices=FORMATS, required=False)
+    date_order = forms.ChoiceField(label="03/04 means", choices=DATE_ORDERS, required=False)
+    kept = forms.CharField(required=False)
+    kept_name = forms.CharField(required=False)
+    previewed = forms.CharField(required=False)
+
+    upload: File | None = None
+
+    def __init__(self, *args: Any, can_adopt: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].widget.attrs["list"] = "sources"
+        self.can_adopt = can_adopt
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if chosen := given.get("file"):
+            self.upload = File(chosen.name, chosen.read(LIMITS.import_bytes + 1))
+        elif (data := _unpack(given.get("kept", ""))) and given.get("kept_name"):
+            self.upload = File(given["kept_name"], data)
+        elif "file" not in self.errors:
+            self.add_error("file", "Choose a file to import.")
+
+    def read(self) -> list[File]:
+        assert self.upload
+        return files.from_upload(self.upload.path, self.upload.data, format=self.options["format"])
+
+    @property
+    def options(self) -> dict[str, Any]:
+        assert self.upload
+        options = {name: self.cleaned_data[name] for name in OPTIONS}
+        # A zip is known by the name of the folder that it was made from.
+        return options | {"name": options["name"].strip() or self.upload.path.removesuffix(".zip")}
+
+    @property
+    def digest(self) -> str:
+        """Stands for the file and the options, so that only what was previewed is imported."""
+        assert self.upload
+        return hashlib.sha256(ascii(self.options).encode() + self.upload.data).hexdigest()
+
+    def packed(self) -> str:
+        """Empty for a file too large to travel in a form field. That one is chosen again."""
+        packed = base64.urlsafe_b64encode(zlib.compress(self.upload.data)) if self.upload else b""
+        return packed.decode() if 2 * len(packed) < settings.DATA_UPLOAD_MAX_MEMORY_SIZE else ""
+
+    @property
+    def offers_force(self) -> bool:
+        return bool(self["force"].errors or self["force"].value())
+
+    @property
+    def shows_reading_options(self) -> bool:
+        return any(self[name].errors or self[name].value() for name in ("format", "date_order"))
+
+
+def _unpack(packed: str) -> bytes:
+    try:
+        unpacker = zlib.decompressobj()
+        data = unpacker.decompress(base64.urlsafe_b64decode(packed), LIMITS.import_bytes + 1)
+    except (ValueError, zlib.error):
+        return b""
+    return data if unpacker.eof else b""

@@ -1,0 +1,63 @@
+"""Uploading a source: choose it, see what would happen, and only then import it."""
+
+from typing import Any
+
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from memory.actions.import_source import can_adopt, import_source
+from memory.importers.reconcile.report import OUTCOMES, Report
+from memory.models import Batch
+from memory.permissions import Caller, Right
+from review.pages.access import project_page
+from review.pages.forms import posted, render_form
+from review.pages.imports.forms import ImportForm
+
+ROWS_SHOWN = 200
+SOURCES_SHOWN = 50
+
+HEADINGS = {
+    "pending": "For review",
+    "current": "Current",
+    "superseded": "Superseded",
+    "retracted": "Retracted",
+    "expired": "Expired",
+    "refused": "Refused",
+    "out_of_date": "Out of date in the source",
+    "unchanged": "Unchanged",
+    "skipped": "Skipped",
+}
+
+
+@project_page(Right.WRITE)
+def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = ImportForm(posted(request), request.FILES or None, can_adopt=can_adopt(caller))
+    context: dict[str, Any] = {}
+    if form.is_valid():
+        confirmed = "confirm" in request.POST and form.cleaned_data["previewed"] == form.digest
+        with form.showing_refusals():
+            report = import_source(caller, form.read(), **form.options, dry_run=not confirmed)
+            context = {"report": report, "groups": _groups(report)}
+            if confirmed:
+                return render(request, "imports/report.html", context)
+    sources = Batch.objects.of(caller.project).values("name").annotate(at=Max("imported_at"))
+    context |= {"kept": form.packed(), "sources": sources.order_by("-at")[:SOURCES_SHOWN]}
+    return render_form(request, "imports/upload.html", form, context)
+
+
+def _groups(report: Report) -> list[dict[str, Any]]:
+    groups = []
+    for outcome in OUTCOMES:
+        if rows := [row for row in report.rows if row.outcome == outcome]:
+            groups.append(
+                {
+                    "outcome": outcome,
+                    "heading": HEADINGS[outcome],
+                    "count": len(rows),
+                    "rows": rows[:ROWS_SHOWN],
+                    "left_out": max(len(rows) - ROWS_SHOWN, 0),
+                    "is_open": outcome not in ("unchanged", "skipped"),
+                }
+            )
+    return groups
