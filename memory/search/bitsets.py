@@ -31,6 +31,12 @@ def without(bits: int, others: int) -> int:
     return bits ^ (bits & others)
 
 
+def _size_up_to(bits: int, enough: int) -> int:
+    """A set's size, or `enough`. Counting is slow, and a large set's top part often settles it."""
+    top = bits >> (bits.bit_length() * 7 // 8)
+    return enough if top.bit_count() >= enough else bits.bit_count()
+
+
 class Tally:
     """A whole-number score for every position. Digit `n` is the set whose score has bit `n`."""
 
@@ -84,7 +90,7 @@ class Tally:
         chosen, tied = 0, among
         for digit in reversed(self.digits):
             better = tied & digit
-            size = better.bit_count()
+            size = _size_up_to(better, count + 1)
             if size > count:
                 tied = better
             elif size:

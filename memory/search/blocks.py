@@ -12,6 +12,8 @@ BLOCK_SLOTS = 8192
 BLOCK_BYTES = BLOCK_SLOTS // 8
 LONGEST_LIST = 24
 
+_LISTS = [struct.Struct(f"<{length}H") for length in range(LONGEST_LIST + 1)]
+
 
 def pack(bits: int) -> bytes:
     offsets: list[int] = []
@@ -21,18 +23,18 @@ def pack(bits: int) -> bytes:
         rest ^= 1 << offsets[-1]
     if rest:
         return bits.to_bytes(BLOCK_BYTES, "little")
-    return struct.pack(f"<{len(offsets)}H", *offsets)
+    return _LISTS[len(offsets)].pack(*offsets)
 
 
 def unpack(packed: bytes) -> int:
     if len(packed) == BLOCK_BYTES:
         return int.from_bytes(packed, "little")
-    return sum(1 << offset for (offset,) in struct.iter_unpack("<H", packed))
+    return sum(1 << offset for offset in _LISTS[len(packed) // 2].unpack(packed))
 
 
 def unpack_into(bitmap: bytearray, start: int, packed: bytes) -> None:
     if len(packed) == BLOCK_BYTES:
         bitmap[start : start + BLOCK_BYTES] = packed
     else:
-        for (offset,) in struct.iter_unpack("<H", packed):
+        for offset in _LISTS[len(packed) // 2].unpack(packed):
             bitmap[start + (offset >> 3)] |= 1 << (offset & 7)

@@ -7,11 +7,18 @@ from memory.search.bitsets import without
 from memory.search.blocks import BLOCK_SLOTS, pack, unpack
 from memory.search.sql import column, copy, each, lines, run
 
+SPAN = 8
+
 _KEYS = f"{column('terms')}, {column('blocks', 'int')}"
 _BY_BLOCK = each(
     f"unnest({_KEYS}) AS wanted (term, block)",
     """SELECT ctid, term, block, members FROM search_posting
        WHERE project_id = %(project)s AND term = wanted.term AND block = wanted.block""",
+)
+_SPAN_BEFORE = each(
+    f"unnest({_KEYS}) AS wanted (term, block)",
+    f"""SELECT ctid FROM search_posting WHERE project_id = %(project)s AND term = wanted.term
+        AND block BETWEEN wanted.block - {SPAN} AND wanted.block - 1""",
 )
 
 
@@ -46,6 +53,7 @@ class Changes:
                 changed[key] = pack(after)
         if new:
             copy("search_posting (project_id, term, block, members)", new)
+            _gather(project_id, [(term, block) for _, term, block, _ in new])
         if changed:
             # Unlike UPDATE ... FROM, an upsert always finds its rows by the primary key.
             run(
@@ -61,6 +69,23 @@ class Changes:
                     WHERE ctid = ANY(ARRAY(SELECT found.ctid FROM {_BY_BLOCK}))""",
                 _naming(project_id, emptied),
             )
+
+
+def _gather(project_id: int, new: list[tuple[str, int]]) -> None:
+    """When a term reaches a new span of blocks, write its rows of the last span again, together.
+
+    They were written far apart in time, so each lies on a different page. At a million entries,
+    reading those pages would be most of a query's cost.
+    """
+    if keys := [(term, block) for term, block in new if block > 0 and block % SPAN == 0]:
+        run(
+            f"""WITH moved AS (
+                    DELETE FROM search_posting
+                    WHERE ctid = ANY(ARRAY(SELECT found.ctid FROM {_SPAN_BEFORE}))
+                    RETURNING *
+                ) INSERT INTO search_posting SELECT * FROM moved ORDER BY term, block""",
+            _naming(project_id, keys),
+        )
 
 
 def _note(sets: dict[tuple[str, int], int], slot: int, terms: Iterable[str]) -> None:

@@ -11,6 +11,8 @@ from memory.search.question import MOST_CLAUSES, rarity, telling
 from memory.search.shelves import Hit, Shelf, number_in
 from memory.search.words import terms_in
 
+# Candidates are those that share most of this many of the rarest words.
+TELLTALE_WORDS = 10
 CANDIDATES = 100
 LEAST_LIKENESS = 0.5
 LEAST_CLOSENESS = 0.65
@@ -23,7 +25,7 @@ def similar(
     terms = telling(terms_in(text))
     asked = terms[:MOST_CLAUSES]
     postings = Postings(project_id, shelves, asked)
-    sets = [postings[term] for term in asked if term in postings]
+    sets = [postings[term] for term in postings.rarest(asked, TELLTALE_WORDS)]
     tally = Tally.of([(bits, rarity(bits.bit_count(), postings.size)) for bits in sets])
     leaders = tally.best(max(limit, CANDIDATES), tally.at_least(1, postings.searched))
     close = _close_in_meaning(project_id, text, shelves) if terms else {}

@@ -88,6 +88,11 @@ class Postings:
             self._sets[term] = int.from_bytes(bitmap, "little")
         return self._sets[term]
 
+    def rarest(self, terms: Iterable[str], count: int) -> list[str]:
+        """Of the terms that occur at all. Judged by the size of their rows, without unpacking."""
+        known = [term for term in terms if term in self]
+        return sorted(known, key=lambda term: sum(len(row) for _, row in self._rows[term]))[:count]
+
     def any_of(self, terms: Iterable[str]) -> int:
         sets = [self[term] for term in terms if term in self]
         return reduce(or_, sets) if sets else 0

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from memory import search
 from memory.search import Shelf
+from memory.search.blocks import BLOCK_SLOTS
+from memory.search.changes import SPAN
 from memory.search.locators import normal
 from memory.search.models import Embedding, Indexed, Posting
 from memory.search.sql import run
@@ -94,3 +96,11 @@ def test_any_text_finds_itself_and_can_be_removed_without_trace(statement, other
     assert search.by_source(ORCHARD, [other], limit=1).total == bool(normal(other))
     search.remove(ORCHARD, [1])
     assert everything_stored() == [[], [], []]
+
+
+def test_rows_that_are_moved_together_lose_nothing():
+    starts = [block * BLOCK_SLOTS for block in range(SPAN + 1)]
+    for start in starts:
+        shelve("Labels are green", start=start)
+        shelve("Labels are green", start=start, project=HARBOUR)
+    assert found("green") == starts[::-1]
