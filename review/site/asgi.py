@@ -1,7 +1,6 @@
 """The ASGI app: `/mcp` goes to the MCP server, and all else to Django, which runs as WSGI."""
 
 from typing import cast
-from urllib.parse import quote
 
 from a2wsgi import WSGIMiddleware
 from django.conf import settings
@@ -12,7 +11,6 @@ import review.mcp
 from review.site.bodies import with_whole_body
 
 THREADS = 10
-ASCII = bytes(range(128))
 
 
 def create_app() -> ASGIApp:
@@ -33,8 +31,7 @@ def create_app() -> ASGIApp:
 
 
 def _normalised(scope: Scope) -> Scope:
-    # curl sends a query as it was typed, and WSGI takes only ASCII.
-    scope = {**scope, "query_string": quote(scope["query_string"], safe=ASCII).encode()}
+    scope = dict(scope)
     if scope["path"] == "/mcp/":
         scope |= {"path": "/mcp", "raw_path": b"/mcp"}
     if settings.CORRIGENDA_URL.startswith("https:"):

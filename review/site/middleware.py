@@ -7,6 +7,7 @@ from django.core.exceptions import DisallowedHost
 from django.core.signals import got_request_exception
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.urls import resolve
 
 from review.site.errors import is_database_away
 from review.site.health import healthz
@@ -27,6 +28,22 @@ def front_door(get_response: Handler) -> Handler:
             advice = "This server does not go by that name. Its operator sets CORRIGENDA_URL.\n"
             return HttpResponse(advice, status=400, content_type="text/plain")
         return get_response(request)
+
+    return middleware
+
+
+def token_shortcut(get_response: Handler) -> Handler:
+    """Takes API requests straight to their views. The middleware below is all for browsers."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path.startswith("/api/v1/projects/"):
+            return get_response(request)
+        request.resolver_match = match = resolve(request.path_info)
+        response: HttpResponse = match.func(request, *match.args, **match.kwargs)
+        response["Cache-Control"] = "no-store"
+        if not response.streaming:
+            response["Content-Length"] = len(response.content)
+        return response
 
     return middleware
 

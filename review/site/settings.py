@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "review.site.middleware.front_door",
     "django.middleware.security.SecurityMiddleware",
     "review.site.middleware.content_security_policy",
+    "review.site.middleware.token_shortcut",
     "review.site.middleware.outage_notice",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
