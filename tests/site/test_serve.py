@@ -1,5 +1,7 @@
+import re
 import signal
 
+import httpx2
 import pytest
 
 from tests.support.server import accepts_connections, kill, temporary_installation, wait_until
@@ -10,6 +12,11 @@ def running():
     """Not the shared server, since these tests kill its parts."""
     with temporary_installation() as installation:
         yield installation.start()
+
+
+def test_the_first_run_prints_a_link_that_opens(running):
+    link = re.findall(rf"{running.url}/\S+", running.output)[0]
+    assert "password" in httpx2.get(link, follow_redirects=True).raise_for_status().text
 
 
 def test_a_second_server_on_the_port_is_refused_and_leaves_the_first_its_database(running):

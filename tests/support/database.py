@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import psycopg
 import pytest
 from django.conf import settings
-from django.db.backends.postgresql.operations import DatabaseOperations
+from django.db import connection
 
 from review.site.home import Home
 from review.site.postgres.cluster import Cluster
@@ -48,14 +48,13 @@ def django_db_keepdb():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(test_cluster):
     settings.DATABASES["default"]["HOST"] = test_cluster.parameters["host"]
+    operations = type(connection.ops)
+    flush = operations.sql_flush
+
+    def flush_past_triggers(*args, **kwargs):
+        """The ledger's triggers refuse TRUNCATE, which is how a transactional test is undone."""
+        return ["SET LOCAL session_replication_role = replica", *flush(*args, **kwargs)]
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(DatabaseOperations, "sql_flush", flush_past_triggers)
+        patch.setattr(operations, "sql_flush", flush_past_triggers)
         yield
-
-
-django_flush = DatabaseOperations.sql_flush
-
-
-def flush_past_triggers(*args, **kwargs):
-    """The ledger's triggers refuse TRUNCATE, which is how a transactional test is undone."""
-    return ["SET LOCAL session_replication_role = replica", *django_flush(*args, **kwargs)]

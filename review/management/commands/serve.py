@@ -4,8 +4,9 @@ from typing import Any
 
 from django.conf import settings
 
+from review.accounts.first_run import setup_path
 from review.management import base
-from review.site import installation
+from review.site import installation, schema
 from review.site.environment import ADDRESS_FILE
 from review.site.supervisor import Supervisor, listen
 
@@ -56,6 +57,9 @@ class Command(base.Command):
             lines.append(f"Its database and secrets are in {installation.home().path}.")
         if hint:
             lines.append("To reach it from another machine, set CORRIGENDA_URL to its address.")
+        if not schema.has_people():
+            link = url + setup_path()
+            lines += ["", "Create the first account at this one-time link:", "", f"  {link}", ""]
         return "\n".join(lines)
 
 
