@@ -9,3 +9,5 @@ LOGIN_REDIRECT_URL = "/"
 
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_ADAPTER = "review.accounts.adapters.AccountAdapter"
+SOCIALACCOUNT_ADAPTER = "review.accounts.adapters.SingleSignOnAdapter"
