@@ -22,6 +22,14 @@ from memory.models.numbered import row_id
 
 NO_SUCH_PROJECT = "There is no such project."
 
+# Read under the lock by every act, so it is kept cheaper than `memberships()` would be.
+_AS_MEMBER = """
+    SELECT project.*, role FROM memory_project project
+    JOIN memory_membership membership ON project_id = project.id AND membership.is_active
+    JOIN memory_person person ON person.id = person_id AND person.is_active
+    WHERE project.id = %s AND person.id = %s
+"""
+
 
 class Right(Enum):
     """Each value finishes the sentence "You may not ..."."""
@@ -81,13 +89,18 @@ class Caller:
         """The same caller with the rights and the project settings of this moment."""
         if self.person is None:
             return replace(self, project=Project.objects.get(pk=self.project.pk))
-        now = Caller.find(self.person, self.project.slug, self.door)
+        project = next(
+            iter(Project.objects.raw(_AS_MEMBER, [self.project.pk, self.person.pk])), None
+        )
+        if project is None:
+            raise NotFound(NO_SUCH_PROJECT)
+        now = replace(self, project=project, role=vars(project).pop("role"))
         if self.assistant is None:
             return now
         assistant = Assistant.objects.filter(pk=self.assistant.pk, is_active=True).first()
         if assistant is None:
             raise Forbidden("This assistant has been revoked.")
-        return replace(now, actor=self.actor, assistant=assistant)
+        return replace(now, assistant=assistant)
 
     def may(self, right: Right) -> bool:
         if self.assistant and right not in (Right.READ, Right.WRITE):

@@ -15,7 +15,7 @@ from memory.gate.text import clean
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
-from memory.models import Proposal, ProposalKind, State, Status
+from memory.models import Proposal, ProposalKind, State
 from memory.permissions import Caller, Deciders, Right
 
 _ENDS_AS = {ProposalKind.RETRACT.value: State.RETRACTED, ProposalKind.END.value: State.EXPIRED}
@@ -138,13 +138,13 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
     # A restatement under the same subject must not reopen a conflict that a lead ruled on.
     if not (assessment.restates and same(olds[0].subject, proposal.subject)):
         join_subjects(act, [proposal.subject])
-    _outdate_amended(act, proposal)
+    if proposal.revises:
+        _outdate_amended(act, proposal.revises, proposal)
 
 
-def _outdate_amended(act: Act, proposal: Proposal) -> None:
-    amended = Proposal.objects.numbered(act.project, [proposal.revises] if proposal.revises else [])
-    for number in amended.filter(
-        status=Status.PENDING, kind=proposal.kind, replaces=[]
-    ).values_list("number", flat=True):
-        note = f"Its revision, proposal {proposal.number}, was accepted."
+def _outdate_amended(act: Act, number: int, revision: Proposal) -> None:
+    """An amended addition retires nothing, so nothing else would take it out of the queue."""
+    amended = Proposal.objects.find(act.project, number)
+    if amended.is_pending and amended.kind == ProposalKind.ADD and revision.has_statement:
+        note = f"Its revision, proposal {revision.number}, was accepted."
         act.emit("proposal.outdated", number, text={"note": note})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
+from django.db import connection
 
 from memory import tokens
 from memory.actions.steps.retiring import Ruling, mark_retired, settle_retirements
@@ -28,7 +28,7 @@ def acting(caller: Caller, right: Right) -> Iterator[Act]:
 
 def settle_due_dates(caller: Caller) -> None:
     """Call before reading. Waits for the lock only if something is due."""
-    if _due(caller.project).exists():
+    if _due(caller.project):
         with locked(Caller.system(caller.project, caller.door)) as act:
             act.caller = act.caller.again()
             _expire_due(act)
@@ -36,7 +36,8 @@ def settle_due_dates(caller: Caller) -> None:
 
 def current_entries(act: Act, numbers: Iterable[int]) -> list[Entry]:
     """These entries in this order, provided that they are current and match the ledger."""
-    wanted = list(dict.fromkeys(numbers))
+    if not (wanted := list(dict.fromkeys(numbers))):
+        return []
     found = Entry.objects.by_number(act.project, wanted)
     require_intact(act.project, list(found.values()))
     for number in wanted:
@@ -60,12 +61,21 @@ def pending_proposal(act: Act, number: int) -> Proposal:
     return proposal
 
 
-def _due(project: Project) -> QuerySet[Entry]:
-    return Entry.objects.filter(project=project, state=State.CURRENT, ends_on__lt=project.today())
+def _due(project: Project) -> list[int]:
+    # Before every read and every act, where building it with the ORM costs more than running it.
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT number FROM memory_entry"
+            " WHERE project_id = %s AND state = 'current' AND ends_on < %s",
+            [project.pk, project.today()],
+        )
+        return [number for (number,) in cursor.fetchall()]
 
 
 def _expire_due(act: Act) -> None:
-    due = list(_due(act.project).order_by("ends_on", "pk"))
+    if not (numbers := _due(act.project)):
+        return
+    due = list(Entry.objects.numbered(act.project, numbers).order_by("ends_on", "pk"))
     # A row that was tampered with must not be given a signed ending.
     altered = problems(act.project, due)
     due = [entry for entry in due if entry.number not in altered]

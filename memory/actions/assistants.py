@@ -126,7 +126,11 @@ def _issue(act: Act, assistant: Assistant, expires_at: datetime.datetime | None)
     if expires_at and expires_at <= act.now:
         raise Invalid("The token's expiry has passed.", field="expires")
     secret, number = tokens.generate(), act.next_number(Token)
-    data = {"assistant": assistant.actor.number, "expires": expires_at and timestamp(expires_at)}
+    data = {
+        "assistant": assistant.actor.number,
+        "digest": tokens.digest(secret),
+        "expires": expires_at and timestamp(expires_at),
+    }
     act.emit("token.issued", number, data)
     Token.objects.create(
         id=row_id(act.project.pk, number),

@@ -133,12 +133,10 @@ def twins(
         alike = alike.filter(fingerprint=fingerprint)
     else:
         alike = alike.filter(replaces__contains=list(replaces))
-    return [
-        proposal
-        for proposal in sorted(alike.filter(status=status), key=lambda p: p.number)
-        if set(proposal.replaces) == set(replaces)
-        and (content is None or _asks_the_same(project, proposal, content))
-    ]
+    found = alike.filter(status=status).values_list("number", "replaces")
+    numbers = [number for number, theirs in found if set(theirs) == set(replaces)]
+    proposals = Proposal.objects.numbered(project, numbers).order_by("pk") if numbers else []
+    return [p for p in proposals if content is None or _asks_the_same(project, p, content)]
 
 
 def _asks_the_same(project: Project, proposal: Proposal, content: Content) -> bool:
@@ -178,5 +176,5 @@ def _assess_statement(project: Project, assessment: Assessment) -> None:
 
 
 def _entries(project: Project, numbers: Sequence[int]) -> list[Entry]:
-    found = Entry.objects.by_number(project, numbers)
+    found = Entry.objects.by_number(project, numbers) if numbers else {}
     return [found[number] for number in numbers]

@@ -18,8 +18,10 @@ def require_grounds(project: Project, content: Content, replaces: Collection[int
         )
     if content.ends.date and content.ends.date < project.today():
         raise Invalid(f"The ending date, {content.ends.value}, has passed.", field="ends")
-    _require_episodes(project, content.episodes)
-    _require_premises(project, content.premises, replaces)
+    if content.episodes:
+        _require_episodes(project, content.episodes)
+    if content.premises:
+        _require_premises(project, content.premises, replaces)
 
 
 def _require_episodes(project: Project, numbers: Collection[int]) -> None:

@@ -18,6 +18,8 @@ def open_conflicts(project: Project, entries: Iterable[int]) -> QuerySet[Conflic
 def join_subjects(act: Act, subjects: Iterable[str]) -> None:
     """Put the current entries that share each of these subjects in one conflict."""
     keys = {key_of(subject) for subject in subjects if subject}
+    if not keys:
+        return
     sharing = Entry.objects.filter(project=act.project, state=State.CURRENT, subject_key__gt="")
     by_subject = defaultdict(list)
     for number, key in sorted(
