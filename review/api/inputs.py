@@ -188,6 +188,17 @@ class NewEpisode(Input):
     """A transcript, file or log. It is kept word for word."""
 
 
+class NewImport(Input):
+    name: str | None = None
+    """How the source is known again, such as its path in a repository. By default, the file's."""
+    format: str | None = None
+    """Detected unless given."""
+    force: bool = False
+    """Go ahead even if it matches under half of the source's previous import."""
+    dry_run: bool = False
+    """Report what would happen, and change nothing."""
+
+
 class NewRelease(Input):
     entries: list[Id] = Field(max_length=10_000)
     """The entries that you are about to rely on."""

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable
 
 from memory.actions.declare_ending import declare_ending
+from memory.actions.import_source import import_source
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
@@ -12,6 +13,7 @@ from memory.actions.report_conflict import report_conflict
 from memory.actions.withdraw import withdraw
 from memory.gate.content import Draft, Ending, Source
 from memory.history import archived
+from memory.importers import files
 from memory.models import Entry
 from memory.permissions import Caller
 from memory.recall import proposals, reads
@@ -166,6 +168,20 @@ def keep_episode(caller: Caller, new: inputs.NewEpisode) -> replies.Episode:
 
 def get_episode(caller: Caller, number: int) -> replies.WholeEpisode:
     return replies.WholeEpisode(**presenting.episode(reads.get_episode(caller, number)))
+
+
+def import_file(
+    caller: Caller, file_name: str, data: bytes, new: inputs.NewImport
+) -> replies.ImportReport:
+    report = import_source(
+        caller,
+        files.from_upload(file_name, data, format=new.format),
+        name=new.name or file_name.removesuffix(".zip"),
+        format=new.format,
+        force=new.force,
+        dry_run=new.dry_run,
+    )
+    return replies.ImportReport(**report.as_json())
 
 
 def confirm_release(caller: Caller, new: inputs.NewRelease) -> replies.Release:

@@ -201,6 +201,21 @@ class WholeEpisode(Episode):
     """Raw evidence, which may be out of date. Null once erased."""
 
 
+class ImportedRecord(Reply):
+    ref: str
+    """A path in the zip, a table's id or row number, or a context file's line number."""
+    outcome: str
+    """`pending`, `unchanged`, `out_of_date` or `skipped`, for the most part."""
+    entry: int | None
+    proposal: int | None
+    replaced_by: list[str]
+    note: str
+
+
+class ImportReport(Reply):
+    records: list[ImportedRecord]
+
+
 class Release(Reply):
     ok: bool
     head: Head

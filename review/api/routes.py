@@ -3,13 +3,19 @@
 import uuid
 
 from django.http import HttpResponse
-from ninja import Query, Router
+from ninja import File, Form, Query, Router, UploadedFile
 
+from memory.errors import Invalid
+from memory.importers.exports import agents_md
 from review.api import inputs, operations, replies
-from review.api.door import Request
+from review.api.door import Api, Request
+from review.api.problems import Misshapen
 
+api = Api()
 router = Router()
+api.add_router("/projects", router)
 
+MARKDOWN = "text/markdown"
 READ, CORRECT, PUBLISH = ["Reading"], ["Correcting"], ["Acting on it"]
 
 
@@ -49,6 +55,16 @@ def history(request: Request, slug: str, query: Query[inputs.HistoryQuery]) -> H
 def get_episode(request: Request, slug: str, id: int) -> HttpResponse:
     """Raw evidence that an entry cites. It is not a statement of the record."""
     return answer(operations.get_episode(request.auth, id))
+
+
+@router.get(
+    "/{slug}/agents-md",
+    tags=READ,
+    openapi_extra={"responses": {200: {"content": {MARKDOWN: {"schema": {"type": "string"}}}}}},
+)
+def export_agents_md(request: Request, slug: str) -> HttpResponse:
+    """The current record as a context file, with its head, marks and entry numbers."""
+    return HttpResponse(agents_md(request.auth), content_type=f"{MARKDOWN}; charset=utf-8")
 
 
 @router.get("/{slug}/head", response=replies.Head, tags=READ)
@@ -120,6 +136,23 @@ def report_conflict(request: Request, slug: str, body: inputs.NewConflict) -> Ht
 def record_episode(request: Request, slug: str, body: inputs.NewEpisode) -> HttpResponse:
     """Keep a transcript, file or log word for word, for proposals to cite."""
     return answer(operations.keep_episode(request.auth, body), 201)
+
+
+@router.post("/{slug}/imports", response=replies.ImportReport, tags=CORRECT)
+def import_file(
+    request: Request, slug: str, file: File[UploadedFile], options: Form[inputs.NewImport]
+) -> HttpResponse:
+    """Import a context file, a table, or a zip of decision records, as proposals.
+
+    A source that was imported before is compared with that import. A token never adopts.
+    """
+    # Ninja passes on only the fields that it knows, and `adopt` must not be dropped in silence.
+    unknown = request.POST.keys() - inputs.NewImport.model_fields.keys()
+    if unknown:
+        raise Misshapen({"loc": [name], "type": "extra_forbidden"} for name in sorted(unknown))
+    if len(request.FILES.getlist("file")) > 1:
+        raise Invalid("Send one file. Put several in a zip.", field="file")
+    return answer(operations.import_file(request.auth, file.name or "", file.read(), options))
 
 
 @router.post("/{slug}/releases", response=replies.Release, tags=PUBLISH)

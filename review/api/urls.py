@@ -7,17 +7,15 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from review.api import problems, routes
-from review.api.door import Api
+from review.api import problems
+from review.api.reference import reference
+from review.api.routes import api
 
 View = Callable[..., HttpResponse]
 
-api = Api()
-api.add_router("/projects", routes.router)
 
-
-def by_token(view: View) -> View:
-    """No session is needed or used, and a wrong method gets a problem document too."""
+def without_sign_in(view: View) -> View:
+    """Needs no session, and a wrong method gets a problem document too."""
 
     @functools.wraps(view)
     def enter(request: HttpRequest, **arguments: Any) -> HttpResponse:
@@ -32,20 +30,19 @@ def by_token(view: View) -> View:
     return login_not_required(csrf_exempt(enter))
 
 
-@by_token
+@without_sign_in
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    detail = "There is no such route. Those that exist are listed at /api/v1/openapi.json."
+    detail = "There is no such route. Those that exist are listed at /api/v1/."
     return problems.response_for(problems.problem(404, "no_such_route", detail))
 
 
 _patterns, *_namespace = api.urls
 for _pattern in _patterns:
     assert isinstance(_pattern, URLPattern)
-    _pattern.callback = by_token(
-        no_such_route if _pattern.name == "api-root" else _pattern.callback
-    )
+    _pattern.callback = without_sign_in(_pattern.callback)
 
 urlpatterns = [
+    path("", without_sign_in(reference), name="api_reference"),
     path("", (_patterns, *_namespace)),  # type: ignore[call-overload]
     re_path("", no_such_route),
 ]

@@ -2,6 +2,8 @@ import json
 
 from django.test import Client
 
+from memory.models import Proposal
+
 ENDS = {"kind": "trigger", "value": "things change"}
 
 
@@ -13,6 +15,10 @@ def addition(statement, **fields):
 def replacement(ids, statement, **fields):
     body = {"kind": "replace", "replaces": ids, "statement": statement}
     return body | {"contradicted": "the details", "reason": "it changed"} | fields
+
+
+def row(project, proposal):
+    return Proposal.objects.find(project, proposal["id"])
 
 
 def statements(entries):

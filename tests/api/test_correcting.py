@@ -5,16 +5,11 @@ from memory.actions.dismiss import dismiss
 from memory.actions.refuse import refuse
 from memory.errors import Refusal
 from memory.gate.content import Ending
-from memory.models import Proposal
-from tests.api.calling import addition, kinds, replacement, statements
+from tests.api.calling import addition, kinds, replacement, row, statements
 from tests.support.acts import add, approve, assert_verifies, pending, retraction
 
 OLD = "The welcome email goes out 24 hours after signup."
 NEW = "The welcome email goes out 2 hours after signup."
-
-
-def row(project, proposal):
-    return Proposal.objects.find(project, proposal["id"])
 
 
 def test_an_assistant_reports_proposes_and_is_then_served_the_successor(api, project, member, lead):

@@ -5,11 +5,8 @@ from django.core.management.base import CommandParser
 
 from memory.actions.assistants import add_assistant
 from memory.actions.people import find_person
-from memory.errors import NotFound
-from memory.gate.text import clean_line
-from memory.models import Project
-from memory.permissions import Caller
 from review.management import base
+from review.management.operator import operator_of
 
 
 class Command(base.Command):
@@ -28,10 +25,9 @@ class Command(base.Command):
         )
 
     def handle(self, *, slug: str, name: str, owner: str, may_end: bool, **options: Any) -> None:
-        project = Project.objects.filter(slug=clean_line(slug, "slug")).first()
-        if project is None:
-            raise NotFound(f"There is no project “{slug}”.")
-        issued = add_assistant(Caller.system(project), name, find_person(owner), may_end=may_end)
+        operator = operator_of(slug)
+        project = operator.project
+        issued = add_assistant(operator, name, find_person(owner), may_end=may_end)
         self.stdout.write(
             f"Added {issued.assistant.actor} to {project}.\n"
             f"MCP:  {settings.CORRIGENDA_URL}/mcp\n"

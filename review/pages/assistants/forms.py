@@ -1,0 +1,44 @@
+import datetime
+from typing import Any
+
+from django import forms
+
+from memory import clock
+from memory.models import Policy
+from memory.permissions import Caller, Right
+from review.pages.forms import Form, Text
+
+LIFETIMES = {"": "Never", "7": "In a week", "30": "In 30 days", "365": "In a year"}
+
+
+def can_grant_may_end(caller: Caller) -> bool:
+    return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
+
+
+class TokenForm(Form):
+    expires = forms.ChoiceField(label="The token expires", choices=LIFETIMES, required=False)
+
+    @property
+    def expires_at(self) -> datetime.datetime | None:
+        days = self.cleaned_data["expires"]
+        return clock.now() + datetime.timedelta(days=int(days)) if days else None
+
+
+class AssistantForm(TokenForm):
+    name = Text(
+        label="Name",
+        required=True,
+        placeholder="claude-on-my-laptop",
+        help_text="History shows it beside all that it reports and proposes.",
+    )
+    may_end = forms.BooleanField(
+        label="Let it declare work done without review",
+        required=False,
+        help_text="For a CI job, say. Entries that end with that work then expire at once.",
+    )
+    field_order = ["name"]
+
+    def __init__(self, caller: Caller, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not can_grant_may_end(caller):
+            del self.fields["may_end"]

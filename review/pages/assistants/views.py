@@ -1,0 +1,137 @@
+"""A project's assistants and their tokens, and how to connect one."""
+
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from memory.actions import assistants as actions
+from memory.errors import Invalid
+from memory.importers.exports import agents_md
+from memory.models import Assistant, Token
+from memory.permissions import Caller, Right
+from review.pages.access import person, project_page
+from review.pages.assistants.clients import PLACEHOLDER, clients
+from review.pages.assistants.forms import AssistantForm, TokenForm, can_grant_may_end
+from review.pages.forms import posted, render_form
+
+
+class Row(NamedTuple):
+    assistant: Assistant
+    is_mine: bool
+    can_manage: bool
+
+
+@project_page()
+def assistants(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = AssistantForm(caller, posted(request))
+    if issued := _create(request, caller, form):
+        return _show_once(request, caller, issued)
+    rows = _rows(caller)
+    context = {
+        "active": [row for row in rows if row.assistant.is_active],
+        "revoked": [row.assistant for row in rows if not row.assistant.is_active],
+        "can_grant": can_grant_may_end(caller),
+        "lifetimes": TokenForm().fields["expires"],
+    }
+    return render_form(request, "assistants/list.html", form, context)
+
+
+@project_page()
+def connect(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = AssistantForm(caller, posted(request))
+    if issued := _create(request, caller, form):
+        return _show_once(request, caller, issued)
+    return render_form(request, "assistants/connect.html", form, _guide(caller, PLACEHOLDER))
+
+
+@require_POST
+@project_page()
+def new_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        raise Invalid("Choose when the token expires from the list.")
+    issued = actions.issue_token(caller, number, expires_at=form.expires_at)
+    return _show_once(request, caller, issued)
+
+
+@require_POST
+@project_page(Right.MANAGE)
+def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    granted = "grant" in request.POST
+    actions.set_may_end(caller, number, granted)
+    outcome = "It may now declare work done." if granted else "Its endings now go through review."
+    return _back(request, caller, outcome)
+
+
+@require_POST
+@project_page()
+def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    actions.revoke_assistant(caller, number)
+    return _back(request, caller, "The assistant is revoked. History keeps its name.")
+
+
+@require_POST
+@project_page()
+def revoke_one_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    actions.revoke_token(caller, number)
+    return _back(request, caller, "The token is revoked.")
+
+
+@require_safe
+@project_page()
+def export_agents_md(request: HttpRequest, caller: Caller) -> HttpResponse:
+    return HttpResponse(
+        agents_md(caller),
+        content_type="text/markdown; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="AGENTS.md"'},
+    )
+
+
+def _create(request: HttpRequest, caller: Caller, form: AssistantForm) -> actions.Issued | None:
+    if form.is_valid():
+        with form.showing_refusals():
+            return actions.add_assistant(
+                caller,
+                form.cleaned_data["name"],
+                person(request),
+                may_end=form.cleaned_data.get("may_end", False),
+                expires_at=form.expires_at,
+            )
+    return None
+
+
+def _show_once(request: HttpRequest, caller: Caller, issued: actions.Issued) -> HttpResponse:
+    """No redirect: the token would have to wait for it in the session or in a cookie."""
+    context = _guide(caller, issued.secret) | {"issued": issued}
+    return render(request, "assistants/connect.html", context)
+
+
+def _guide(caller: Caller, token: str) -> dict[str, Any]:
+    return {
+        "clients": clients(caller.project, token),
+        "address": settings.CORRIGENDA_URL,
+        "token": token,
+    }
+
+
+def _back(request: HttpRequest, caller: Caller, outcome: str) -> HttpResponse:
+    messages.success(request, outcome)
+    return redirect("assistants", caller.project.slug)
+
+
+def _rows(caller: Caller) -> list[Row]:
+    """One's own come first."""
+    tokens = Token.objects.filter(revoked_at=None).order_by("pk")
+    found = caller.project.assistants.select_related(
+        "actor", "owner__actor", "may_end_granted_by"
+    ).prefetch_related(Prefetch("tokens", tokens))
+    rows = [
+        Row(one, caller.answers_for(one.actor), actions.can_manage(caller, one.actor.person_id))
+        for one in found.order_by("actor__name")
+    ]
+    return sorted(rows, key=lambda row: not row.is_mine)
