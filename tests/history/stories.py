@@ -5,7 +5,7 @@ import html
 import re
 
 from memory import clock
-from tests.support.acts import approve, correct
+from tests.support.acts import add, approve, correct
 
 
 def at(day, time="12:00"):
@@ -20,6 +20,10 @@ def change(lead, author, entry, *statements):
     return entry
 
 
+def bring_back(lead, author, statement):
+    return approve(lead, add(author, statement).proposal, acknowledged=True, note="it holds again")
+
+
 def words(markup):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", "", markup)).split())
 
@@ -31,3 +35,7 @@ def text_of(response):
 def rows_of(response):
     assert response.status_code == 200
     return [words(row) for row in re.findall(r"<li\b.*?</li>", response.text, re.DOTALL)]
+
+
+def section(response, name):
+    return words(re.search(rf'<section[^>]* id="{name}">(.*?)</section>', response.text, re.S)[1])

@@ -36,5 +36,6 @@ def history(request: HttpRequest, caller: Caller) -> HttpResponse:
         with form.showing_refusals(), reading(caller) as release:
             lines = archived.lines_in(release, form.filters, limit=pager.size, offset=pager.offset)
             context["changes"] = archived.with_replacements(release, lines.entries)
+            context["altered"] = release.altered
             pager.has_next = lines.next is not None
     return render_form(request, "audit/history.html", form, context)

@@ -1,8 +1,12 @@
 from dataclasses import dataclass
+from typing import TypeVar
 
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
 from review.pages.forms import number_in
+
+Row = TypeVar("Row", bound=Model)
 
 
 @dataclass
@@ -17,10 +21,14 @@ class Pager:
     def of(cls, request: HttpRequest, size: int = 50) -> "Pager":
         return cls(number_in(request.GET, "offset"), size)
 
+    def take(self, rows: QuerySet[Row]) -> list[Row]:
+        found = list(rows[self.offset : self.next + 1])
+        self.has_next = len(found) > self.size
+        return found[: self.size]
+
     @property
-    def previous(self) -> int | None:
-        """None for the first page, which needs no parameter."""
-        return max(self.offset - self.size, 0) or None
+    def previous(self) -> int:
+        return max(self.offset - self.size, 0)
 
     @property
     def next(self) -> int:

@@ -1,7 +1,17 @@
 from django.urls import path
 
-from review.pages.audit import history
+from review.pages.audit import downloads, health, history, lineage, past, receipts, reversals, trace
 
 urlpatterns = [
     path("history/", history.history, name="history"),
+    path("history/as-of/", past.as_of, name="as_of"),
+    path("history/changes/", past.changes, name="changes"),
+    path("history/reversals/", reversals.reversals, name="reversals"),
+    path("history/export.csv", downloads.history_csv, name="history_csv"),
+    path("export/record.csv", downloads.record_csv, name="record_csv"),
+    path("entries/<int:number>/lineage/", lineage.lineage, name="lineage"),
+    path("entries/<int:number>/trace/", trace.trace, name="trace"),
+    path("receipts/", receipts.receipts, name="receipts"),
+    path("receipts/<uuid:id>/", receipts.receipt, name="receipt"),
+    path("health/", health.health, name="health"),
 ]

@@ -1,0 +1,93 @@
+"""Decisions that did not hold: changed more than once, or back to an earlier statement."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from django.db.models import F
+
+from memory.history.archived import Filters, retirements
+from memory.history.lineage import Member, Step, count_changes, count_reversals, lineages, steps
+from memory.models import Actor, Entry, Project, State
+from memory.recall.release import Release
+
+WALKED_AT_ONCE = 100
+STEPS_SHOWN = 5
+
+
+class Reversed(NamedTuple):
+    changes: int
+    reversals: int
+    # Who decided, with how many entries each of them took back.
+    deciders: list[tuple[Actor, int]]
+    # The latest steps, and how many came before those.
+    steps: list[Step]
+    earlier: int
+
+
+class Report(NamedTuple):
+    lineages: list[Reversed]
+    more: bool
+
+
+def reversed_decisions(
+    release: Release,
+    start: datetime.date | None = None,
+    end: datetime.date | None = None,
+    *,
+    limit: int = 20,
+    offset: int = 0,
+) -> Report:
+    """Those that were changed again, or brought back, in the period. The latest first."""
+    found = list(islice(_unsettled(release.project, start, end), offset, offset + limit + 1))
+    page = found[:limit]
+    latest = [member for lineage in page for member in lineage[-STEPS_SHOWN:]]
+    step_of = {step.entry.number: step for step in steps(release, latest)}
+    actors = Actor.objects.of(release.project).in_bulk()
+    rows = [
+        Reversed(
+            count_changes(lineage),
+            count_reversals(lineage),
+            Counter(actors[m.decided_by] for m in lineage if m.was_changed).most_common(),
+            [step_of[m.number] for m in lineage[-STEPS_SHOWN:] if m.number in step_of],
+            max(len(lineage) - STEPS_SHOWN, 0),
+        )
+        for lineage in page
+    ]
+    return Report(rows, len(found) > limit)
+
+
+def _unsettled(
+    project: Project, start: datetime.date | None, end: datetime.date | None
+) -> Iterator[list[Member]]:
+    suspects = iter(_suspects(project, start, end))
+    seen: set[int] = set()
+    while numbers := list(islice((n for n in suspects if n not in seen), WALKED_AT_ONCE)):
+        for lineage in lineages(project, numbers):
+            seen.update(member.number for member in lineage)
+            if count_changes(lineage) > 1 or count_reversals(lineage):
+                yield lineage
+
+
+def _suspects(
+    project: Project, start: datetime.date | None, end: datetime.date | None
+) -> list[int]:
+    """Every reversed lineage has a replacement that was itself changed, or a revival."""
+    changed_again = (
+        retirements(project, Filters(start=start, end=end))
+        .exclude(state=State.EXPIRED)
+        .exclude(replaces=[])
+    )
+    revivals = Entry.objects.of(project).filter(revives__isnull=False)
+    if start:
+        revivals = revivals.filter(since__gte=project.start_of(start))
+    if end:
+        revivals = revivals.filter(since__lte=project.end_of(end))
+    both = (
+        changed_again.order_by()
+        .values_list("number", "retired_at")
+        .union(revivals.values_list("number", "since"), all=True)
+    )
+    return [n for n, _ in both.order_by(F("retired_at").desc(nulls_last=True), "-number")]

@@ -1,0 +1,175 @@
+"""One entry from write to read: what happened to it, and who was served it."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet, Sum, Value
+
+from memory.ledger.replay import require_intact
+from memory.models import (
+    Actor,
+    Check,
+    Choice,
+    Closure,
+    Entry,
+    Episode,
+    Event,
+    Outcome,
+    Proposal,
+    Readership,
+    Receipt,
+    State,
+)
+from memory.permissions import Right
+from memory.recall.receipts import visible_receipts
+from memory.recall.release import Release
+
+
+class Moment(NamedTuple):
+    """A signed event, with the check or proposal that it is about."""
+
+    event: Event
+    row: Entry | Check | Proposal
+
+
+class Window(NamedTuple):
+    """From the first recorded doubt until the entry was corrected, or until now."""
+
+    opened: Moment
+    closed: Moment | None
+    # The last check before it that found the source as the entry says.
+    last_match: Moment | None
+
+    @property
+    def length(self) -> datetime.timedelta | None:
+        return self.closed and self.closed.event.recorded_at - self.opened.event.recorded_at
+
+    @property
+    def reads(self) -> Q:
+        """By the head that was read, not by the clock: a receipt is stamped after its read."""
+        opened = Q(head__gte=self.opened.event.number)
+        return opened & Q(head__lt=self.closed.event.number) if self.closed else opened
+
+
+class Reader(NamedTuple):
+    actor: Actor
+    reads: int
+    in_window: int
+    # After it was retired, and so with its archived line.
+    as_retired: int
+    first: datetime.datetime
+    last: datetime.datetime
+
+
+@dataclass
+class Trace:
+    entry: Entry
+    premises: list[Entry]
+    episodes: list[Episode]
+    # In the ledger's order.
+    moments: list[Moment]
+    window: Window | None
+    readers: list[Reader]
+    # Reads whose receipts are no longer kept. Counted for those who may see everyone's.
+    forgotten_reads: int
+
+    @property
+    def exposed(self) -> list[Reader]:
+        """Those who were served it in the window."""
+        return [reader for reader in self.readers if reader.in_window]
+
+    @property
+    def reads_in_window(self) -> int:
+        return sum(reader.in_window for reader in self.readers)
+
+
+def trace(release: Release, number: int) -> Trace:
+    project, entry = release.project, release.get(number)
+    episodes = list(Episode.objects.numbered(project, entry.episodes).order_by("pk"))
+    require_intact(project, episodes)
+    moments = _moments(release, entry)
+    window = _window(entry, moments)
+    readers = _readers(release, entry, window)
+    forgotten = 0
+    if release.caller.may(Right.AUDIT):
+        ever = Readership.objects.filter(entry=entry).aggregate(reads=Sum("reads", default=0))
+        forgotten = max(ever["reads"] - sum(reader.reads for reader in readers), 0)
+    premises = list(release.load(entry.premises).values())
+    return Trace(entry, premises, episodes, moments, window, readers, forgotten)
+
+
+def reads_in(release: Release, entry: Entry, window: Window) -> QuerySet[Receipt]:
+    """Oldest first. `chosen` holds the reader's logged choices of this entry."""
+    chosen = Prefetch("choices", Choice.objects.filter(entry=entry), to_attr="chosen")
+    return (
+        _receipts_serving(release, entry)
+        .filter(window.reads)
+        .defer("served")
+        .prefetch_related("actor__person", chosen)
+        .order_by("at", "pk")
+    )
+
+
+def _receipts_serving(release: Release, entry: Entry) -> QuerySet[Receipt]:
+    return visible_receipts(release.caller).filter(served__contains=[entry.number])
+
+
+def _moments(release: Release, entry: Entry) -> list[Moment]:
+    project = release.project
+    checks = list(entry.checks.all())
+    concerning = Q(pk=entry.proposal_id) | Q(replaces__contains=[entry.number])
+    proposals = list(Proposal.objects.filter(concerning, project=project))
+    require_intact(project, checks)
+    require_intact(project, proposals)
+    rows: list[Entry | Check | Proposal] = [entry, *checks, *proposals]
+    about = {f"{row._meta.model_name}:{row.number}": row for row in rows}
+    events = Event.objects.filter(project=project, subject__in=about).select_related("actor")
+    return [Moment(event, about[event.subject]) for event in events.order_by("number")]
+
+
+def _window(entry: Entry, moments: list[Moment]) -> Window | None:
+    opened = _first_doubt(entry, moments)
+    if opened is None:
+        return None
+    earlier = _checks(moments[: moments.index(opened)])
+    matches = [moment for moment, check in earlier if check.outcome == Outcome.MATCHES]
+    closed = next((m for m in moments if m.event.type == "entry.retired"), None)
+    return Window(opened, closed, matches[-1] if matches else None)
+
+
+def _first_doubt(entry: Entry, moments: list[Moment]) -> Moment | None:
+    checks = _checks(moments)
+    if entry.state in (State.SUPERSEDED, State.RETRACTED) and not entry.restated:
+        # A dismissed report counts too: the correction may have proved it right.
+        doubts = [moment for moment, check in checks if check.outcome != Outcome.MATCHES]
+        filed = [m for m in moments if m.event.type == "proposal.filed"]
+        doubts += [m for m in filed if m.row.pk == entry.retired_proposal_id]
+    else:
+        doubts = [m for m, check in checks if check.is_open or check.closure == Closure.RETIRED]
+    return min(doubts, key=lambda moment: moment.event.number, default=None)
+
+
+def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
+    recorded = (moment for moment in moments if moment.event.type == "check.recorded")
+    return [(moment, moment.row) for moment in recorded if isinstance(moment.row, Check)]
+
+
+def _readers(release: Release, entry: Entry, window: Window | None) -> list[Reader]:
+    none = Value(0)
+    counts: list[Any] = list(
+        _receipts_serving(release, entry)
+        .values("actor")
+        .annotate(
+            reads=Count("*"),
+            in_window=Count("at", filter=window.reads) if window else none,
+            as_retired=(
+                none if entry.is_current else Count("at", filter=Q(head__gte=entry.stopped_seq))
+            ),
+            first=Min("at"),
+            last=Max("at"),
+        )
+        .order_by("-in_window", "-reads", "actor")
+    )
+    actors = Actor.objects.select_related("person").in_bulk([row["actor"] for row in counts])
+    return [Reader(**{**row, "actor": actors[row["actor"]]}) for row in counts]

@@ -1,0 +1,47 @@
+"""The record and its history, as files for a spreadsheet."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from django.http import HttpRequest, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET
+
+from memory.history import exports
+from memory.permissions import Caller, Right
+from review.pages.access import project_page
+from review.pages.audit.history import HistoryForm
+from review.pages.forms import render_form
+
+# Without it, Excel reads the file in a legacy encoding.
+BYTE_ORDER_MARK = "\ufeff"
+LINES_AT_ONCE = 500
+
+
+@project_page(Right.EXPORT)
+@require_GET
+def record_csv(request: HttpRequest, caller: Caller) -> HttpResponseBase:
+    return _download(caller, "record", exports.record_csv(caller))
+
+
+@project_page(Right.EXPORT)
+@require_GET
+def history_csv(request: HttpRequest, caller: Caller) -> HttpResponseBase:
+    form = HistoryForm(request.GET)
+    if form.is_valid():
+        with form.showing_refusals():
+            return _download(caller, "history", exports.history_csv(caller, form.filters))
+    return render_form(request, "audit/history.html", form)
+
+
+def _download(caller: Caller, what: str, lines: Iterator[str]) -> StreamingHttpResponse:
+    def chunks() -> Iterator[str]:
+        yield BYTE_ORDER_MARK
+        while chunk := "".join(islice(lines, LINES_AT_ONCE)):
+            yield chunk
+
+    response = StreamingHttpResponse(chunks(), content_type="text/csv; charset=utf-8")
+    name = f"{caller.project.slug}-{what}.csv"
+    response["Content-Disposition"] = str(content_disposition_header(True, name))
+    return response

@@ -1,0 +1,69 @@
+"""The record on any day, and what changed between two."""
+
+import datetime
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.views.decorators.http import require_safe
+
+from memory.history import past
+from memory.permissions import Caller
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.audit.filters import Day, PeriodForm
+from review.pages.audit.paging import Pager
+from review.pages.forms import Form, Text, render_form
+
+USUAL_PERIOD = datetime.timedelta(days=30)
+
+
+class AsOfForm(Form):
+    date = Day("At the end of")
+    q = Text(label="Search", placeholder="Words in the statement")
+
+
+@project_page()
+@require_safe
+def as_of(request: HttpRequest, caller: Caller) -> HttpResponse:
+    today = caller.project.today()
+    form, pager = AsOfForm(_with_defaults(request.GET, {"date": today})), Pager.of(request)
+    context: dict[str, Any] = {"pager": pager, "today": today}
+    if form.is_valid():
+        day, q = form.cleaned_data["date"], form.cleaned_data["q"]
+        with form.showing_refusals(), reading(caller) as release:
+            standing = past.as_of(release, day, q, limit=pager.size, offset=pager.offset)
+            context |= {"date": day, "standing": standing, "altered": release.altered}
+            pager.has_next = standing.more
+    return render_form(request, "audit/as_of.html", form, context)
+
+
+@project_page()
+@require_safe
+def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form, pager = _whole_period(request.GET, caller.project.today()), Pager.of(request)
+    context: dict[str, Any] = {"pager": pager}
+    if form.is_valid():
+        first, last = form.cleaned_data["from"], form.cleaned_data["to"]
+        with reading(caller) as release:
+            found = past.between(release, first, last, limit=pager.size, offset=pager.offset)
+            context |= {"differences": found.rows, "altered": release.altered}
+        context |= {"eve": first - datetime.timedelta(days=1), "last": last}
+        pager.has_next = found.more
+    return render_form(request, "audit/changes.html", form, context)
+
+
+def _whole_period(given: QueryDict, today: datetime.date) -> PeriodForm:
+    """With no end it ends today, and with no start it is the usual length."""
+    form = PeriodForm(given)
+    if not form.is_valid():
+        return form
+    last = form.period[1] or today
+    return PeriodForm(_with_defaults(given, {"from": last - USUAL_PERIOD, "to": last}))
+
+
+def _with_defaults(given: QueryDict, days: dict[str, datetime.date]) -> QueryDict:
+    filled = given.copy()
+    for name, day in days.items():
+        if not str(given.get(name, "")).strip():
+            filled[name] = day.isoformat()
+    return filled

@@ -1,0 +1,63 @@
+"""Who was served what, and why."""
+
+import json
+import uuid
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from memory.history.archived import names
+from memory.history.receipts import Filters, explain, search_receipts
+from memory.models import ReceiptKind
+from memory.models.numbered import MAX_NUMBER
+from memory.permissions import Caller
+from memory.recall.receipts import kept_since
+from memory.recall.release import reading
+from review.pages.access import project_page
+from review.pages.audit.filters import OneOf, PeriodForm
+from review.pages.audit.paging import Pager
+from review.pages.forms import Text, render_form
+
+
+class ReceiptsForm(PeriodForm):
+    reader = Text(label="Reader", placeholder="Anyone")
+    entry = forms.IntegerField(
+        label="Served entry", required=False, min_value=1, max_value=MAX_NUMBER
+    )
+    kind = OneOf("Kind of read", ReceiptKind.choices)
+    reader.widget.attrs["list"] = "names"
+
+    @property
+    def filters(self) -> Filters:
+        given = self.cleaned_data
+        return Filters(given["reader"], given["entry"], given["kind"], *self.period)
+
+
+@project_page()
+@require_safe
+def receipts(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form, pager = ReceiptsForm(request.GET), Pager.of(request)
+    context: dict[str, Any] = {
+        "pager": pager,
+        "names": names(caller.project),
+        "kept_since": kept_since(),
+    }
+    if form.is_valid():
+        with form.showing_refusals():
+            context["receipts"] = pager.take(search_receipts(caller, form.filters))
+    return render_form(request, "audit/receipts.html", form, context)
+
+
+@project_page()
+@require_safe
+def receipt(request: HttpRequest, caller: Caller, id: uuid.UUID) -> HttpResponse:
+    pager = Pager.of(request, 100)
+    with reading(caller) as release:
+        found = explain(release, id, limit=pager.size, offset=pager.offset)
+    pager.has_next = pager.next < len(found.receipt.served)
+    asked = json.dumps(found.receipt.asked, ensure_ascii=False) if found.receipt.asked else ""
+    context = {**found._asdict(), "asked": asked, "pager": pager, "altered": release.altered}
+    return render(request, "audit/receipt.html", context)
