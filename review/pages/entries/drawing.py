@@ -9,7 +9,7 @@ from memory.graph import Dependent
 from memory.models import Entry
 
 WIDTH, HEIGHT, ACROSS, DOWN = 168, 58, 12, 32
-PER_LAYER, LAYERS_BELOW, COLUMNS = 4, 3, 26
+PER_LAYER, LAYERS_BELOW, COLUMNS = 4, 3, 25
 
 
 class Node(NamedTuple):

@@ -73,6 +73,11 @@ class Dossier:
         return list(dict.fromkeys(repeat.value for repeat in self.repeats))
 
     @property
+    def has_consequences(self) -> bool:
+        alike = self.rivals or self.similar_entries or self.similar_proposals
+        return bool(self.dependents or self.repeats or alike or (self.served or {}).get("times"))
+
+    @property
     def is_contradicted(self) -> bool:
         return any(check.is_open for check in self.checks)
 

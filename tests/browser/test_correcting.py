@@ -1,0 +1,154 @@
+"""The welcome-email story, as its people would live it."""
+
+from playwright.sync_api import expect
+
+from memory import queue
+from memory.example import create_example
+from memory.models import Door
+from memory.permissions import Caller
+from tests.support.acts import add, assert_verifies
+
+DAY = "The welcome email goes out 24 hours after signup."
+SOON = "The welcome email goes out 2 hours after signup."
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).click()
+
+
+def write_entry(page, statement):
+    page.goto("/p/orchard/entries/new/")
+    page.fill("[name=statement]", statement)
+    page.fill("[name=source]", "jobs/scheduler.py")
+    page.fill("[name=ends_value]", "the delay changes")
+
+
+def open_top_of_queue(page):
+    page.goto("/queue/")
+    page.locator("[data-stop]").first.click()
+
+
+def accept_reversal(page, note):
+    open_top_of_queue(page)
+    expect(page.get_by_text("Reversal.")).to_be_visible()
+    page.fill("[name=note]", note)
+    press(page, "Accept")
+    expect(page.get_by_role("alert").filter(has_text="Tick the box")).to_be_visible()
+    page.check("[name=acknowledge]")
+    press(page, "Accept")
+
+
+def test_a_decision_is_corrected_and_then_reversed_twice(served, browse, project, member, auditor):
+    mira, lena, otto = (browse(served, name) for name in ("mira", "lena", "otto"))
+
+    write_entry(mira, DAY)
+    press(mira, "Add entry")
+    mira.fill("[name=says]", "delay = timedelta(hours=2)")
+    press(mira, "It differs")
+    expect(mira.locator("h1")).to_contain_text("contradicted")
+    mira.get_by_role("link", name="Turn into a proposal").click()
+    mira.fill("[name=statement]", SOON)
+    expect(mira.locator("#preview ins")).to_have_text("2")
+    mira.fill("[name=reason]", "it changed with the activation work")
+    press(mira, "Propose")
+    expect(mira.get_by_role("button", name="Accept")).to_have_count(0)
+
+    open_top_of_queue(lena)
+    expect(lena.locator(".old del")).to_have_text("24")
+    expect(lena.locator(".new ins")).to_have_text("2")
+    expect(lena.get_by_text("delay = timedelta(hours=2)")).to_be_visible()
+    press(lena, "Accept")
+    expect(lena.get_by_text("Nothing waits")).to_be_visible()
+
+    write_entry(mira, DAY)
+    press(mira, "Add entry")
+    accept_reversal(lena, "early mails were marked as spam")
+
+    write_entry(mira, SOON)
+    mira.get_by_role("link", name="Correct this one instead").click()
+    expect(mira.locator("[name=statement]")).to_have_value(SOON)
+    mira.fill("[name=reason]", "the spam problem is fixed")
+    press(mira, "Propose")
+    accept_reversal(lena, "we have our own sending domain now")
+
+    otto.reload()
+    expect(otto.locator("#results .rows > li")).to_have_count(1)
+    expect(otto.locator("#results")).to_contain_text(SOON)
+    expect(otto.get_by_role("link", name="New entry")).to_have_count(0)
+    otto.get_by_role("link", name="History", exact=True).click()
+    lines = otto.locator("main .rows > li")
+    expect(lines).to_contain_text([DAY, SOON, DAY])
+    expect(lines.last).to_contain_text("lena")
+    expect(lines.last).to_contain_text("it changed with the activation work")
+    assert_verifies(project)
+
+
+def test_the_picker_and_the_live_search_work(served, browse, member):
+    add(member, DAY)
+    add(member, "Support closes at 17:00")
+    mira = browse(served, "mira")
+
+    mira.fill("[name=q]", "when does support close?")
+    expect(mira.locator("#results .rows > li")).to_contain_text(["Support closes"])
+    expect(mira.locator("#results .rows > li")).to_have_count(1)
+
+    write_entry(mira, "QA waits until tomorrow")
+    mira.get_by_text("It follows from other entries").click()
+    mira.fill("#pick", "welcome")
+    mira.get_by_label(DAY).check()
+    mira.fill("#pick", "support")
+    expect(mira.get_by_label("Support closes")).not_to_be_checked()
+    press(mira, "Add entry")
+    expect(mira.locator(".drawing a")).to_contain_text(["Entry 1", "Entry 3"])
+
+
+def test_an_expired_sign_in_leaves_the_page_instead_of_filling_a_fragment(served, browse, member):
+    mira = browse(served, "mira")
+    mira.context.clear_cookies()
+    mira.fill("[name=q]", "anything")
+    expect(mira.locator("h1")).to_have_text("Sign in")
+
+
+def test_a_lead_clears_the_queue_by_keyboard_alone(served, browse, lead):
+    example = create_example(lead.person)
+    page = browse(served, "lena")
+
+    def keys(*pressed):
+        """The last key leaves the page."""
+        for key in pressed[:-1]:
+            page.keyboard.press(key)
+        with page.expect_navigation():
+            page.keyboard.press(pressed[-1])
+
+    def tab_to(label):
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent").startswith(label):
+                return
+        raise AssertionError(f"Tab never reaches {label}.")
+
+    keys("j", "Enter")
+    for _ in range(20):
+        title = page.locator("h1").inner_text()
+        if title == "Queue":
+            if not page.locator("[data-stop]").count():
+                break
+            keys("j", "Enter")
+        elif title.startswith("Replace"):
+            keys("a")
+        elif title.startswith("Add"):
+            page.keyboard.press("r")
+            page.keyboard.type("We take dollars too")
+            keys("Control+Enter")
+        elif title.startswith("Do these still hold"):
+            keys("x", "a")
+        elif title.startswith("Which is right"):
+            keys("2", "n", "x", "Enter")
+        else:
+            tab_to("Turn into a proposal" if "contradicted" in title else "Extend")
+            keys("Enter")
+            tab_to("Propose")
+            keys("Enter")
+
+    assert queue.waiting([Caller.find(lead.person, example.slug, Door.PAGE)]) == []

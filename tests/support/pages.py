@@ -1,0 +1,54 @@
+"""Sends a page's form as a browser without JavaScript would."""
+
+from html.parser import HTMLParser
+
+
+class _Forms(HTMLParser):
+    def __init__(self):
+        super().__init__()
+        self.buttons = {}
+        self.form = self.open = None
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        name = attributes.get("name")
+        if tag == "form":
+            self.form = {"action": attributes.get("action"), "values": {}}
+        elif tag in ("button", "textarea", "select"):
+            self.open, self.text = attributes, ""
+        elif tag == "option":
+            values = self.form["values"]
+            if "selected" in attributes or self.open["name"] not in values:
+                values[self.open["name"]] = [attributes.get("value", "")]
+        elif tag == "input" and name:
+            is_box = attributes.get("type") in ("checkbox", "radio")
+            if not is_box or "checked" in attributes:
+                value = attributes.get("value", "on" if is_box else "")
+                self.form["values"].setdefault(name, []).append(value)
+
+    def handle_data(self, data):
+        if self.open is not None:
+            self.text += data
+
+    def handle_endtag(self, tag):
+        if tag == "textarea":
+            self.form["values"][self.open["name"]] = self.text[1:].replace("\n", "\r\n")
+        elif tag == "button" and self.form and "disabled" not in self.open:
+            own = {self.open["name"]: self.open.get("value", "")} if "name" in self.open else {}
+            self.buttons.setdefault(self.text.strip(), (self.form, own))
+
+
+def buttons(page):
+    """The page's buttons by label, each with its form and its own value."""
+    parser = _Forms()
+    parser.feed(page.text)
+    return parser.buttons
+
+
+def submit(client, page, button, **typed):
+    """Opens the page, unless it is already a response; fills it in; and presses the button."""
+    if isinstance(page, str):
+        page = client.get(page)
+    form, own = buttons(page)[button]
+    address = form["action"] or page.wsgi_request.get_full_path()
+    return client.post(address, form["values"] | own | typed, follow=True)
