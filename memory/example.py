@@ -242,7 +242,7 @@ class _Story:
     def add(
         self, caller: Caller, statement: str, source: str = "", on: int = 0, **more: Any
     ) -> int:
-        fields = {
+        fields: dict[str, Any] = {
             "ends": WITH_SOURCE if source else Ending("trigger", "we decide otherwise"),
             "sources": [Source(source)] if source else [],
             "premises": [on] if on else [],

@@ -232,4 +232,4 @@ def _run(projects: Sequence[Project], kinds: Sequence[str], select: str) -> list
             {select}
             """
         )
-        return cursor.fetchall()
+        return list(cursor.fetchall())

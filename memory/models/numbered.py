@@ -5,10 +5,11 @@ event says which row it means without a look-up, and a project is one range of e
 Columns that list other rows hold their numbers.
 """
 
+import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from django.db import models
+from django.db import connection, models
 from django.db.models import F, Q
 
 from memory.errors import NotFound
@@ -29,6 +30,11 @@ def row_id(project_id: int, number: int) -> int:
     return project_id * SPAN + number
 
 
+def row_ids(project_id: int, numbers: Iterable[int]) -> list[int]:
+    """Without the numbers out of range, which would be another project's rows."""
+    return [row_id(project_id, number) for number in numbers if 0 < number <= MAX_NUMBER]
+
+
 def number_of(pk: int | None) -> int | None:
     return None if pk is None else pk % SPAN
 
@@ -39,17 +45,37 @@ class NumberedQuerySet(models.QuerySet[Row]):
         return self.filter(pk__gt=first, pk__lte=row_id(project.pk, MAX_NUMBER))
 
     def numbered(self, project: "Project", numbers: Iterable[int]) -> Self:
-        # A number out of range would be another project's row.
-        return self.filter(pk__in=[row_id(project.pk, n) for n in numbers if 0 < n <= MAX_NUMBER])
+        return self.filter(pk__in=row_ids(project.pk, numbers))
 
     def by_number(self, project: "Project", numbers: Iterable[int]) -> dict[int, Row]:
-        return {row.number: row for row in self.numbered(project, numbers)}
+        query = self.query
+        if query.where or query.select_related or query.annotations or query.deferred_loading[0]:
+            return {row.number: row for row in self.numbered(project, numbers)}
+        return {row.number: row for row in whole_rows(self.model, row_ids(project.pk, numbers))}
 
     def find(self, project: "Project", number: int) -> Row:
-        try:
-            return self.numbered(project, [number]).get()
-        except self.model.DoesNotExist:
-            raise NotFound(f"There is no {self.model._meta.verbose_name} {number}.") from None
+        if row := self.by_number(project, [number]).get(number):
+            return row
+        raise NotFound(f"There is no {self.model._meta.verbose_name} {number}.")
+
+
+def whole_rows(model: type[Row], ids: list[int]) -> list[Row]:
+    """The commonest query. The ORM takes longer to build it than PostgreSQL to answer it."""
+    if not ids:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(_select(model), ["{" + ",".join(map(str, ids)) + "}"])
+        return [model.from_db(connection.alias, (), values) for values in cursor.fetchall()]
+
+
+@functools.cache
+def _select(model: type["Numbered"]) -> str:
+    # Django leaves jsonb for its fields to parse, but lets the driver parse json.
+    columns = ", ".join(
+        f'"{field.column}"' + "::json" * isinstance(field, models.JSONField)
+        for field in model._meta.concrete_fields
+    )
+    return f"SELECT {columns} FROM {model._meta.db_table} WHERE id = ANY(%s::bigint[])"
 
 
 class Numbered(models.Model):
@@ -61,7 +87,7 @@ class Numbered(models.Model):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints = [
             models.CheckConstraint(
                 name="%(class)s_id_is_project_and_number",
                 condition=Q(id=F("project_id") * SPAN + F("number"), number__gt=0),

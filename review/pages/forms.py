@@ -19,7 +19,8 @@ class Form(forms.Form):
     refusal: errors.Refusal | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
@@ -41,20 +42,21 @@ class Text(forms.CharField):
     def __init__(self, *, rows: int = 0, placeholder: str = "", **options: Any) -> None:
         attrs = {"dir": "auto"} | ({"placeholder": placeholder} if placeholder else {})
         widget = forms.Textarea(attrs | {"rows": rows}) if rows else forms.TextInput(attrs)
-        super().__init__(**{"required": False, "strip": False, "widget": widget} | options)
+        options = {"required": False, "strip": False, "widget": widget} | options
+        super().__init__(**options)
         self.validators.clear()
 
 
 class Numbers(forms.Field):
     """Row numbers, from tick boxes of one name, or typed as "3, 7"."""
 
-    widget = forms.MultipleHiddenInput
+    widget: Any = forms.MultipleHiddenInput
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**{"required": False} | options)
+    def __init__(self, *, required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, **options)
 
     def prepare_value(self, value: Any) -> Any:
-        typed = isinstance(value, list) and not self.widget.is_hidden
+        typed = isinstance(value, list) and isinstance(self.widget, forms.TextInput)
         return ", ".join(map(str, value)) if typed else value
 
     def to_python(self, value: Any) -> list[int]:

@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from review.pages import conflicts, projects, queue, rechecks, record, settings
 from review.pages.entries import ending, hints, page, writing
 from review.pages.proposals import batch, review
 
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     path("", record.record, name="record"),
     path("start/", projects.start, name="start"),
     path("entries/new/", writing.new_entry, name="entry_new"),
