@@ -26,7 +26,7 @@ def bm25(texts, questions, depth):
     return [row[score > 0].tolist() for row, score in zip(found, scores, strict=True)]
 
 
-def mem0(texts, questions, depth, model, folder):
+def open_mem0(model, folder):
     """mem0's hybrid search with `infer=False`: its embedded Qdrant, fastembed, and our model.
 
     Its optional spaCy stage (lemmas and entities) is not installed.
@@ -53,6 +53,11 @@ def mem0(texts, questions, depth, model, folder):
     memory.vector_store._bm25_encoder = SparseTextEmbedding(
         "Qdrant/bm25", specific_model_path=str(folder), stopwords=set(STOPWORDS_EN_PLUS)
     )
+    return memory
+
+
+def mem0(texts, questions, depth, model, folder):
+    memory = open_mem0(model, folder)
     for at, text in enumerate(texts):
         memory.add(text, user_id="team", infer=False, metadata={"at": at})
     replies = [memory.search(text, filters={"user_id": "team"}, top_k=depth) for text in questions]
