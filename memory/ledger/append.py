@@ -26,7 +26,7 @@ from memory.ledger.envelope import (
     timestamp,
 )
 from memory.ledger.projection import Happening, event_columns
-from memory.models import Actor, Event, Head, Project, Text
+from memory.models import Actor, Event, Head, Key, Project, Text
 from memory.models.numbered import SPAN, Numbered
 from memory.permissions import Caller
 
@@ -100,7 +100,7 @@ class Act:
             data=_without_blanks(data),
             commitment=commit(salt, body) if salt and body else None,
         )
-        signed = canonical(envelope._asdict())
+        signed = envelope.spelled()
         link = Link(signed, signer.sign(signed), salt, body)
         self.head.seq, self.head.hash = envelope.seq, digest(signed)
         self._held.append(Happening(self.project.pk, envelope, link))
@@ -110,6 +110,14 @@ class Act:
     def sign_with(self, actor: int | None, signer: keys.Signer) -> None:
         """Use a key made during this act. `None` stands for the root."""
         self._signers[actor] = signer
+
+    def renew_key(self, actor: int, *, by: int | None = None) -> keys.Signer:
+        """Give a new key to an actor who has none. `by` is the actor who asked for that."""
+        signer, number = keys.Signer.generate(), self.next_number(Key)
+        self.emit("key.added", number, {"actor": actor, "public": signer.public, "by": by})
+        signer.store(self.project, number)
+        self.sign_with(actor, signer)
+        return signer
 
     @contextmanager
     def as_system(self) -> Iterator[None]:
@@ -148,7 +156,9 @@ class Act:
     def _signer(self, actor: int | None) -> keys.Signer:
         if actor not in self._signers:
             self._signers[actor] = (
-                keys.actor_signer(self.project, actor) if actor else keys.root_signer(self.project)
+                keys.actor_signer(self.project, actor) or self.renew_key(actor)
+                if actor
+                else keys.root_signer(self.project)
             )
         return self._signers[actor]
 

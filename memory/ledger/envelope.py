@@ -4,7 +4,7 @@ import datetime
 import functools
 import hashlib
 import json
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import rfc8785
 from cryptography.exceptions import InvalidSignature
@@ -41,28 +41,19 @@ class Envelope(NamedTuple):
             raise ValueError("not an envelope")
         return envelope
 
+    def spelled(self) -> str:
+        """The one way to write this envelope, and so the bytes that are signed."""
+        return _compact(self._asdict())
+
     @property
     def number(self) -> int:
         """The number in the subject: 12 for `entry:12`."""
         return int(self.subject.partition(":")[2])
 
 
-_TEXT_OR_NULL = (str, type(None))
-_FIELD_TYPES = (
-    int,
-    str,
-    int,
-    str,
-    str,
-    _TEXT_OR_NULL,
-    str,
-    int,
-    str,
-    str,
-    str,
-    dict,
-    _TEXT_OR_NULL,
-)
+_FIELD_TYPES = tuple((get_type_hints(Envelope) | {"data": dict}).values())
+# An envelope has ASCII names and no fractions. For such values this is RFC 8785, and much faster.
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
 
 class Link(NamedTuple):
@@ -88,7 +79,7 @@ def digest(signed: str) -> str:
 
 
 def commit(salt: str, text: str) -> str:
-    return hashlib.sha256(bytes.fromhex(salt) + text.encode()).hexdigest()
+    return hashlib.sha256(_from_hex(salt) + text.encode()).hexdigest()
 
 
 def is_committed(commitment: str | None, salt: str | None, text: str) -> bool:
@@ -101,7 +92,7 @@ def is_committed(commitment: str | None, salt: str | None, text: str) -> bool:
 
 def is_signed(public: str, signed: str, signature: str) -> bool:
     try:
-        _public_key(public).verify(bytes.fromhex(signature), signed.encode())
+        _public_key(public).verify(_from_hex(signature), signed.encode())
     except (InvalidSignature, ValueError):
         return False
     return True
@@ -109,4 +100,12 @@ def is_signed(public: str, signed: str, signature: str) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _public_key(public: str) -> Ed25519PublicKey:
-    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public))
+    return Ed25519PublicKey.from_public_bytes(_from_hex(public))
+
+
+def _from_hex(digits: str) -> bytes:
+    """Stricter than `bytes.fromhex`, which would let spaces and capitals in unnoticed."""
+    value = bytes.fromhex(digits)
+    if value.hex() != digits:
+        raise ValueError("not lower-case hexadecimal")
+    return value

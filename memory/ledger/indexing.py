@@ -1,7 +1,7 @@
 """Keeps the search index in step with the serving tables, in the same transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memory import search
 from memory.ledger.projection import Change, Columns
@@ -31,6 +31,15 @@ def follow(project_id: int, changes: Iterable[Change]) -> None:
         search.retire(project_id, retired)
     if decided:
         search.remove(project_id, decided, pending=True)
+
+
+def refresh(project_id: int, rows: Sequence[Change]) -> None:
+    """Index whole rows anew. An erased one is forgotten."""
+    for model, pending in ((Entry, False), (Proposal, True)):
+        numbers = [row.pk % SPAN for row in rows if row.model is model]
+        search.remove(project_id, numbers, pending=pending)
+    kept = [row for row in rows if row.columns.get("statement")]
+    follow(project_id, [row._replace(creates=True, tracked=False) for row in kept])
 
 
 def document(columns: Columns) -> Document:

@@ -11,8 +11,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
+from django.db.models import QuerySet
 
-from memory.errors import Refusal
+from memory.errors import Refusal, Tampered
 from memory.models import Head, Key, PrivateKey, Project
 from memory.models.numbered import row_id
 
@@ -44,14 +45,25 @@ class Signer(NamedTuple):
         PrivateKey.objects.create(key_id=row_id(project.pk, number), sealed=sealed)
 
 
-def actor_signer(project: Project, actor: int) -> Signer:
-    live = PrivateKey.objects.get(key__actor=row_id(project.pk, actor), key__revoked_at=None)
-    return Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(live.sealed)))
+def actor_signer(project: Project, actor: int) -> Signer | None:
+    """None once the actor's key has been revoked."""
+    return _signer(Key.objects.filter(actor=row_id(project.pk, actor), revoked_at=None))
 
 
 def root_signer(project: Project) -> Signer:
-    root = PrivateKey.objects.get(key=row_id(project.pk, Key.ROOT_NUMBER))
-    return Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(root.sealed)))
+    if signer := _signer(Key.objects.numbered(project, [Key.ROOT_NUMBER])):
+        return signer
+    raise Tampered("The project's root key is missing. Run `corrigenda verify`.")
+
+
+def _signer(keys: QuerySet[Key]) -> Signer | None:
+    for number, public, sealed in keys.values_list("number", "public", "privatekey__sealed"):
+        signer = Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(sealed))) if sealed else None
+        # One event signed with the wrong key would break the chain for ever.
+        if signer is None or signer.public != public:
+            raise Tampered(f"The private half of key {number} is missing, or is another key's.")
+        return signer
+    return None
 
 
 def seal(secret: bytes) -> str:

@@ -28,6 +28,7 @@ from memory.models import (
     Membership,
     Project,
     Proposal,
+    Token,
 )
 from memory.models.numbered import row_id
 
@@ -61,6 +62,10 @@ class Happening:
     def changes(self) -> list[Change]:
         return _MEANINGS[self.envelope.type](self)
 
+    def claims(self) -> list[Change]:
+        """All that the event says of the tables, including rows that its act writes itself."""
+        return _token(self) if self.envelope.type.startswith("token.") else self.changes()
+
     def id_of(self, name: str) -> int | None:
         number = self.data.get(name)
         return row_id(self.project_id, number) if number else None
@@ -75,7 +80,7 @@ class Happening:
         number = self.envelope.number
         pk = row_id(self.project_id, number)
         identity = {"id": pk, "project_id": self.project_id, "number": number}
-        return [Change(model, pk, _defaults(model) | identity | columns, creates=True)]
+        return [Change(model, pk, defaults(model) | identity | columns, creates=True)]
 
     def update(self, model: type[Model], **columns: Any) -> list[Change]:
         return [Change(model, row_id(self.project_id, self.envelope.number), columns)]
@@ -86,12 +91,16 @@ class Happening:
 
 
 @functools.cache
-def _defaults(model: type[Model]) -> Columns:
+def defaults(model: type[Model]) -> Columns:
     return {field.attname: field.get_default() for field in model._meta.fields}
 
 
 Meaning = Callable[[Happening], list[Change]]
 _MEANINGS: dict[str, Meaning] = {}
+
+
+def event_types() -> list[str]:
+    return sorted(_MEANINGS)
 
 
 def means(*types: str) -> Callable[[Meaning], Meaning]:
@@ -155,10 +164,26 @@ def _assistant(e: Happening) -> list[Change]:
     )
 
 
-@means("token.issued", "token.revoked")
+@means("token.issued", "token.revoked", "ledger.repaired")
 @means("entry.erased", "proposal.erased", "check.erased", "episode.erased")
 def _nothing(e: Happening) -> list[Change]:
     return []
+
+
+def _token(e: Happening) -> list[Change]:
+    """A token's hint and last use are no part of the ledger."""
+    if e.envelope.type == "token.revoked":
+        return e.update(Token, revoked_at=e.at)
+    expires = e.data.get("expires")
+    [change] = e.create(
+        Token,
+        assistant_id=e.id_of("assistant"),
+        digest=e.data["digest"],
+        created_at=e.at,
+        expires_at=datetime.datetime.fromisoformat(expires) if expires else None,
+    )
+    del change.columns["hint"], change.columns["last_used_at"]
+    return [change]
 
 
 @means("batch.imported")

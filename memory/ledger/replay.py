@@ -7,8 +7,8 @@ from typing import Any
 from django.db import connection
 
 from memory.errors import Tampered
-from memory.ledger import tables
-from memory.ledger.chain import Broken, open_link
+from memory.ledger import indexing, tables
+from memory.ledger.chain import ROOT_EVENTS, Broken, open_link
 from memory.ledger.envelope import Link
 from memory.ledger.projection import Change, Columns, Happening
 from memory.models import Key, Project
@@ -43,11 +43,13 @@ def require_intact(project: Project, rows: Sequence[Numbered]) -> None:
 
 def rewrite(project: Project, subjects: Iterable[str]) -> None:
     """Set the rows of these subjects (`entry:12`) to what their events and texts now say."""
-    tables.write(
-        change._replace(creates=False)
+    changes = [
+        change
         for subject, links in _stored(project.pk, list(subjects)).items()
         for change in _replay(project, subject, links)
-    )
+    ]
+    tables.overwrite(changes)
+    indexing.refresh(project.pk, changes)
 
 
 def _first_difference(row: Numbered, columns: Columns) -> str | None:
@@ -62,22 +64,27 @@ def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -
         envelope = open_link(link, seq)
         if (envelope.ledger, envelope.subject) != (ledger, subject):
             raise Broken(seq, f"is not about {subject}")
-        if _signer_of(project.pk, ledger, envelope.key) != envelope.actor:
+        signer = None if envelope.type in ROOT_EVENTS else envelope.actor
+        if _signer_of(project.pk, ledger, envelope.key) != signer:
             raise Broken(seq, "is signed with another actor's key")
-        changes += Happening(project.pk, envelope, link).changes()
+        changes += Happening(project.pk, envelope, link).claims()
     return tables.merged(changes)
 
 
 @functools.lru_cache(maxsize=4096)
 def _signer_of(project_id: int, ledger: str, public: str) -> Any:
-    """The actor for whom the root key vouched with this key. That never changes, so it is kept."""
+    """The actor whose key this is, or None for the root. That never changes, so it is kept."""
     key = Key.objects.filter(project=project_id, public=public).first()
     subjects = [f"project:{Key.ROOT_NUMBER}", f"key:{key.number if key else 0}"]
     stored = _stored(project_id, subjects)
-    if len(stored) == len(subjects):
-        created, added = (open_link(stored[s][0][1], stored[s][0][0]) for s in subjects)
-        vouched = added.key == created.data.get("root") and added.data.get("public") == public
-        if vouched and created.ledger == ledger:
+    created, added = (
+        open_link(stored[s][0][1], stored[s][0][0]) if s in stored else None for s in subjects
+    )
+    if created and created.ledger == ledger:
+        root = created.data.get("root")
+        if public == root:
+            return None
+        if added and added.key == root and added.data.get("public") == public:
             return added.data["actor"]
     raise Tampered(f"The root key never vouched for key {public[:16]}.")
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
-from memory.ledger.projection import Change, Columns
+from memory.ledger.projection import Change, Columns, defaults
 from memory.models import Person
 
 
@@ -25,13 +25,36 @@ def merged(changes: Iterable[Change]) -> list[Change]:
 def write(changes: Iterable[Change]) -> None:
     groups: dict[tuple[bool, type[Model], tuple[str, ...]], list[Columns]] = defaultdict(list)
     for model, pk, columns, creates, _ in changes:
-        groups[creates, model, tuple(columns)].append(columns if creates else columns | {"id": pk})
+        groups[creates, model, tuple(columns)].append(
+            columns if creates else columns | {_key(model): pk}
+        )
     # Updates go first: one may free a unique value that a new row takes.
     for (creates, model, names), rows in sorted(groups.items(), key=lambda group: group[0][0]):
         if creates:
             insert(model, rows)
         else:
             _update(model, names, rows)
+
+
+def overwrite(changes: Sequence[Change]) -> None:
+    """Write whole rows, whether or not they are there."""
+    present = {
+        model: set(
+            model._default_manager.filter(
+                pk__in=[change.pk for change in changes if change.model is model]
+            ).values_list("pk", flat=True)
+        )
+        for model in {change.model for change in changes}
+    }
+    write(
+        change._replace(creates=False)
+        if change.pk in present[change.model]
+        else change._replace(
+            creates=True,
+            columns=defaults(change.model) | {_key(change.model): change.pk} | change.columns,
+        )
+        for change in changes
+    )
 
 
 def save_with_history(change: Change, person: Person | None) -> None:
@@ -56,14 +79,18 @@ def insert(model: type[Model], rows: Sequence[Columns]) -> None:
 
 
 def _update(model: type[Model], names: Iterable[str], rows: Sequence[Columns]) -> None:
-    table = model._meta.db_table
+    table, key = model._meta.db_table, _key(model)
     assignments = ", ".join(f'"{name}" = given."{name}"' for name in names)
     # The range is for the planner, which cannot see how few rows the JSON holds.
     _run(
         f"UPDATE {table} SET {assignments} FROM {_given(table)}"
-        f" WHERE {table}.id = given.id AND {table}.id BETWEEN %s AND %s",
-        [_json(rows), min(row["id"] for row in rows), max(row["id"] for row in rows)],
+        f" WHERE {table}.{key} = given.{key} AND {table}.{key} BETWEEN %s AND %s",
+        [_json(rows), min(row[key] for row in rows), max(row[key] for row in rows)],
     )
+
+
+def _key(model: type[Model]) -> str:
+    return model._meta.pk.attname
 
 
 def _given(table: str) -> str:

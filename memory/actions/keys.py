@@ -1,0 +1,33 @@
+"""Revoking and rotating actors' signing keys. What a key signed while it was valid stays valid."""
+
+from memory.actions.acting import acting
+from memory.errors import WrongState
+from memory.ledger.append import Act
+from memory.ledger.replay import require_intact
+from memory.models import Key, PrivateKey
+from memory.permissions import Caller, Right
+
+
+def revoke_key(caller: Caller, number: int) -> None:
+    """Its actor has no key until their next act, which makes one."""
+    with acting(caller, Right.MANAGE) as act:
+        _revoke(act, number)
+
+
+def rotate_key(caller: Caller, number: int) -> None:
+    with acting(caller, Right.MANAGE) as act:
+        act.renew_key(_revoke(act, number), by=act.caller.actor.number)
+
+
+def _revoke(act: Act, number: int) -> int:
+    """Returns the number of the key's actor."""
+    key = Key.objects.select_related("actor").find(act.project, number)
+    if key.actor is None:
+        raise WrongState("The root key is what identifies this ledger. It cannot be replaced.")
+    if key.revoked_at:
+        raise WrongState(f"Key {number} is already revoked.")
+    require_intact(act.project, [key])
+    data = {"actor": key.actor.number, "public": key.public, "by": act.caller.actor.number}
+    act.emit("key.revoked", number, data)
+    PrivateKey.objects.filter(key=key).delete()
+    return key.actor.number

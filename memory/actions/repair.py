@@ -1,0 +1,43 @@
+"""Putting altered rows back to what the signed ledger says."""
+
+from memory import clock
+from memory.errors import Tampered
+from memory.ledger.append import locked
+from memory.ledger.chain import Chain
+from memory.ledger.replay import rewrite
+from memory.ledger.snapshot import snapshot
+from memory.ledger.verify import compare
+from memory.models import Event, PrivateKey, Text
+from memory.permissions import Caller, Right
+
+AT_ONCE = 2_000
+
+
+def repair(caller: Caller) -> int:
+    """Returns how many rows were written again. The ledger records which, and who asked."""
+    caller.require(Right.MANAGE)
+    project, chain, began = caller.project, Chain(), clock.now()
+    # The whole chain comes first: with one event hidden, a replay could revive a retired entry.
+    try:
+        with snapshot():
+            comparison = compare(project, chain)
+    except Tampered as error:
+        raise Tampered(
+            f"Nothing was restored, because the ledger itself is damaged. {error.message} "
+            "Its operator must restore a backup."
+        ) from None
+    # Not `acting`, which would settle due dates from the very rows that are in doubt.
+    with locked(caller) as act:
+        act.caller = caller.again()
+        act.caller.require(Right.MANAGE)
+        erased = Event.objects.numbered(project, chain.lingering)
+        subjects = dict.fromkeys(found.subject for found in comparison.differences())
+        subjects |= dict.fromkeys(erased.values_list("subject", flat=True))
+        Text.objects.filter(event__in=erased).delete()
+        for start in range(0, len(subjects), AT_ONCE):
+            rows = list(subjects)[start : start + AT_ONCE]
+            rewrite(project, rows)
+            act.emit("ledger.repaired", 1, {"rows": rows})
+        PrivateKey.objects.filter(key__project=project, key__revoked_at__isnull=False).delete()
+        project.alerts.filter(at__lte=began).delete()
+    return len(subjects)
