@@ -1,0 +1,1 @@
+"""The ledger, its keys, and erasure."""
