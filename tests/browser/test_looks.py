@@ -1,0 +1,51 @@
+"""Every page of a project passes axe and fits the screen."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from memory.gate.content import Source
+from tests.support.acts import add, correct
+from tests.support.tour import PAGES, furnish
+
+PHONE, DESK = {"width": 375, "height": 700}, {"width": 1440, "height": 900}
+FITS = "document.documentElement.scrollWidth <= innerWidth"
+
+
+@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "dark"), (DESK, "light")])
+def test_every_page_is_accessible_and_fits(
+    served, browse, lead, member, assistant, viewport, scheme
+):
+    receipt = furnish(lead, member, assistant)
+    page = browse(served, "lena", viewport=viewport, color_scheme=scheme)
+    faults = []
+    for path in ["/queue/", "/proposals/", *(f"/p/orchard/{path}" for path in PAGES)]:
+        assert page.goto(path.format(receipt=receipt)).ok
+        violations = Axe().run(page).response["violations"]
+        faults += [(path, each["id"], each["nodes"][0]["html"]) for each in violations]
+        if not page.evaluate(FITS):
+            faults.append((path, "wider than the screen"))
+    assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "removed", "added"),
+    [
+        ("Set `retry: 2` in vitest.shared.ts", "Set `retry: 1` in vitest.shared.ts", "2", "1"),
+        ("每月五日寄出发票", "每月十日寄出发票", "五", "十"),
+        (
+            "يُرسل البريد بعد يومين من التسجيل",
+            "يُرسل البريد بعد ساعتين من التسجيل",
+            "يومين",
+            "ساعتين",
+        ),
+        ("x" * 3990 + " is old", "x" * 3990 + " is new", "old", "new"),
+    ],
+    ids=["code", "Chinese", "Arabic", "long"],
+)
+def test_the_diff_marks_just_what_changed(served, browse, member, old, new, removed, added):
+    correct(member, add(member, old, sources=[Source("a/" * 200)]), new)
+    page = browse(served, "lena", viewport=PHONE)
+    page.goto("/p/orchard/proposals/1/")
+    assert page.locator("del").all_inner_texts() == [removed]
+    assert page.locator("ins").all_inner_texts() == [added]
+    assert page.evaluate(FITS)
