@@ -5,22 +5,28 @@ import re
 from memory.errors import Invalid
 
 _FORMATS = {
-    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
+    "a private key": r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
+    "a PuTTY private key": r"PuTTY-User-Key-File-\d: ",
+    "an age private key": r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}",
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40})",
     "a GitLab token": r"\bglpat-[\w-]{20}",
-    "a Slack token": r"\bxox[abeprs]-\d[A-Za-z0-9-]{15}",
+    "a Slack token": r"\b(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{15}",
     "a Slack webhook": r"hooks\.slack\.com/services/T\w{6,20}/B\w{6,20}/\w{20}",
     "a Stripe key": r"\b[sr]k_live_[A-Za-z0-9]{20}",
     "an Anthropic or OpenAI key": r"\bsk-(?:(?:ant|proj|svcacct|admin)-[\w-]{30}|[A-Za-z0-9]{40})",
     "a Google API key": r"\bAIza[\w-]{35}",
+    "a Google client secret": r"\bGOCSPX-[\w-]{28}",
+    "a SendGrid key": r"\bSG\.[\w-]{22}\.[\w-]{43}",
+    "a Vault token": r"\bhvs\.[\w-]{24}",
     "an npm token": r"\bnpm_[A-Za-z0-9]{36}",
     "a PyPI token": r"\bpypi-AgE[\w-]{40}",
     "a Hugging Face token": r"\bhf_[A-Za-z]{34}",
     "a JSON web token": r"(?<![\w-])eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20}",
     "a Corrigenda token": r"\bcrg_[0-9a-f]{48}",
 }
-_ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()))
+# ASCII, or a key that follows Chinese text without a space would be in the middle of a word.
+_ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()), re.ASCII)
 
 
 def refuse_credentials(text: str, field: str) -> None:

@@ -1,45 +1,18 @@
 """No silent loss: the particulars that an old statement has and a new one lacks."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
+from memory.gate.particulars import HAN_NUMERAL, LETTER, Sort, Term, terms
 from memory.gate.sameness import UNSPACED_SCRIPTS
-from memory.gate.wording import compare
+from memory.gate.vocabulary import FUNCTION_WORDS
+from memory.gate.wording import Piece, compare
 
-_LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"
-_WORD = re.compile(
-    rf"(?:--?|[@.$])?(?<!{_LETTER}){_LETTER}+(?:[-./:@'’,]{_LETTER}+)*[+#%]*|[不没禁勿无]"
-)
-_CODE = re.compile(r"`([^`\n]+)`")
-_IDENTIFIER = re.compile(r"[\d_./@+#$]|^-|.[A-Z]")
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NEGATIONS = _words(
-    "no not never none nobody nothing neither nor without cannot except unless only avoid pas "
-    "jamais aucun sans nicht nie kein keine ohne nunca sin 不 没 禁 勿 无"
-)
-_DATES_AND_NUMBERS = _words(
-    "monday tuesday wednesday thursday friday saturday sunday january february march april "
-    "june july august september october november december noon midnight hourly daily nightly "
-    "weekly monthly quarterly yearly zero one two three four five six seven eight nine ten "
-    "eleven twelve twenty thirty hundred thousand million once twice half"
-)
-_PLAIN = _words(
-    "a all also always an and any are as at be been before after but by can do does each "
-    "every for from has have he i if in is it its may must of on or our please she should so "
-    "that the their them then there these they this those to was we when where which while "
-    "will with you your"
-)
-# What follows one of these is usually a tool, whatever its case: "use yarn", "built with vite".
-_NAMES_NEXT = _words("use uses using used run runs via with prefer install")
-# A value is easier to find elsewhere, and safer to rewrite, with its unit: "24 hours", not "24".
-_UNIT = re.compile(rf" ?(?:{_LETTER}+|%|[{UNSPACED_SCRIPTS}]{{1,2}})")
-_LABEL = re.compile(rf"{_LETTER}+[:= ]{{1,3}}$")
+_LABEL = re.compile(rf"({LETTER}+)(?:[:= ]{{1,3}}| (?:is|are|of|to) )$")
+_COUNTED = re.compile(rf" ({LETTER}+)|[{UNSPACED_SCRIPTS}]{{1,2}}")
 
 
 class Value(NamedTuple):
@@ -48,91 +21,97 @@ class Value(NamedTuple):
     old: str
     new: str
 
+    @property
+    def pattern(self) -> str:
+        """Finds it whole: "24 hours" is not in "124 hours", nor "五日" in "十五日"."""
+        before = rf"(?<!{LETTER})(?<!\d[.,:])" if re.match(LETTER, self.old[0]) else ""
+        if re.match(HAN_NUMERAL, self.old):
+            before = f"(?<!{HAN_NUMERAL})"
+        after = rf"(?!{LETTER}|[.,:]\d)" if re.match(LETTER, self.old[-1]) else ""
+        return before + re.escape(self.old) + after
+
     def appears_in(self, text: str) -> bool:
-        return self._pattern().search(text) is not None
-
-    def rewrite(self, text: str) -> str:
-        return self._pattern().sub(lambda _: self.new, text) if self.new else text
-
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile(
-            rf"(?<!{_LETTER})(?<!\d[.,:]){re.escape(self.old)}(?!{_LETTER}|[.,:]\d)", re.IGNORECASE
-        )
+        return re.search(self.pattern, text, re.IGNORECASE) is not None
 
 
 def losses(olds: Iterable[str], new: str) -> list[str]:
     """Numbers, versions, dates, names, identifiers and negations that `new` drops."""
-    kept = {_fold(word) for word in _WORD.findall(new)}
-    lost: dict[str, str] = {}
-    for old in olds:
-        for word in _particulars(old):
-            if _fold(word) not in kept:
-                lost.setdefault(_fold(word), word)
-    return list(lost.values())
+    had = [term for old in dict.fromkeys(olds) for term in terms(old)]
+    has = list(terms(new))
+    lost = [*_missing(had, has), *_missing_negations(had, has)]
+    return list(dict.fromkeys(term.text for term in lost))
 
 
 def removed_values(old: str, new: str) -> list[Value]:
     """The values that a replacement removes, in the form in which other entries would say them."""
-    lost = set(losses([old], new))
+    had, has = list(terms(old)), list(terms(new))
+    lost = [term for term in _missing(had, has) if term.sort is Sort.VALUE]
+    gained = [term for term in _missing(has, had) if term.sort is Sort.VALUE]
+    pieces = compare(old, new)
+    if not lost:
+        return _swapped_word(pieces)
+    gone, come = (
+        _by_piece(lost, (p.old for p in pieces)),
+        _by_piece(gained, (p.new for p in pieces)),
+    )
     values = []
-    position = 0
-    for piece in compare(old, new):
-        before, after = old[:position], old[position + len(piece.old) :]
-        position += len(piece.old)
-        gone, instead = piece.old.strip(), piece.new.strip()
-        words = [word for word in _WORD.findall(gone) if word in lost and not _is_negation(word)]
-        if not piece.changed or not words:
-            continue
-        if len(gone.split()) > 3:
-            values += [Value(_with_unit(word, old), "") for word in words]
-        elif gone.isdecimal() and (unit := _UNIT.match(after)) and unit[0].strip() not in _PLAIN:
-            values.append(Value(gone + unit[0], instead and instead + unit[0]))
-        elif gone.isdecimal() and (label := _LABEL.search(before[-40:])):
-            values.append(Value(label[0] + gone, instead and label[0] + instead))
-        else:
-            values.append(Value(gone, instead))
-    # A path or a flag that changed in one part is a value as a whole.
-    values += [
-        Value(word, "")
-        for word in sorted(lost)
-        if _IDENTIFIER.search(word) and not any(word in value.old for value in values)
-    ]
-    return list(dict.fromkeys(values))
+    for term in lost:
+        # Where one value took the place of one other, that is the rewrite to suggest.
+        places = [place for place, there in gone.items() if term in there]
+        rivals = {other for place in places for other in gone[place]}
+        heirs = {other.text for place in places for other in come.get(place, ())}
+        heir = heirs.pop() if len(rivals) == len(heirs) == 1 else ""
+        if term.start == 0 and term.text.isalpha() and not heir:
+            continue  # What a statement is about is not a value that it gives.
+        before, after = _surroundings(term, old)
+        values.append(Value(before + term.text + after, heir and before + heir + after))
+    return values
 
 
-def _particulars(text: str) -> Iterator[str]:
-    in_code = {word for code in _CODE.findall(text) for word in _WORD.findall(code)}
-    previous = ""
-    for word in _WORD.findall(text):
-        lower = word.lower()
-        named = word[0].isupper() or previous in _NAMES_NEXT or _has_no_vowel(lower)
-        if (
-            word in in_code
-            or _IDENTIFIER.search(word)
-            or _is_negation(word)
-            or lower in _DATES_AND_NUMBERS
-            or (named and lower not in _PLAIN and lower not in _NAMES_NEXT)
-        ):
-            yield word
-        previous = lower
+def _missing(had: list[Term], has: list[Term]) -> Iterator[Term]:
+    # "5 days" keeps a bare "5" too.
+    seen = {key for term in has for key in (term.key, term.key.partition(" ")[0])}
+    for term in had:
+        if term.sort in (Sort.VALUE, Sort.QUALIFIER) and term.key not in seen:
+            seen.add(term.key)
+            yield term
 
 
-def _with_unit(word: str, text: str) -> str:
-    found = re.search(rf"\b{word}{_UNIT.pattern}", text) if word.isdecimal() else None
-    return found[0] if found else word
+def _missing_negations(had: list[Term], has: list[Term]) -> list[Term]:
+    """These are counted, as each one turns its own clause round."""
+    before = [term for term in had if term.sort is Sort.NEGATION]
+    after = [term.text.lower() for term in has if term.sort is Sort.NEGATION]
+    return sorted(before, key=lambda term: term.text.lower() not in after)[len(after) :]
 
 
-def _has_no_vowel(word: str) -> bool:
-    return word.isascii() and len(word) > 1 and not set(word) & set("aeiouy")
+def _by_piece(found: list[Term], texts: Iterable[str]) -> dict[int, list[Term]]:
+    """For each piece of a comparison, by its place: those of the terms that reach into it."""
+    ends = list(accumulate(map(len, texts)))
+    within: dict[int, list[Term]] = {}
+    for term in found:
+        for place in range(bisect_right(ends, term.start), bisect_left(ends, term.end) + 1):
+            within.setdefault(place, []).append(term)
+    return within
 
 
-def _is_negation(word: str) -> bool:
-    return word.lower() in _NEGATIONS or word.lower().endswith(("n't", "n’t"))
+def _surroundings(term: Term, text: str) -> tuple[str, str]:
+    """A bare number is everywhere, so it takes a neighbour along: "retry: 2", "4 workers"."""
+    if not term.text.isdecimal():
+        return "", ""
+    label = _LABEL.search(text[max(0, term.start - 40) : term.start])
+    counted = _COUNTED.match(text, term.end)
+    before = label[0] if label and label[1].lower() not in FUNCTION_WORDS else ""
+    after = counted[0] if counted and (counted[1] or "").lower() not in FUNCTION_WORDS else ""
+    is_named = before[:1].isupper() or before.rstrip().endswith((":", "="))
+    return (before, "") if is_named or not after else ("", after)
 
 
-def _fold(word: str) -> str:
-    word = word.casefold().replace("’", "'")
-    if word.endswith("n't") or word == "cannot":
-        return "not"
-    word = word.removesuffix("'s")
-    return word.removesuffix("s") if word.isalpha() and len(word) > 3 else word
+def _swapped_word(pieces: list[Piece]) -> list[Value]:
+    """A correction of a single word is about that word, whatever it is: blue became green."""
+    changes = [piece for piece in pieces if piece.changed]
+    if len(changes) == 1 and all(word.isalpha() and len(word) > 1 for word in changes[0]):
+        old, new = changes[0]
+        is_plain = all(term.sort is Sort.PLAIN for term in terms(old))
+        if is_plain and old.lower() not in (*FUNCTION_WORDS, new.lower()):
+            return [Value(old, new)]
+    return []

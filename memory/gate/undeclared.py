@@ -1,5 +1,6 @@
 """Dependents that nobody declared: other entries that repeat a value being removed."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -49,7 +50,10 @@ def undeclared_dependents(project: Project, assessment: Assessment) -> list[Echo
 
 def suggested_rewrite(statement: str, values: Sequence[Value]) -> str | None:
     """The statement with the new values in place of the old. Only ever offered, never applied."""
-    rewritten = statement
-    for value in values:
-        rewritten = value.rewrite(rewritten)
+    swaps = sorted((value for value in values if value.new), key=lambda value: -len(value.old))
+    if not swaps:
+        return None
+    # In one pass, so that a value just put in is not taken for one to take out.
+    any_value = re.compile("|".join(f"({value.pattern})" for value in swaps), re.IGNORECASE)
+    rewritten = any_value.sub(lambda found: swaps[(found.lastindex or 1) - 1].new, statement)
     return rewritten if rewritten != statement else None
