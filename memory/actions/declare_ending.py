@@ -6,8 +6,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from memory.actions.acting import acting
-from memory.actions.propose import submit
-from memory.actions.steps.filing import Filing
+from memory.actions.propose import file_retirements
 from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid
 from memory.gate.content import Ending, clean_ending
@@ -51,15 +50,16 @@ def declare_ending(
         raise Invalid(objection, field="value" if ending.kind == EndsKind.TRIGGER else "kind")
     ending, reason = clean_ending(ending), clean(reason, "reason", required=True)
     with acting(caller, Right.WRITE) as act:
-        entries = [e for e in ending_with(act.project, ending) if only is None or e.number in only]
+        matching = ending_with(act.project, ending)
+        entries = list(matching if only is None else matching.filter(number__in=only))
         require_intact(act.project, entries)
         numbers = [entry.number for entry in entries]
         granted_by = _grant(act.caller, ending)
         if act.caller.acts_directly or granted_by:
             retire(act, numbers, Ruling(State.EXPIRED, reason, granted_by=granted_by))
             return Declared(numbers, [])
-        filings = (Filing(ProposalKind.END, replaces=[n], reason=reason) for n in numbers)
-        return Declared([], [submit(act, filing).proposal.number for filing in filings])
+        proposals = file_retirements(act, ProposalKind.END, numbers, reason)
+        return Declared([], [proposal.number for proposal in proposals])
 
 
 def _grant(caller: Caller, ending: Ending) -> int | None:

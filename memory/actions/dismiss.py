@@ -9,8 +9,7 @@ from memory.permissions import Caller, Right
 def dismiss(caller: Caller, check: int, reason: str) -> Check:
     """Close a divergence because the entry is right."""
     with acting(caller, Right.DECIDE) as act:
-        divergence = Check.objects.find(act.project, check)
-        if not divergence.is_open:
+        if not Check.objects.find(act.project, check).is_open:
             raise WrongState(f"Check {check} is not an open divergence.")
         close_divergence(act, check, Closure.DISMISSED, clean(reason, "reason", required=True))
-        return divergence
+        return Check.objects.find(act.project, check)

@@ -118,11 +118,27 @@ def submit(act: Act, filing: Filing) -> Filed:
         if twin != outgoing:
             return Filed(twin, is_new=False)
     if not outgoing:
-        _require_room(act)
+        _require_room(act, 1)
     number = file_proposal(act, filing)
     if outgoing:
         mark_withdrawn(act, outgoing.number, f"Revised as proposal {number}.")
     return Filed(Proposal.objects.find(act.project, number), is_new=True)
+
+
+def file_retirements(
+    act: Act, kind: ProposalKind, numbers: Sequence[int], reason: str
+) -> list[Proposal]:
+    """A `retract` or `end` proposal for each of any number of entries, unless one is pending."""
+    waiting = Proposal.objects.filter(
+        project=act.project, kind=kind, status=Status.PENDING, replaces__overlap=numbers
+    )
+    filed = dict(waiting.values_list("replaces__0", "number"))
+    new = [number for number in numbers if number not in filed]
+    _require_room(act, len(new))
+    for number in new:
+        filed[number] = file_proposal(act, Filing(kind, replaces=[number], reason=reason))
+    proposals = Proposal.objects.by_number(act.project, filed.values())
+    return [proposals[filed[number]] for number in numbers]
 
 
 def _require_shape(kind: str, draft: Draft | None, replaces: Sequence[int]) -> None:
@@ -159,12 +175,12 @@ def _revised(act: Act, number: int | None) -> Proposal | None:
     return revised
 
 
-def _require_room(act: Act) -> None:
-    if act.caller.assistant:
+def _require_room(act: Act, more: int) -> None:
+    if act.caller.assistant and more:
         waiting = Proposal.objects.filter(
             author=act.caller.actor, status=Status.PENDING, batch=None
         )
-        if waiting.count() >= LIMITS.pending_proposals:
+        if waiting.count() + more > LIMITS.pending_proposals:
             raise Throttled(
                 f"An assistant is limited to {LIMITS.pending_proposals:,} pending proposals. "
                 "Withdraw some, or wait for a person to decide.",

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from memory.actions.acting import acting, current_entries
-from memory.actions.propose import submit
+from memory.actions.propose import file_retirements
 from memory.actions.steps.cascading import reaffirm
-from memory.actions.steps.filing import Filing
 from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid, WrongState
 from memory.gate.text import clean
@@ -34,8 +33,7 @@ def rule_out(act: Act, numbers: list[int], ruling: Ruling) -> list[Proposal]:
     if act.caller.acts_directly:
         retire(act, numbers, ruling)
         return []
-    filings = (Filing(ProposalKind.RETRACT, replaces=[n], reason=ruling.reason) for n in numbers)
-    return [submit(act, filing).proposal for filing in filings]
+    return file_retirements(act, ProposalKind.RETRACT, numbers, ruling.reason)
 
 
 def _suspended(act: Act, numbers: Iterable[int]) -> list[Entry]:

@@ -97,7 +97,8 @@ def _is_value(found: re.Match[str], previous: str) -> bool:
     if _IDENTIFIER.search(word) or lower in vocabulary.TOOLS or _has_no_vowel(lower):
         return True
     if word[0].isupper():
-        is_ordinary = _key(word) in _OPENERS or _ORDINARY_ENDING.search(lower)
+        is_plural = lower.endswith("s") and next_word in ("are", "were", "have", "do")
+        is_ordinary = is_plural or _key(word) in _OPENERS or _ORDINARY_ENDING.search(lower)
         return not (is_ordinary and _opens_sentence(found))
     stands_alone = not next_word or next_word in vocabulary.FUNCTION_WORDS
     return previous in vocabulary.INTRODUCERS and stands_alone and not lower.endswith("s")

@@ -14,22 +14,17 @@ from memory.models import Entry, State
 def cascade(act: Act, changed: Collection[int]) -> None:
     """Suspend or release these entries and all that derive from them, after they changed."""
     affected = graph.dependents(act.project, changed)
-    outside = {premise for entry in affected.values() for premise in entry.premises}
-    rows = Entry.objects.numbered(act.project, (outside | set(changed)) - affected.keys())
+    still_current = Entry.objects.numbered(act.project, changed).filter(state=State.CURRENT)
+    affected |= {row[0]: Dependent(*row) for row in still_current.values_list(*Dependent._fields)}
+    if not affected:
+        return
+    outside = {p for entry in affected.values() for p in entry.premises} - affected.keys()
+    rows = Entry.objects.numbered(act.project, outside)
     # For each entry: the retired one that breaks whatever rests on it, if there is one.
-    breaks: dict[int, int | None] = {}
-    unseen: set[int] = set()
-    for number, state, premises, cause in rows.values_list(
-        "number", "state", "premises", "suspended_by"
-    ):
-        breaks[number] = cause if state == State.CURRENT else number
-        if state == State.CURRENT and number in changed:
-            affected[number] = Dependent(number, premises, cause)
-            unseen.update(premises)
-    rows = Entry.objects.numbered(act.project, unseen - breaks.keys() - affected.keys())
-    for number, state, cause in rows.values_list("number", "state", "suspended_by"):
-        breaks[number] = cause if state == State.CURRENT else number
-
+    breaks: dict[int, int | None] = {
+        number: cause if state == State.CURRENT else number
+        for number, state, cause in rows.values_list("number", "state", "suspended_by")
+    }
     order = TopologicalSorter({number: entry.premises for number, entry in affected.items()})
     for number in order.static_order():
         if entry := affected.get(number):
