@@ -1,6 +1,7 @@
 """Markdown as a tree of blocks. Inline markup is left as it was written."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
@@ -13,7 +14,7 @@ MAX_DEPTH = 60
 
 _TAG_LINE = re.compile(r"</?[A-Za-z][\w-]*(\s+[\w-]+=(\"[^\"]*\"|'[^']*'))*\s*/?>\s*")
 _TYPED_BULLET = re.compile(r"^([ \t]*)[•◦▪●‣][ \t]*", re.M)
-_CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|[ \t]*<!--(?:(?!<!--).)*?-->", re.S)
+_CODE_OR_COMMENT = re.compile(r"(`[^`]*`)|(?<![ \t])[ \t]*<!--(?:(?!<!--).)*?-->", re.S)
 # Scripts that put no space between words, and so none where a line was wrapped.
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 _UNSPACED_BREAK = re.compile(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
@@ -36,7 +37,7 @@ def parse(text: str, *, file: str, first_line: int = 0) -> list[Block]:
     # Text pasted from a word processor has its own bullets, and spaces that do not break.
     text = _TYPED_BULLET.sub(r"\1- ", text.replace("\u00a0", " "))
     tokens: list[Token] = []
-    _MARKDOWN.block.parse(text, _MARKDOWN, {"last_comment_end": text.rfind("-->")}, tokens)
+    _MARKDOWN.block.parse(text, _MARKDOWN, {"no_comment_before": 0}, tokens)
     path = [Block("root", 0, 0)]
     for token in tokens:
         if token.nesting < 0:
@@ -111,22 +112,31 @@ def _aside(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
     start = state.bMarks[line] + state.tShift[line]
     if state.is_code_block(line) or not state.src.startswith("<", start):
         return False
-    last = line
-    if state.src.startswith("<!--", start) and start < state.env["last_comment_end"]:
-        kind, close = "comment", state.src.find("-->", start) + len("-->")
-        while last < end_line and state.eMarks[last] < close:
-            last += 1
-        if last == end_line or state.src[close : state.eMarks[last]].strip():
-            return False
-    elif _TAG_LINE.fullmatch(state.src, start, state.eMarks[line]):
-        kind = "tag"
+    if _TAG_LINE.fullmatch(state.src, start, state.eMarks[line]):
+        kind, last = "tag", line
     else:
+        kind, last = "comment", _last_line_of_comment(state, start, line, end_line)
+    if last == end_line:
         return False
     if not silent:
         token = state.push(kind, "", 0)
         token.map, token.content = [line, last + 1], state.src[start : state.eMarks[last]].strip()
         state.line = last + 1
     return True
+
+
+def _last_line_of_comment(state: StateBlock, start: int, line: int, end_line: int) -> int:
+    """`end_line` if no comment starts here, or if it is never closed at the end of a line."""
+    if not state.src.startswith("<!--", start) or start < state.env["no_comment_before"]:
+        return end_line
+    found = state.src.find("-->", start)
+    close = found + len("-->") if found >= 0 else len(state.src) + 1
+    last = bisect_left(state.eMarks, close, line, end_line)
+    if last < end_line and not state.src[close : state.eMarks[last]].strip():
+        return last
+    # Remembered, or a file of opening marks would be searched once for each of them.
+    state.env["no_comment_before"] = close
+    return end_line
 
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_DEPTH + 4})

@@ -63,7 +63,7 @@ class Changes:
         if item.status in DROPPED and line.status in DROPPED:
             return True
         before = (line.status, line.wording, line.context, line.details)
-        if before != (item.status, *self.digests.of_content(item.content)):
+        if before != (item.status, *self.digests.of_item(item)):
             return False
         self.held.add(line.entry)
         self.held_proposals.add(line.proposal)
@@ -200,7 +200,7 @@ class Changes:
 
     def _draft(self, statement: str, item: Item, line: Known, earlier: Proposal | None) -> Draft:
         """Only what changed in the source is proposed. The rest stays as it was decided here."""
-        _, context, details = self.digests.of_content(item.content)
+        _, context, details = self.digests.of_item(item)
         asked = Content.of(earlier) if earlier and earlier.has_statement else None
         draft = Draft(statement)
         if placed := item.content if context != line.context else asked:

@@ -39,6 +39,7 @@ class Item:
     row: Row
     successors: tuple["Item", ...] = ()
     fingerprint: str = ""
+    digests: tuple[str, str, str] | None = None
     # What it stands for in the record, to be remembered until the next import.
     entry: int | None = None
     proposal: int | None = None

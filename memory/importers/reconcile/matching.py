@@ -40,7 +40,8 @@ def wording(statement: str) -> str:
     text = unicodedata.normalize("NFC", statement)
     if "```" in text or "~~~" in text:
         return "\n".join(line.rstrip() for line in text.strip().split("\n") if line.strip())
-    return _SPACE_BY_UNSPACED.sub("", " ".join(text.split()))
+    text = " ".join(text.split())
+    return text if text.isascii() else _SPACE_BY_UNSPACED.sub("", text)
 
 
 def match(old: Sequence[Line], new: Sequence[Line]) -> dict[int, int]:

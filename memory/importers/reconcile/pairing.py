@@ -68,7 +68,7 @@ def _exported(entry: Entry, item: Item | None, format: str, digests: Digests) ->
     wording, context, details = digests.of_content(Content.of(entry))
     status = "current"
     if item:
-        as_written = digests.of_content(item.content)
+        as_written = digests.of_item(item)
         if entry.erased:
             wording, context, details = as_written
         elif format == export.FORMAT:
@@ -85,5 +85,5 @@ def is_exported(line: Known) -> bool:
 
 
 def _as_line(item: Item, digests: Digests) -> Line:
-    statement, context = item.content.statement, item.content.context
-    return Line(digests.of(statement), digests.of(context), statement, item.record.key)
+    wording, context, _ = digests.of_item(item)
+    return Line(wording, context, item.content.statement, item.record.key)

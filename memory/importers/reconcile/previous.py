@@ -1,5 +1,6 @@
 """A source's previous import, and what has become of each of its records since."""
 
+import functools
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -67,6 +68,8 @@ class Digests:
 
     def __init__(self, project: Project) -> None:
         self._key = keys.unseal(Head.objects.get(project=project).sealed_fingerprint_key)
+        # Most records share their context and their details with the one before.
+        self._of_shared = functools.lru_cache(maxsize=64)(self.of)
 
     def of(self, text: str) -> str:
         # Hashed first, because a fingerprint ignores letter case, and here that is a change.
@@ -75,7 +78,12 @@ class Digests:
 
     def of_content(self, content: Content) -> tuple[str, str, str]:
         details = " | ".join([content.subject, *content.ends, *sorted(content.tags)])
-        return self.of(content.statement), self.of(content.context), self.of(details)
+        context = self._of_shared(content.context)
+        return self.of(content.statement), context, self._of_shared(details)
+
+    def of_item(self, item: Item) -> tuple[str, str, str]:
+        item.digests = item.digests or self.of_content(item.content)
+        return item.digests
 
 
 def stored(item: Item, digests: Digests) -> Stored:
@@ -86,7 +94,7 @@ def stored(item: Item, digests: Digests) -> Stored:
         item.locator,
         record.line,
         item.status,
-        *digests.of_content(item.content),
+        *digests.of_item(item),
         cut(record.raw, item.content.statement),
         item.entry,
         item.proposal,

@@ -104,7 +104,9 @@ class Command(base.Command):
 
     def _print(self, line: str) -> None:
         """File names and notes are other people's text, which must not drive the terminal."""
-        self.stdout.write("".join(c if c.isprintable() else "?" for c in line))
+        line = "".join(c if c.isprintable() else "?" for c in line)
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write(line.encode(encoding, "replace").decode(encoding))
 
 
 def _caller(slug: str, username: str) -> Caller:
