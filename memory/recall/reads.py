@@ -38,7 +38,8 @@ class Clearance(NamedTuple):
 def get_entry(caller: Caller, number: int) -> Entry:
     with reading(caller) as release:
         entry = release.get(number)
-        release.note(ReceiptKind.ENTRY, {"id": number}, [entry, *entry.successors])
+        quoted = [successor for successor in entry.successors if not successor.is_suspended]
+        release.note(ReceiptKind.ENTRY, {"id": number}, [entry, *quoted])
         return entry
 
 
@@ -72,7 +73,7 @@ def list_entries(
     if state not in (*State.values, ALL):
         raise Invalid(f"The state must be one of {', '.join(State.values)}, {ALL}.", field="state")
     with reading(caller) as release:
-        rows = _selected(release.project, state, as_of).of(release.project, after=after)
+        rows = _selected(release.project, state, as_of) & _after(release.project, after)
         numbers = list(rows.order_by("pk").values_list("number", flat=True)[: limit + 1])
         as_current = state == State.CURRENT and as_of is None
         entries = (release.current if as_current else release.archived)(numbers[:limit])
@@ -85,7 +86,7 @@ def pages_of(release: Release, rows: QuerySet[Entry]) -> Iterator[list[int]]:
     """The numbers of any amount of entries, a page at a time, for `current` or `archived`."""
     after = 0
     while numbers := list(
-        rows.of(release.project, after=after)
+        (rows & _after(release.project, after))
         .order_by("pk")
         .values_list("number", flat=True)[:STREAM_PAGE]
     ):
@@ -123,6 +124,10 @@ def record_choice(caller: Caller, receipt: uuid.UUID, entry: int, reason: str) -
     )
 
 
+def _after(project: Project, number: int) -> QuerySet[Entry]:
+    return Entry.objects.of(project, after=number)
+
+
 def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> QuerySet[Entry]:
     entries = Entry.objects.all()
     if as_of is None:
@@ -130,7 +135,7 @@ def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> 
             return entries.filter(state=state, suspended_by=None)
         return entries if state == ALL else entries.filter(state=state)
     if state == State.CURRENT:
-        return in_force(project, as_of)
+        return in_force(project, as_of).exclude(suspended_at__lte=as_of)
     if state == ALL:
         return entries.filter(
             Q(state=State.CURRENT) | Q(retired_at__isnull=False), since__lte=as_of

@@ -15,6 +15,8 @@ from memory.search import Found, Hit, Shelf
 
 # Hits fetched beyond the limit, for those that turn out to be withheld or already served.
 SPARE_HITS = 5
+# Matches that serve nothing do not use up the limit, but a page reports only so many of them.
+MOST_PASSED_OVER = 20
 
 
 class Cursor(NamedTuple):
@@ -132,26 +134,25 @@ class _Page:
         return position
 
     def _fill_hits(self, found: Found, position: int) -> tuple[Found, int]:
-        taken = 0
-        while taken < self.question.limit:
+        limit, taken, passed_over = self.question.limit, 0, 0
+        while (wanted := min(limit - taken, max(limit, MOST_PASSED_OVER) - passed_over)) > 0:
             if position >= len(found.hits):
-                more = (
-                    self._find(2 * position + self.question.limit)
-                    if position < found.total
-                    else found
-                )
+                more = self._find(2 * position + limit) if position < found.total else found
                 if len(more.hits) <= position:
                     return Found(found.hits, min(found.total, position)), position
                 found = more
-            hits = found.hits[position:][: self.question.limit - taken]
-            for hit, entry, heirs in self._resolve(hits):
+            for hit, entry, heirs in self._resolve(found.hits[position:][:wanted]):
+                served_before = len(self.answer.entries)
                 is_news = not self.settled.issuperset(heirs) or not heirs
                 reason = None if heirs == [hit.number] else "substituted"
                 if not self._take(heirs, reason, self.question.budget):
                     return found, position
                 if entry and not entry.is_current:
                     self._substitute(entry, heirs)
-                taken += is_news
+                if len(self.answer.entries) > served_before:
+                    taken += 1
+                elif is_news:
+                    passed_over += 1
                 position += 1
         return found, position
 

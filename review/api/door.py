@@ -79,7 +79,8 @@ class Api(NinjaAPI):
 
     def on_exception(self, request: HttpRequest, exc: Any) -> HttpResponse:
         # Ninja wraps what the parser raises.
-        error = exc.__cause__ if isinstance(exc, HttpError) and exc.__cause__ else exc
+        wraps = isinstance(exc, HttpError) and isinstance(exc.__cause__, Exception)
+        error: Any = exc.__cause__ if wraps else exc
         return problems.response_for(problems.problem_of(error), error)
 
     def validation_error_from_error_contexts(
@@ -87,7 +88,7 @@ class Api(NinjaAPI):
     ) -> ValidationError:
         """Names fields as the client wrote them, without the name of the view's argument."""
         raise problems.Misshapen(
-            {**fault, "loc": fault["loc"][context.model.__ninja_param_source__ in _NESTED :]}
+            fault if _is_flat(context) else {**fault, "loc": fault["loc"][1:]}
             for context in error_contexts
             for fault in context.pydantic_validation_error.errors(include_input=False)
         )
@@ -112,7 +113,8 @@ class Api(NinjaAPI):
         return document
 
 
-_NESTED = ("body", "query", "form")
+def _is_flat(context: ValidationErrorContext) -> bool:
+    return context.model.__ninja_param_source__ in ("path", "file")
 
 
 def without_null(schema: dict[str, Any]) -> dict[str, Any]:

@@ -50,9 +50,7 @@ def recall_entries(
 
 
 def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
-    as_of = query.as_of
-    if as_of and not isinstance(as_of, datetime.datetime):
-        as_of = caller.project.end_of(as_of)
+    as_of = _moment(caller, query.as_of) if query.as_of else None
     after = cursors.position("entries", query.cursor)
     page = reads.list_entries(
         caller, state=query.state, as_of=as_of, limit=query.limit, after=after
@@ -61,6 +59,10 @@ def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
         items=[presenting.entry(caller.project, row) for row in page.entries],
         next=cursors.following("entries", page.next),
     )
+
+
+def _moment(caller: Caller, when: datetime.date) -> datetime.datetime:
+    return when if isinstance(when, datetime.datetime) else caller.project.end_of(when)
 
 
 def get_entry(caller: Caller, number: int) -> replies.Entry:

@@ -36,13 +36,13 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
     return problems.response_for(problems.problem(404, "no_such_route", detail))
 
 
-_patterns, *_namespace = api.urls
+_patterns, _app, _namespace = api.urls
 for _pattern in _patterns:
     assert isinstance(_pattern, URLPattern)
     _pattern.callback = without_sign_in(_pattern.callback)
 
 urlpatterns = [
     path("", without_sign_in(reference), name="api_reference"),
-    path("", (_patterns, *_namespace)),  # type: ignore[call-overload]
+    path("", (_patterns, _app, _namespace)),
     re_path("", no_such_route),
 ]

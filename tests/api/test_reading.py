@@ -11,6 +11,7 @@ from memory.ledger.verify import verify
 from memory.models import Receipt
 from tests.api.calling import addition, kinds, row, statements
 from tests.support.acts import add, approve, correct, retraction
+from tests.support.importing import bring
 
 
 def test_an_old_time_finds_only_the_newest_along_a_chain(api, member, lead):
@@ -42,8 +43,7 @@ def test_two_entries_with_one_subject_are_served_together(api, project, member, 
 
 def test_a_small_budget_puts_pins_first_cuts_nothing_and_leads_to_the_rest(api, member, lead):
     texts = [f"Invoice rule {n} applies to everyone." for n in range(300)]
-    for text in texts:
-        add(member, text)
+    bring(lead, "".join(f"- {text}\n" for text in texts), adopt=True)
     curate(lead, add(member, "Be kind.").number, pinned=True)
 
     page = api.get("recall", q="invoice", budget=200, limit=500)
@@ -74,6 +74,7 @@ def test_dependents_are_withheld_until_confirmed(api, project, member, lead):
     assert [withheld["why"] for withheld in after["withheld"]] == ["suspended"] * 8
     assert [change["how"] for change in after["changes"]] == ["suspended"] * 8
     assert statements(api.get("entries")["items"]) == ["The trial lasts 30 days"]
+    assert len(api.get("entries", as_of=clock.now().isoformat())["items"]) == 1
     assert kinds(api.get("entries/2")["marks"]) == ["suspended"]
     api.post("proposals", addition("More follows", derived_from=[2]), 409)
 
