@@ -9,11 +9,35 @@ from django.db import connection
 from memory import clock
 from memory.errors import Refusal, Throttled
 from memory.limits import LIMITS
-from memory.models import Door, Token
+from memory.models import Actor, Assistant, Door, Membership, Person, Project, Token
 from memory.permissions import Caller
+from memory.recall.rows import columns, fetch, instances
 
 PREFIX = "crg_"
 LAST_USE_PRECISION = datetime.timedelta(minutes=1)
+
+_JOINED = (Token, Project, Assistant, Actor, Membership, Person)
+_HOLDER = f"""
+    SELECT {columns(_JOINED)} FROM memory_token
+    JOIN memory_project ON memory_project.id = memory_token.project_id
+    JOIN memory_assistant ON memory_assistant.actor_id = memory_token.assistant_id
+    JOIN memory_actor ON memory_actor.id = memory_assistant.actor_id
+    JOIN memory_membership ON memory_membership.actor_id = memory_assistant.owner_id
+    JOIN memory_person ON memory_person.id = memory_membership.person_id
+    WHERE digest = %s
+"""
+
+_COUNT = """
+    INSERT INTO memory_usage AS used (actor_id, minute, reads, writes)
+    VALUES (%s, %s, %s, %s)
+    ON CONFLICT (actor_id) DO UPDATE SET
+        minute = greatest(used.minute, excluded.minute),
+        reads = excluded.reads + (used.minute >= excluded.minute)::int * used.reads,
+        writes = excluded.writes + (used.minute >= excluded.minute)::int * used.writes
+    RETURNING reads, writes
+"""
+# A count that is lost in a crash does no harm, so its commit need not wait for the disk.
+_UNHURRIED = ", set_config('synchronous_commit', 'off', true)"
 
 
 class BadToken(Refusal):
@@ -38,19 +62,18 @@ def bearer(authorization: str) -> str:
 
 
 def authenticate(secret: str, door: Door) -> Caller:
-    tokens = Token.objects.select_related("project", "assistant__actor", "assistant__owner__person")
-    token = tokens.filter(digest=digest(secret)).first()
-    if token is None:
+    rows = fetch(_HOLDER, digest(secret))
+    if not rows:
         raise BadToken("This token is not known.")
-    assistant, owner = token.assistant, token.assistant.owner
+    token, project, assistant, actor, owner, person = instances(_JOINED, rows[0])
     if not token.is_live or not assistant.is_active:
         raise BadToken("This token has expired or been revoked.")
-    if not owner.is_active or not owner.person.is_active:
+    if not owner.is_active or not person.is_active:
         raise BadToken("This token's owner is no longer in the project.")
     now = clock.now()
     if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
-    return Caller(token.project, assistant.actor, door, owner.role, owner.person, assistant)
+    return Caller(project, actor, door, owner.role, person, assistant)
 
 
 def count_request(caller: Caller, *, writing: bool) -> None:
@@ -58,20 +81,8 @@ def count_request(caller: Caller, *, writing: bool) -> None:
     if caller.assistant is None:
         return
     minute, second = divmod(int(clock.now().timestamp()), 60)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            INSERT INTO memory_usage AS used (actor_id, minute, reads, writes)
-            VALUES (%s, %s, %s, %s)
-            ON CONFLICT (actor_id) DO UPDATE SET
-                minute = greatest(used.minute, excluded.minute),
-                reads = excluded.reads + (used.minute >= excluded.minute)::int * used.reads,
-                writes = excluded.writes + (used.minute >= excluded.minute)::int * used.writes
-            RETURNING reads, writes
-            """,
-            [caller.actor.pk, minute, int(not writing), int(writing)],
-        )
-        reads, writes = cursor.fetchone()
+    sql = _COUNT if connection.in_atomic_block else _COUNT + _UNHURRIED
+    [(reads, writes, *_)] = fetch(sql, caller.actor.pk, minute, int(not writing), int(writing))
     used, limit, what = (
         (writes, LIMITS.writes_per_minute, "writes")
         if writing

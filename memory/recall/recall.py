@@ -109,7 +109,7 @@ class _Page:
     def fill(self) -> None:
         question, answer = self.question, self.answer
         start = question.cursor or Cursor()
-        pins = self._pins() if question.pins else []
+        pins = self.release.pins() if question.pins else []
         found = self._find(start.hits + question.limit + SPARE_HITS + len(pins))
         first_hits = found.hits[start.hits :][: question.limit]
         self._load([*pins[start.pins :], *(hit.number for hit in first_hits)])
@@ -212,10 +212,6 @@ class _Page:
     def _load(self, numbers: list[int]) -> None:
         if new := [number for number in numbers if number not in self.loaded]:
             self.loaded |= dict.fromkeys(new) | self.release.load(new)
-
-    def _pins(self) -> list[int]:
-        pinned = Entry.objects.of(self.release.project).filter(pinned=True, state=State.CURRENT)
-        return list(pinned.order_by("pk").values_list("number", flat=True))
 
     def _find(self, limit: int) -> Found:
         project, q, sources = self.release.project, self.question.q.strip(), self.question.sources

@@ -9,12 +9,20 @@ from memory.actions.acting import settle_due_dates
 from memory.errors import NotFound, Tampered
 from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
-from memory.models import Actor, Alert, Entry, Head, ReceiptKind
+from memory.models import Actor, Alert, Entry, ReceiptKind
+from memory.models.numbered import MAX_NUMBER, row_id, whole_rows
 from memory.permissions import Caller, Right
 from memory.recall.marks import DOUBTFUL, attach_marks
 from memory.recall.receipts import Slip
+from memory.recall.rows import fetch
 
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
+
+_HEAD = "SELECT seq, hash FROM memory_head WHERE project_id = %s"
+_PINS = """
+    SELECT number FROM memory_entry
+    WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+"""
 
 
 class Position(NamedTuple):
@@ -28,7 +36,7 @@ class Release:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.project = caller.project
-        self.head = Position(*Head.objects.values_list("seq", "hash").get(project=self.project))
+        self.head = Position(*fetch(_HEAD, self.project.pk)[0])
         # Entries that do not match the ledger, and why. They are never handed out.
         self.altered: dict[int, str] = {}
         self.slip: Slip | None = None
@@ -46,6 +54,10 @@ class Release:
         attach_marks(self.project, list(intact.values()))
         self._attach_names(list(intact.values()))
         return intact
+
+    def pins(self) -> list[int]:
+        first, last = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
+        return [number for (number,) in fetch(_PINS, first, last)]
 
     def why_withheld(self, number: int, entry: Entry | None, *, strict: bool = False) -> str | None:
         """Why an entry that `load` was asked for may not be served as current, if it may not."""
@@ -88,7 +100,7 @@ class Release:
     def _attach_names(self, entries: Sequence[Entry]) -> None:
         named = [(e, role, getattr(e, f"{role}_id")) for e in entries for role in _NAMED]
         if missing := {pk for _, _, pk in named if pk} - self._actors.keys():
-            self._actors |= Actor.objects.in_bulk(missing)
+            self._actors |= {actor.pk: actor for actor in whole_rows(Actor, list(missing))}
         for entry, role, pk in named:
             if pk:
                 setattr(entry, role, self._actors[pk])

@@ -1,9 +1,16 @@
-import pytest
+import contextlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from django.db import connection
+
+from memory.actions.accept import accept
 from memory.actions.assistants import set_may_end
 from memory.actions.dismiss import dismiss
 from memory.actions.refuse import refuse
 from memory.errors import Refusal
+from memory.gate.assessment import assess
 from memory.gate.content import Ending
 from tests.api.calling import addition, kinds, replacement, row, statements
 from tests.support.acts import add, approve, assert_verifies, pending, retraction
@@ -181,3 +188,24 @@ def test_an_episode_is_kept_word_for_word_and_never_recalled(api, project, lead)
     assert api.get("entries/1")["episodes"] == [episode["id"]]
     assert api.get(f"episodes/{episode['id']}")["text"] == text
     assert api.recalled("pears ripen") == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_of_two_rivals_accepted_at_once_exactly_one_wins(api, project, member, lead, second_lead):
+    add(member, "Use room 4")
+    rivals = [row(project, api.post("proposals", replacement([1], f"Use room {n}"))) for n in "56"]
+    ready = threading.Barrier(2)
+
+    def decide(decider, proposal):
+        seen = assess(project, proposal).digest
+        ready.wait()
+        with contextlib.closing(connection), contextlib.suppress(Refusal):
+            accept(decider, proposal.number, seen=seen)
+
+    with ThreadPoolExecutor(2) as leads:
+        list(leads.map(decide, (lead, second_lead), rivals))
+
+    outcomes = {item["status"]: item["statement"] for item in api.get("proposals")["items"]}
+    assert outcomes.keys() == {"accepted", "outdated"}
+    assert api.recalled("room") == [outcomes["accepted"]]
+    assert_verifies(project)

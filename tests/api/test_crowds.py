@@ -54,7 +54,7 @@ def test_eight_writers_store_every_proposal_up_to_the_limit(site):
 def test_the_read_limit_is_shared_by_the_workers(site):
     with client_of(site, new_token(site, "reader")) as api, ThreadPoolExecutor(8) as readers:
         # The count starts again each minute, so only a run within one minute tells anything.
-        while True:
+        for _ in range(10):
             time.sleep(60 - second if (second := time.time() % 60) > 57 else 0)
             minute = time.time() // 60
             replies = list(readers.map(lambda _: api.get("head"), range(READS_LIMIT + 10)))
