@@ -11,7 +11,7 @@ from memory import search
 from memory.gate.text import clean_query
 from memory.history.archived import MOST_MATCHES
 from memory.models import Entry, Event, Project
-from memory.models.numbered import MAX_NUMBER, row_id
+from memory.models.numbered import row_id
 from memory.recall.reads import in_force
 from memory.recall.release import Release
 
@@ -68,7 +68,7 @@ def as_of(
     """What was in force when that day ended. With `q`, the best matches first."""
     project = release.project
     moment = project.end_of(day)
-    rows = in_force(project, moment).values_list("number", flat=True)
+    rows = in_force(project, moment).filter(project=project).values_list("number", flat=True)
     if q := clean_query(q):
         ranked = [hit.number for hit in search.find(project.pk, q, limit=MOST_MATCHES).hits]
         stood = set(rows.filter(pk__in=[row_id(project.pk, number) for number in ranked]))
@@ -96,9 +96,9 @@ def _suspended_at(project: Project, numbers: list[int], moment: datetime.datetim
 # or at one that ended in it with nothing in its place. Changes and removals come before additions.
 _ENDS = """
     SELECT number FROM memory_entry AS e
-    WHERE id BETWEEN %(base)s AND %(top)s AND (
+    WHERE project_id = %(project)s AND (
         since BETWEEN %(start)s AND %(end)s AND (state = 'current' OR retired_at > %(end)s)
-        OR retired_at BETWEEN %(start)s AND %(end)s AND NOT EXISTS (
+        OR retired_at BETWEEN %(start)s AND %(end)s AND decided_by_id IS NOT NULL AND NOT EXISTS (
             SELECT FROM unnest(e.replaced_by) AS heir WHERE (
                 SELECT since BETWEEN %(start)s AND %(end)s
                     AND (state = 'current' OR retired_at IS NOT NULL)
@@ -133,7 +133,7 @@ def between(
     end = project.end_of(last)
     period = {
         "base": row_id(project.pk, 0),
-        "top": row_id(project.pk, MAX_NUMBER),
+        "project": project.pk,
         "start": project.start_of(first),
         "end": end,
     }

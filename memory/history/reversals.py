@@ -1,12 +1,13 @@
 """Decisions that did not hold: changed more than once, or back to an earlier statement."""
 
 import datetime
+import heapq
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import QuerySet
 
 from memory.history.archived import Filters, retirements
 from memory.history.lineage import Member, Step, count_changes, count_reversals, lineages, steps
@@ -15,6 +16,7 @@ from memory.recall.release import Release
 
 WALKED_AT_ONCE = 100
 STEPS_SHOWN = 5
+UNDATED = datetime.datetime.min.replace(tzinfo=datetime.UTC)
 
 
 class Reversed(NamedTuple):
@@ -62,7 +64,7 @@ def reversed_decisions(
 def _unsettled(
     project: Project, start: datetime.date | None, end: datetime.date | None
 ) -> Iterator[list[Member]]:
-    suspects = iter(_suspects(project, start, end))
+    suspects = _suspects(project, start, end)
     seen: set[int] = set()
     while numbers := list(islice((n for n in suspects if n not in seen), WALKED_AT_ONCE)):
         for lineage in lineages(project, numbers):
@@ -73,21 +75,31 @@ def _unsettled(
 
 def _suspects(
     project: Project, start: datetime.date | None, end: datetime.date | None
-) -> list[int]:
+) -> Iterator[int]:
     """Every reversed lineage has a replacement that was itself changed, or a revival."""
     changed_again = (
         retirements(project, Filters(start=start, end=end))
         .exclude(state=State.EXPIRED)
         .exclude(replaces=[])
     )
-    revivals = Entry.objects.of(project).filter(revives__isnull=False)
+    revivals = Entry.objects.of(project).filter(revives__isnull=False).order_by("-since", "-pk")
     if start:
         revivals = revivals.filter(since__gte=project.start_of(start))
     if end:
         revivals = revivals.filter(since__lte=project.end_of(end))
-    both = (
-        changed_again.order_by()
-        .values_list("number", "retired_at")
-        .union(revivals.values_list("number", "since"), all=True)
+    dated = heapq.merge(
+        _as_needed(changed_again.values_list("retired_at", "number")),
+        _as_needed(revivals.values_list("since", "number")),
+        key=lambda row: row[0] or UNDATED,
+        reverse=True,
     )
-    return [n for n, _ in both.order_by(F("retired_at").desc(nulls_last=True), "-number")]
+    return (number for _, number in dated)
+
+
+def _as_needed(rows: QuerySet[Entry, Any]) -> Iterator[Any]:
+    """In ever larger slices, so that the first page does not pay for all the others."""
+    done, size = 0, 2 * WALKED_AT_ONCE
+    while len(found := list(rows[done : done + size])) == size:
+        yield from found
+        done, size = done + size, size * 4
+    yield from found
