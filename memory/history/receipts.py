@@ -129,6 +129,8 @@ def _served(receipt: Receipt, number: int, entry: Entry | None) -> Item:
 def _why_served(receipt: Receipt, number: int) -> str:
     if why := receipt.account.get("why", {}).get(str(number)):
         return _WHY_SERVED.get(why, str(why))
+    if receipt.asked.get("erased"):
+        return _WHY_SERVED[receipt.kind]
     if receipt.kind == ReceiptKind.ENTRY and receipt.asked.get("id") != number:
         return "It was the successor of the entry that was asked for."
     if receipt.kind == ReceiptKind.RECALL and not any(map(receipt.asked.get, ("q", "sources"))):

@@ -3,8 +3,12 @@ import io
 
 import pytest
 
-from memory.models import Entry, Receipt
-from tests.history.stories import change, text_of
+from memory.actions.record_check import record_check
+from memory.models import Entry, Event, Receipt
+from memory.recall.reads import record_choice
+from memory.recall.recall import Question, recall
+from tests.history.stories import change, section, text_of
+from tests.ledger.tampering import erase_all
 from tests.support.acts import add, approve, retraction, served
 
 P = "/p/orchard"
@@ -65,3 +69,29 @@ def test_a_download_takes_the_pages_filters_and_opens_in_a_spreadsheet(lead, mem
     [row] = csv.DictReader(io.StringIO(text))
     assert row["stopped_saying"] == "Café closes at 17:00"
     assert Receipt.objects.get().asked == {"format": "history", "how": "retracted"}
+
+
+def test_an_erased_text_is_on_no_page_and_in_no_download(lead, member, assistant, signed_in):
+    entry = add(member, "Ada lives at 12 Mill Lane")
+    record_check(member, entry.number, "differs", says="not: Ada lives at 12 Mill Lane")
+    answer = recall(assistant, Question("Ada lives at 12 Mill Lane"))
+    record_choice(assistant, answer.receipt, entry.number, "Ada lives at 12 Mill Lane")
+    change(lead, member, entry, "Ada has moved", "Ask Ada")
+    erase_all(lead, "entry", entry.number)
+    client = signed_in(lead)
+    receipt = f"receipts/{answer.receipt}/"
+    for page in [*FOR_ALL, receipt]:
+        response = client.get(f"{P}/{page}")
+        assert response.status_code == 200
+        assert b"Mill" not in response.getvalue(), page
+    assert "asked a question that was erased" in text_of(client.get(f"{P}/{receipt}"))
+    assert "erased became Ada has moved" in text_of(client.get(f"{P}/entries/1/lineage/"))
+
+
+def test_every_kind_of_event_in_a_trace_has_its_sentence(story, auditor, signed_in):
+    client = signed_in(auditor)
+    types = set(Event.objects.values_list("type", flat=True))
+    for number in Entry.objects.values_list("number", flat=True):
+        happened = section(client.get(f"{P}/entries/{number}/trace/"), "happened")
+        assert "It became current" in happened
+        assert not [name for name in types if name in happened]

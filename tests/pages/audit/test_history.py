@@ -4,8 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memory import clock
+from memory import clock, tokens
+from memory.actions.assistants import add_assistant
+from memory.actions.declare_ending import declare_ending
 from memory.gate.content import Ending
+from memory.models import Door
 from tests.history.stories import at, change, rows_of, text_of
 from tests.support.acts import add, approve, correct, retraction
 
@@ -90,6 +93,16 @@ def test_an_entry_that_reached_its_date_is_nobodys_call(lead, signed_in):
     [row] = rows_of(signed_in(lead).get(HISTORY))
     assert "ended by itself" in row
     assert "call" not in row
+
+
+def test_an_ending_by_an_assistant_names_its_door_and_the_lead_who_allowed_it(lead, signed_in):
+    token = add_assistant(lead, "ci", lead.person, may_end=True).secret
+    add(lead, "Freeze the schema", ends=Ending("work", "OPS-142"))
+    declare_ending(tokens.authenticate(token, Door.MCP), Ending("work", "OPS-142"), "merged")
+    [row] = rows_of(signed_in(lead).get(HISTORY))
+    assert "on ci’s call, because: merged" in row
+    assert "right to end granted by lena" in row
+    assert "ended through MCP" in row
 
 
 def test_markup_in_a_statement_or_a_reason_stays_text(lead, member, signed_in):
