@@ -52,13 +52,18 @@ def reversed_decisions(
         Reversed(
             count_changes(lineage),
             count_reversals(lineage),
-            Counter(actors[m.decided_by] for m in lineage if m.was_changed).most_common(),
+            _deciders(lineage, actors),
             [step_of[m.number] for m in lineage[-STEPS_SHOWN:] if m.number in step_of],
             max(len(lineage) - STEPS_SHOWN, 0),
         )
         for lineage in page
     ]
     return Report(rows, len(found) > limit)
+
+
+def _deciders(lineage: list[Member], actors: dict[int, Actor]) -> list[tuple[Actor, int]]:
+    counts = Counter(member.decided_by for member in lineage if member.was_changed)
+    return [(actors[pk], count) for pk, count in counts.most_common() if pk in actors]
 
 
 def _unsettled(

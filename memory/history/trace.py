@@ -25,6 +25,8 @@ from memory.permissions import Right
 from memory.recall.receipts import visible_receipts
 from memory.recall.release import Release
 
+MATCHES_SHOWN = 10
+
 
 class Moment(NamedTuple):
     """A signed event, with the check or proposal that it is about."""
@@ -69,6 +71,7 @@ class Trace:
     episodes: list[Episode]
     # In the ledger's order.
     moments: list[Moment]
+    matches_left_out: int
     window: Window | None
     readers: list[Reader]
     # Reads whose receipts are no longer kept. Counted for those who may see everyone's.
@@ -88,15 +91,19 @@ def trace(release: Release, number: int) -> Trace:
     project, entry = release.project, release.get(number)
     episodes = list(Episode.objects.numbered(project, entry.episodes).order_by("pk"))
     require_intact(project, episodes)
-    moments = _moments(release, entry)
-    window = _window(entry, moments)
+    everything = _moments(release, entry)
+    window = _window(entry, everything)
+    moments = _without_routine_checks(everything, window)
+    for model in (Check, Proposal):
+        require_intact(project, list({m.row for m in moments if isinstance(m.row, model)}))
     readers = _readers(release, entry, window)
     forgotten = 0
     if release.caller.may(Right.AUDIT):
         ever = Readership.objects.filter(entry=entry).aggregate(reads=Sum("reads", default=0))
         forgotten = max(ever["reads"] - sum(reader.reads for reader in readers), 0)
     premises = list(release.load(entry.premises).values())
-    return Trace(entry, premises, episodes, moments, window, readers, forgotten)
+    left_out = len(everything) - len(moments)
+    return Trace(entry, premises, episodes, moments, left_out, window, readers, forgotten)
 
 
 def reads_in(release: Release, entry: Entry, window: Window) -> QuerySet[Receipt]:
@@ -117,15 +124,19 @@ def _receipts_serving(release: Release, entry: Entry) -> QuerySet[Receipt]:
 
 def _moments(release: Release, entry: Entry) -> list[Moment]:
     project = release.project
-    checks = list(entry.checks.all())
     concerning = Q(pk=entry.proposal_id) | Q(replaces__contains=[entry.number])
-    proposals = list(Proposal.objects.filter(concerning, project=project))
-    require_intact(project, checks)
-    require_intact(project, proposals)
-    rows: list[Entry | Check | Proposal] = [entry, *checks, *proposals]
+    proposals = Proposal.objects.filter(concerning, project=project)
+    rows: list[Entry | Check | Proposal] = [entry, *entry.checks.all(), *proposals]
     about = {f"{row._meta.model_name}:{row.number}": row for row in rows}
     events = Event.objects.filter(project=project, subject__in=about).select_related("actor")
     return [Moment(event, about[event.subject]) for event in events.order_by("number")]
+
+
+def _without_routine_checks(moments: list[Moment], window: Window | None) -> list[Moment]:
+    """An assistant may confirm an entry every day, which would bury all else."""
+    matches = [moment for moment, check in _checks(moments) if check.outcome == Outcome.MATCHES]
+    routine = set(matches[:-MATCHES_SHOWN]) - {window.last_match if window else None}
+    return [moment for moment in moments if moment not in routine]
 
 
 def _window(entry: Entry, moments: list[Moment]) -> Window | None:

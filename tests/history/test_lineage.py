@@ -3,6 +3,7 @@ import pytest
 from memory.gate.content import Ending
 from memory.history.lineage import count_changes, count_reversals, lineages
 from memory.history.reversals import reversed_decisions
+from memory.models import Entry
 from memory.recall.release import reading
 from tests.history.stories import at, bring_back, change
 from tests.support.acts import add, approve, correct, retraction
@@ -64,6 +65,13 @@ def test_one_change_is_no_reversal_even_as_a_merge_or_between_restatements(lead,
     assert latest(lead) == []
     approve(lead, retraction(member, room))
     assert [row.changes for row in report(lead).lineages] == [2]
+
+
+def test_a_row_that_lost_its_decider_does_not_break_the_report(lead, member):
+    change(lead, member, add(member, "Blue"), "Green", "Red")
+    Entry.objects.filter(number=1).update(decided_by=None)
+    [row] = report(lead).lineages
+    assert [step.entry.number for step in row.steps] == [2, 3]
 
 
 def test_a_replacement_that_later_expired_was_changed_only_once(lead, member):

@@ -67,6 +67,14 @@ def test_a_dismissed_divergence_opens_a_window_only_once_the_entry_is_corrected(
     assert traced(lead, entry).window.opened.row == check
 
 
+def test_routine_checks_are_counted_and_the_last_before_the_doubt_is_kept(entry, lead, member):
+    for outcome in ["matches"] * 3 + ["gone"] + ["matches"] * 12:
+        record_check(member, entry.number, outcome)
+    found = traced(lead, entry)
+    assert [m.row.number for m in found.moments[1:]] == [3, 4, *range(7, 17)]
+    assert found.matches_left_out == 4
+
+
 def test_a_member_is_shown_only_their_own_assistants_reads(entry, project, member, assistant):
     served(assistant, "room")
     assert [reader.actor.name for reader in traced(member, entry).readers] == ["scheduler-bot"]
