@@ -8,6 +8,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Lower
+from django.utils.crypto import salted_hmac
 from simple_history.models import HistoricalRecords
 
 from memory import clock
@@ -42,6 +43,13 @@ class Person(AbstractUser):
     """An account. A site admin manages accounts and projects, and has no rights inside one."""
 
     is_admin = models.BooleanField(default=False)
+    # By a site admin, the operator, a mailed code or single sign-on. A lead's word is not enough.
+    email_confirmed = models.BooleanField(default=False)
+    # Sign-ins and password links are good only for the epoch in which they began.
+    sign_in_epoch = models.IntegerField(default=0)
+    wants_digest = models.BooleanField(default=False)
+    # What their digests have covered so far: see `memory.digest`.
+    digest_bookmark = models.JSONField(default=dict)
 
     class Meta:
         verbose_name_plural = "people"
@@ -51,6 +59,10 @@ class Person(AbstractUser):
                 Lower("email"), condition=~Q(email=""), name="one_person_per_email"
             ),
         ]
+
+    def get_session_auth_hash(self) -> str:
+        value = f"{self.sign_in_epoch}:{self.password}"
+        return salted_hmac("corrigenda.sign-in", value, algorithm="sha256").hexdigest()
 
 
 class Project(models.Model):

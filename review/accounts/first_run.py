@@ -12,6 +12,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from memory.actions.people import create_person
 from memory.models import Person
+from review.accounts.forms import PASSWORD_ADVICE
 from review.pages.forms import Text, posted, render_form
 from review.pages.projects import ProjectForm
 
@@ -22,7 +23,7 @@ class FirstRunForm(ProjectForm):
     password = forms.CharField(
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
-        help_text="At least 8 characters.",
+        help_text=PASSWORD_ADVICE,
     )
     field_order = ["username", "email", "password", "name"]
 
@@ -46,7 +47,11 @@ def first_run(request: HttpRequest, key: str) -> HttpResponse:
                 return redirect("home")
             given = form.cleaned_data
             person = create_person(
-                given["username"], email=given["email"], password=given["password"], is_admin=True
+                given["username"],
+                email=given["email"],
+                email_confirmed=True,
+                password=given["password"],
+                is_admin=True,
             )
             project = form.create(request, person)
             login(request, person, settings.AUTHENTICATION_BACKENDS[0])
