@@ -131,7 +131,10 @@ class Comparison:
 
 
 def _fetch(model: type[Model], names: list[str], pks: list[int]) -> dict[int, tuple]:
-    found = model._default_manager.filter(pk__in=pks)
+    is_a_run = max(pks) - min(pks) < len(pks)
+    found = model._default_manager.filter(
+        Q(pk__gte=min(pks), pk__lte=max(pks)) if is_a_run else Q(pk__in=pks)
+    )
     try:
         return {row[-1]: row for row in found.values_list(*names, "pk")}
     except DataError:

@@ -15,6 +15,7 @@ from memory.models.numbered import row_id
 
 # A log may quote JSON that quotes JSON.
 ESCAPE_DEPTH = 3
+SIEVED_CHARACTERS = 200
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 # Without its cache, which would keep long texts, and erased ones, in memory.
 _normalise = normalise.__wrapped__
@@ -62,17 +63,12 @@ class Words:
 
     def sieve(self, column: str) -> tuple[str, list[Any]]:
         """SQL that lets through every text that could contain them, and few others."""
-        keywords = [
-            max(re.findall("[a-z0-9]+", phrase), key=len, default="")[:100]
-            for phrase in self._phrases
-        ]
-        if not keywords:
+        if not self._phrases:
             return "false", []
-        not_plain = f"octet_length({column}) > length({column}) OR strpos({column}, %s) > 0"
-        return (
-            f'(lower({column} COLLATE "C") LIKE ANY(%s) OR {not_plain})',
-            [[f"%{keyword}%" for keyword in keywords], "\\u"],
-        )
+        # Plain ASCII is found by its words. Anything else must be normalised to be judged.
+        conditions = [f'lower({column} COLLATE "C") LIKE ALL(%s::text[])'] * len(self._phrases)
+        conditions += [f"octet_length({column}) > length({column})", f"strpos({column}, %s) > 0"]
+        return f"({' OR '.join(conditions)})", [*map(_patterns, self._phrases), "\\u"]
 
     def _place(self, text: str) -> int | None:
         for _ in range(ESCAPE_DEPTH + 1):
@@ -84,6 +80,10 @@ class Words:
             if not escapes:
                 break
         return None
+
+
+def _patterns(phrase: str) -> list[str]:
+    return [f"%{word}%" for word in re.findall("[a-z0-9]+", phrase[:SIEVED_CHARACTERS])]
 
 
 def copies(project: Project, words: Words) -> Iterator[Copy]:

@@ -206,6 +206,8 @@ def test_an_altered_row_is_not_erased(lead):
         ("C:\\new\\table", json.dumps("open C:\\new\\table"), True),
         ("a/b", r'"a\/b"', True),
         ("密码是 1234", "他说密码是1234。", True),
+        ("Привет, мир", "Он сказал: ПРИВЕТ, МИР", True),
+        ("-> <-", "see  -> <-", True),
         ("x < 5", "x > 5", False),
         ("100% of it", "100 and all of it", False),
     ],
