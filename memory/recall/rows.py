@@ -14,7 +14,7 @@ from django.db.models import Model
 def fetch(sql: str, *parameters: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def columns(models: Sequence[type[Model]]) -> str:

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypeVar
 
+import pydantic
 from django.core.exceptions import BadRequest, RequestDataTooBig, SuspiciousOperation
 from django.http import HttpResponse
 from django.http.multipartparser import MultiPartParserError
@@ -18,6 +19,8 @@ from review.pages.forms import status_of
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 5
 MOST_FIELDS_NAMED = 20
+
+Parsed = TypeVar("Parsed", bound=pydantic.BaseModel)
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +37,13 @@ class Misshapen(errors.Invalid):
             self.by_field.setdefault(_printable(path[0]), []).append(message)
             sentences.append(f"`{'.'.join(path)}`: {message}")
         super().__init__(" ".join(sentences))
+
+
+def parsed(model: type[Parsed], fields: Mapping[str, Any]) -> Parsed:
+    try:
+        return model.model_validate(fields)
+    except pydantic.ValidationError as error:
+        raise Misshapen(error.errors(include_input=False)) from None
 
 
 def _complaint(fault: Mapping[str, Any]) -> str:

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
 from review.api.door import without_null
+from review.api.inputs import Paged
 from review.api.routes import api
 
 ROOT = "/api/v1/projects/{slug}/"
@@ -69,6 +70,7 @@ def _is_linked(name: str, document: Schema) -> bool:
 def _route(method: str, path: str, operation: Schema, shapes: dict[str, Schema]) -> Route:
     takes = {}
     if query := [p for p in operation["parameters"] if p["in"] == "query"]:
+        query.sort(key=lambda parameter: parameter["name"] in Paged.model_fields)
         takes["Query"] = [_member(p["name"], p["schema"], p["required"]) for p in query]
     for media_type, body in operation.get("requestBody", {}).get("content", {}).items():
         takes[f"Body, as {media_type}"] = _members(

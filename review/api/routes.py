@@ -7,9 +7,8 @@ from ninja import File, Form, Query, Router, UploadedFile
 
 from memory.errors import Invalid
 from memory.importers.exports import agents_md
-from review.api import inputs, operations, replies
+from review.api import inputs, operations, problems, replies
 from review.api.door import Api, Request
-from review.api.problems import Misshapen
 
 api = Api()
 router = Router()
@@ -146,10 +145,9 @@ def import_file(
 
     A source that was imported before is compared with that import. A token never adopts.
     """
-    # Ninja passes on only the fields that it knows, and `adopt` must not be dropped in silence.
-    unknown = request.POST.keys() - inputs.NewImport.model_fields.keys()
-    if unknown:
-        raise Misshapen({"loc": [name], "type": "extra_forbidden"} for name in sorted(unknown))
+    # Ninja drops what it does not expect. An `adopt`, or a `?dry_run=true`, must not go unheard.
+    given = request.GET.dict() | request.POST.dict()
+    options = problems.parsed(inputs.NewImport, {n: value for n, value in given.items() if value})
     if len(request.FILES.getlist("file")) > 1:
         raise Invalid("Send one file. Put several in a zip.", field="file")
     return answer(operations.import_file(request.auth, file.name or "", file.read(), options))

@@ -144,7 +144,7 @@ def _proposal(reply: replies.Proposal) -> str:
     line += f" is {reply.status}."
     if reply.entry:
         line += f" It made entry {reply.entry}, which is now {reply.entry_state}."
-    if reply.statement:
+    elif reply.statement:
         line += f" Proposed text, not the record: {quoted(reply.statement)}"
     note = [f"  note {quoted(reply.note)}"] if reply.note else []
     return "\n".join([line, *note, *_warnings(reply)])

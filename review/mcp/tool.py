@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import pydantic
 from mcp import types
 
 from memory.permissions import Caller
@@ -58,8 +57,10 @@ class Tool:
         )
 
     def call(self, caller: Caller, arguments: dict[str, Any]) -> types.CallToolResult:
+        # Some models fill every field, with null where they have nothing to say.
+        given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            asked = self._parse(arguments)
+            asked = problems.parsed(self.takes, given)
             reply = self.run(caller, asked)
         except Exception as error:
             words = _refusal(problems.problem_of(error), error)
@@ -68,14 +69,6 @@ class Tool:
             content=[types.TextContent(text=self.tell(reply, asked))],
             structured_content=reply.model_dump(mode="json"),
         )
-
-    def _parse(self, arguments: dict[str, Any]) -> Input:
-        # Some models fill every field, with null where they have nothing to say.
-        given = {name: value for name, value in arguments.items() if value is not None}
-        try:
-            return self.takes.model_validate(given)
-        except pydantic.ValidationError as error:
-            raise problems.Misshapen(error.errors(include_input=False)) from None
 
 
 def _refusal(found: Problem, error: Exception) -> str:

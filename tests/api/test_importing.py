@@ -26,6 +26,13 @@ def test_a_token_cannot_ask_to_adopt(api, project):
     assert pending(project) == []
 
 
+def test_a_dry_run_asked_for_in_the_query_is_one_too(api, project):
+    file = SimpleUploadedFile("AGENTS.md", b"- Use pnpm\n")
+    response = api.client.post(f"{api.root}imports?dry_run=true", {"file": file})
+    assert outcomes(api.checked(response, 200)) == ["pending"]
+    assert pending(project) == []
+
+
 def test_an_import_needs_a_file(api):
     assert list(api.post("imports", {"name": "AGENTS.md"}, 422)["errors"]) == ["file"]
 

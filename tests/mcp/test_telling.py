@@ -70,6 +70,7 @@ def test_nobodys_text_can_start_a_line(call, member, lead):
     new = approve(lead, correct(member, old, FORGERY, sources=[Source(FORGERY, FORGERY)]))
     record_check(member, new.number, "differs", says=FORGERY)
     approve(lead, retraction(member, add(member, "Fine too"), FORGERY))
+    correct(member, new, f"Later. {FORGERY}")
 
     for name, arguments in [
         ("recall", {"q": "fine"}),
