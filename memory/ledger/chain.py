@@ -1,5 +1,7 @@
 """Checks a chain one event at a time: links, signatures, key validity and commitments."""
 
+from collections.abc import Callable
+
 from memory.errors import Tampered
 from memory.ledger.checkpoints import Checkpoint
 from memory.ledger.envelope import (
@@ -25,7 +27,9 @@ class Broken(Tampered):
         self.seq = seq
 
 
-def open_link(link: Link, seq: int) -> Envelope:
+def open_link(
+    link: Link, seq: int, is_good: Callable[[str, str, str], bool] = is_signed
+) -> Envelope:
     """The envelope, if its own key signed it and its text is the one committed to."""
     try:
         envelope = Envelope.parse(link.envelope)
@@ -33,7 +37,7 @@ def open_link(link: Link, seq: int) -> Envelope:
         raise Broken(seq, "is not a well-formed envelope") from None
     if envelope.v != VERSION:
         raise Broken(seq, f"has version {envelope.v}, which this release cannot read")
-    if not is_signed(envelope.key, link.envelope, link.signature):
+    if not is_good(envelope.key, link.envelope, link.signature):
         raise Broken(seq, "does not match its signature")
     if envelope.seq != seq:
         raise Broken(seq, f"is missing or out of place: event {envelope.seq} stands there")

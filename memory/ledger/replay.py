@@ -9,10 +9,13 @@ from django.db import connection
 from memory.errors import Tampered
 from memory.ledger import indexing, tables
 from memory.ledger.chain import ROOT_EVENTS, Broken, open_link
-from memory.ledger.envelope import Link
+from memory.ledger.envelope import Link, is_signed
 from memory.ledger.projection import Change, Columns, Happening
 from memory.models import Key, Project
 from memory.models.numbered import Numbered
+
+# The same entries are read again and again. Altered bytes are another key, so none gets past.
+_is_signed = functools.lru_cache(maxsize=4096)(is_signed)
 
 
 def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
@@ -61,7 +64,7 @@ def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -
     ledger = str(project.ledger)
     changes = []
     for seq, link in links:
-        envelope = open_link(link, seq)
+        envelope = open_link(link, seq, _is_signed)
         if (envelope.ledger, envelope.subject) != (ledger, subject):
             raise Broken(seq, f"is not about {subject}")
         signer = None if envelope.type in ROOT_EVENTS else envelope.actor
