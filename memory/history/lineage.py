@@ -23,6 +23,7 @@ class Member(NamedTuple):
     revives: int | None
     state: str
     restated: bool
+    # Nobody here, if an adopted source made the decision.
     decided_by: int | None
 
     @property
@@ -70,7 +71,8 @@ _WALK = """
             || ((SELECT by FROM revived) ->> walk.number::text)::int[]
         ) FROM walk
     )
-    SELECT since, number, replaces, replaced_by, revives, state, restated, decided_by_id
+    SELECT since, number, replaces, replaced_by, revives, state, restated,
+           CASE WHEN NOT retired_on_adoption THEN decided_by_id END
     FROM memory_entry WHERE id = ANY(ARRAY(SELECT %(base)s + number FROM walk))
 """
 

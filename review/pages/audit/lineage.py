@@ -10,7 +10,7 @@ from review.pages.audit.paging import Pager
 from review.pages.audit.timeline import draw
 from review.pages.forms import number_in
 
-STEPS_A_PAGE = 20
+STEPS_A_PAGE = 10
 
 
 @project_page()

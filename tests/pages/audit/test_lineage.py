@@ -64,8 +64,11 @@ def test_a_chain_of_a_thousand_opens_at_the_entry_in_a_few_queries(lead, signed_
     with CaptureQueriesContext(connection) as queries:
         response = lineage(client, 510)
     assert len(queries) < 30
-    assert steps_in(response) == list(range(501, 521))
+    assert steps_in(response) == list(range(501, 511))
     assert "Changed 999 times" in text_of(response)
     assert steps_in(lineage(client, 510, "?offset=0"))[0] == 1
     assert steps_in(lineage(client, 510, "?offset=99999")) == [1000]
-    assert "After 995 earlier steps" in text_of(client.get("/p/orchard/history/reversals/"))
+    report = text_of(client.get("/p/orchard/history/reversals/"))
+    assert "After 995 earlier steps" in report
+    # Whoever adopts a source has not made its decisions.
+    assert "Decided by" not in report
