@@ -1,0 +1,247 @@
+"""Chooses the next act: mostly one that the rules allow, so that runs go deep, and often not."""
+
+import datetime
+from dataclasses import replace
+
+from tests.machine.record import Says, figures
+
+TOPICS = ["backup", "build", "deploy", "review", "rollback"]
+HOURS = [12, 24, 36, 48, 72]
+ZONES = ["UTC", "Pacific/Auckland", "America/Los_Angeles", "Asia/Kathmandu"]
+CONDITIONS = [
+    ("trigger", "the plan changes"),
+    ("trigger", "The plan  changes."),
+    ("trigger", "its source changes"),
+    ("trigger", "we move house"),
+    ("work", "OPS-1"),
+    ("work", "ops-1"),
+    ("work", "OPS-2"),
+]
+WEIGHTS = {
+    "add": 16,
+    "propose_add": 3,
+    "correct": 9,
+    "merge": 3,
+    "restate": 3,
+    "propose_retirement": 4,
+    "withdraw": 2,
+    "accept": 22,
+    "refuse": 2,
+    "check": 4,
+    "dismiss": 4,
+    "declare": 3,
+    "confirm": 10,
+    "retract_suspended": 3,
+    "report_conflict": 2,
+    "resolve_conflict": 3,
+    "pin": 2,
+    "erase": 1.5,
+    "set_role": 2,
+    "set_policy": 1,
+    "set_zone": 1,
+    "add_assistant": 1,
+    "set_may_end": 1.5,
+}
+
+
+class NothingToActOn(Exception):
+    pass
+
+
+class Moves:
+    """Each move gives the act's name, who acts, and the arguments."""
+
+    def __init__(self, model, dice):
+        self.model, self.team, self.record, self.dice = model, model.team, model.record, dice
+
+    def next(self):
+        while True:
+            [move] = self.dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
+            try:
+                return move, *getattr(self, move)()
+            except NothingToActOn:
+                continue
+
+    def chance(self, odds):
+        return self.dice.random() < odds
+
+    def one(self, fitting, any_at_all=()):
+        """Usually one that fits, and now and then any at all."""
+        if not fitting:
+            raise NothingToActOn
+        return self.dice.choice(list(any_at_all if any_at_all and self.chance(0.08) else fitting))
+
+    def some(self, items, odds):
+        return [item for item in items if self.chance(odds)]
+
+    def someone(self, may):
+        everyone = [*self.team.roles, *self.team.owners]
+        return self.one([who for who in everyone if may(who)] or everyone, everyone)
+
+    def writer(self):
+        return self.someone(self.team.writes)
+
+    def lead(self):
+        return self.someone(self.team.leads)
+
+    def decider(self, proposal):
+        author = self.record.proposals[proposal].author
+        interested = self.team.owners.get(author, author)
+        if self.chance(0.4 if self.team.leads(interested) else 0.05):
+            return interested
+        return self.someone(lambda who: self.team.decides(who, author))
+
+    def entry(self):
+        return self.one(self.record.current(), self.record.entries)
+
+    def proposal(self):
+        return self.one(self.record.pending(), self.record.proposals)
+
+    def suspended(self):
+        first = self.one(self.record.suspended(), self.record.entries)
+        return sorted({first, *self.some(self.record.suspended(), 0.3)})
+
+    def statement(self):
+        text = f"The {self.one(TOPICS)} takes {self.one(HOURS)} hours."
+        if self.record.entries and self.chance(0.15):
+            text = self.record.entries[self.one(self.record.entries)].says.statement
+        return self.one([text] * 6 + [text.lower(), text.rstrip("."), text.replace(" ", "  ", 1)])
+
+    def ends(self):
+        if self.chance(0.7):
+            return self.one(CONDITIONS)
+        day = self.record.today() + datetime.timedelta(self.one(range(6), [-1]))
+        return "date", day.isoformat()
+
+    def premises(self):
+        sound = [n for n in self.record.current() if self.record.is_sound(n)]
+        count = self.one([0, 1, 1, 1, 2]) if sound else 0
+        return frozenset(self.one(sound, self.record.entries) for _ in range(count))
+
+    def says(self):
+        subject = self.one([""] * 5 + ["duration", "Duration", "deadline"])
+        context = self.one([""] * 5 + ["server", "docs"])
+        return Says(self.statement(), self.ends(), self.premises(), subject, context)
+
+    def changes(self, statement, odds):
+        given = {name: value for name, value in vars(self.says()).items() if self.chance(odds)}
+        return Says(**given | {"statement": statement})
+
+    def add(self):
+        who = self.someone(lambda who: self.team.writes(who) and who in self.team.roles)
+        return "add", who, {"says": self.says()}
+
+    def propose_add(self):
+        return "propose_add", self.someone(self.team.owners.get), {"says": self.says()}
+
+    def correct(self):
+        says = self.changes(self.statement(), 0.15)
+        return "propose_replace", self.writer(), {"replaces": (self.entry(),), "says": says}
+
+    def merge(self):
+        replaces = tuple(sorted({self.entry() for _ in range(self.one([2, 2, 3]))}))
+        says = replace(self.says(), premises=self.premises() if self.chance(0.2) else None)
+        return "propose_replace", self.writer(), {"replaces": replaces, "says": says}
+
+    def restate(self):
+        entry = self.entry()
+        says = self.changes(self.record.entries[entry].says.statement, 0.5)
+        return "propose_replace", self.writer(), {"replaces": (entry,), "says": says}
+
+    def propose_retirement(self):
+        kind = self.one(["retract", "end"])
+        return "propose_retirement", self.writer(), {"kind": kind, "entry": self.entry()}
+
+    def withdraw(self):
+        proposal = self.proposal()
+        author = self.record.proposals[proposal].author
+        who = self.one([author, self.team.owners.get(author, author), self.writer()])
+        return "withdraw", who, {"proposal": proposal}
+
+    def accept(self):
+        proposal = self.proposal()
+        choices = {"acknowledged": self.chance(0.7), "confirm": [], "suspend": []}
+        if proposal in self.record.pending():
+            choices |= self.ticks(self.record.proposals[proposal])
+        return "accept", self.decider(proposal), {"proposal": proposal, **choices}
+
+    def ticks(self, proposal):
+        """Some of the boxes that the review page offers."""
+        record, says = self.record, proposal.says
+        retiring = self.model.would_retire(proposal)
+        old = [record.entries[n].says.statement for n in retiring]
+        if self.model.restates(says, retiring):
+            return {}
+        dependents = record.dependents(retiring)
+        removed = figures(" ".join(old)) - figures(says.statement if says else "")
+        spared = {*dependents, *record.ancestors([*retiring, *(says.premises if says else ())])}
+        undeclared = [
+            n
+            for n, entry in record.current().items()
+            if figures(entry.says.statement) & removed and n not in spared and record.is_sound(n)
+        ]
+        return {
+            "confirm": self.some(dependents, self.one([0, 0, 0.5, 1])),
+            "suspend": self.some(undeclared, 0.3) if len(retiring) == 1 else [],
+        }
+
+    def refuse(self):
+        proposal = self.proposal()
+        arguments = {"proposal": proposal, "entry_is_right": self.chance(0.5)}
+        return "refuse", self.decider(proposal), arguments
+
+    def check(self):
+        outcome = self.one(["matches", "gone", "differs", "differs"])
+        says = self.one(["2 hours", "3 hours"]) if outcome == "differs" else ""
+        return "check", self.writer(), {"entry": self.entry(), "outcome": outcome, "says": says}
+
+    def dismiss(self):
+        checks = self.record.checks
+        check = self.one([n for n in checks if checks[n].is_open], checks)
+        return "dismiss", self.lead(), {"check": check}
+
+    def declare(self):
+        who = self.one(sorted(self.team.may_end) * self.chance(0.4) or [self.writer()])
+        return "declare", who, {"ends": self.one(CONDITIONS, [self.ends()])}
+
+    def confirm(self):
+        return "confirm", self.lead(), {"entries": self.suspended()}
+
+    def retract_suspended(self):
+        return "retract_suspended", self.lead(), {"entries": self.suspended()}
+
+    def report_conflict(self):
+        return "report_conflict", self.writer(), {"entries": [self.entry(), self.entry()]}
+
+    def resolve_conflict(self):
+        sides = self.one([sorted(c.sides) for c in self.record.conflicts.values() if c.is_open])
+        return "resolve_conflict", self.lead(), {"sides": sides, "keep": self.one([None, *sides])}
+
+    def pin(self):
+        return "pin", self.lead(), {"entry": self.entry(), "pinned": self.chance(0.7)}
+
+    def erase(self):
+        entry = self.one(self.record.entries)
+        return "erase", self.lead(), {"entry": entry, "everywhere": self.chance(0.6)}
+
+    def set_role(self):
+        person = self.one(self.team.roles)
+        roles = ["lead", "lead", "member", "member", "auditor"]
+        role = self.one(roles + [None] * bool(self.team.roles[person]))
+        return "set_role", self.lead(), {"person": person, "role": role}
+
+    def set_policy(self):
+        policy = self.one(["standard", "standard", "independent"])
+        return "set_policy", self.lead(), {"policy": policy}
+
+    def set_zone(self):
+        return "set_zone", self.lead(), {"zone": self.one(ZONES)}
+
+    def add_assistant(self):
+        owner = self.one(self.team.roles)
+        who = self.one([owner], self.team.roles)
+        return "add_assistant", who, {"name": f"bot-{len(self.team.owners)}", "owner": owner}
+
+    def set_may_end(self):
+        arguments = {"assistant": self.one(self.team.owners), "may_end": self.chance(0.8)}
+        return "set_may_end", self.lead(), arguments
