@@ -5,6 +5,7 @@ from django.db import connection
 
 from memory import clock
 from memory.actions.curate import curate
+from memory.actions.erase import erase
 from memory.actions.recheck import confirm
 from memory.gate.content import Source
 from memory.ledger.verify import verify
@@ -165,3 +166,14 @@ def test_a_release_names_the_cause_of_each_problem_and_is_a_receipt(api, member,
     assert answer["head"] == api.get("head")
     assert Receipt.objects.get(pk=answer["receipt"]).served == [1]
     assert api.post("releases", {"entries": [1, 4]}, 200)["ok"]
+
+
+def test_an_erased_statement_is_null_wherever_it_was(api, project, lead):
+    approve(lead, row(project, api.post("proposals", addition("Ben lives at 4 Elm Road"))))
+    erase(lead, "entry", 1, "personal data", seen=api.get("head")["seq"])
+
+    assert api.get("entries/1")["statement"] is None
+    assert api.get("proposals/1")["statement"] is None
+    for route in ("recall", "history", "proposals", "entries/1"):
+        api.get(route)
+        assert "Elm" not in api.last.text
