@@ -1,8 +1,10 @@
+import pytest
 from axe_playwright_python.sync_playwright import Axe
+from oidc_provider_mock import User, run_server_in_thread
 
-from memory.actions.people import set_admin
+from memory.actions.people import create_person, set_admin
 from memory.actions.projects import change_project
-from tests.accounts.helpers import NEW_PASSWORD, code_for
+from tests.accounts.helpers import NEW_PASSWORD, code_for, use_provider
 from tests.support.acts import PASSWORD
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
@@ -80,3 +82,24 @@ def test_a_lead_is_led_through_two_step_sign_in(served, browse, lead):
     page.goto("/accounts/")
     arrive(page, "My account")
     assert "9 recovery codes left" in page.inner_text("main")
+
+
+@pytest.fixture
+def provider(settings, monkeypatch):
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    ben = User(sub="ben", claims={"email": "ben@example.com", "email_verified": True})
+    with run_server_in_thread(user_claims=[ben]) as server:
+        use_provider(settings, f"http://localhost:{server.server_port}")
+        yield
+
+
+def test_single_sign_on_gets_past_the_content_security_policy(provider, served, browse):
+    create_person("ben", email="ben@example.com")
+    page = browse(served)
+    # The provider's own page would fetch its styles from the internet.
+    page.route(lambda url: url.startswith("https:"), lambda route: route.abort())
+    page.goto("/accounts/")
+    arrive(page, "Sign in")
+    press(page, "Continue with Acme ID")
+    page.get_by_role("button", name="ben", exact=True).click()
+    arrive(page, "My account")
