@@ -5,42 +5,74 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('memory', '0001_initial'),
+        ("memory", "0001_initial"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ImportedSource',
+            name="ImportedSource",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.TextField()),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='memory.project')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="memory.project",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='ImportedLine',
+            name="ImportedLine",
             fields=[
-                ('pk', models.CompositePrimaryKey('source', 'position', blank=True, editable=False, primary_key=True, serialize=False)),
-                ('position', models.IntegerField()),
-                ('ref', models.TextField()),
-                ('key', models.TextField()),
-                ('file', models.TextField()),
-                ('line', models.IntegerField()),
-                ('status', models.CharField()),
-                ('wording', models.CharField()),
-                ('context', models.CharField()),
-                ('details', models.CharField()),
-                ('stencil', models.JSONField(default=list)),
-                ('entry', models.IntegerField(db_index=True, null=True)),
-                ('proposal', models.IntegerField(db_index=True, null=True)),
-                ('divergence', models.IntegerField(null=True)),
-                ('source', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='lines', to='memory.importedsource')),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "source",
+                        "position",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("position", models.IntegerField()),
+                ("ref", models.TextField()),
+                ("key", models.TextField()),
+                ("file", models.TextField()),
+                ("line", models.IntegerField()),
+                ("status", models.CharField()),
+                ("wording", models.CharField()),
+                ("context", models.CharField()),
+                ("details", models.CharField()),
+                ("stencil", models.JSONField(default=list)),
+                ("entry", models.IntegerField(db_index=True, null=True)),
+                ("proposal", models.IntegerField(db_index=True, null=True)),
+                ("divergence", models.IntegerField(null=True)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="lines",
+                        to="memory.importedsource",
+                    ),
+                ),
             ],
         ),
         migrations.AddConstraint(
-            model_name='importedsource',
-            constraint=models.UniqueConstraint(fields=('project', 'name'), name='one_source_per_name'),
+            model_name="importedsource",
+            constraint=models.UniqueConstraint(
+                fields=("project", "name"), name="one_source_per_name"
+            ),
         ),
     ]

@@ -162,6 +162,7 @@ class Entry(Stated):
                 name="entry_history",
                 condition=Q(decided_by__isnull=False),
             ),
+            models.Index(name="entry_since", fields=["project", "since"]),
             models.Index(name="entry_revives", fields=["id"], condition=Q(revives__isnull=False)),
         ]
         triggers = [pgtrigger.Protect(name="never_deleted", operation=pgtrigger.Delete)]

@@ -69,7 +69,13 @@ class Proposal(Stated):
                 condition=Q(status="pending"),
                 fastupdate=False,
             ),
-            models.Index(name="proposal_pending", fields=["id"], condition=Q(status="pending")),
+            # All that the queue needs for its order and its count, without visiting the table.
+            models.Index(
+                name="proposal_waiting",
+                fields=["id"],
+                include=["replaces", "batch", "answers", "filed_at"],
+                condition=Q(status="pending"),
+            ),
             models.Index(name="proposal_author", fields=["author", "status", "id"]),
             models.Index(
                 name="proposal_batch", fields=["batch", "id"], condition=Q(batch__isnull=False)

@@ -12,6 +12,7 @@ from memory.actions.declare_ending import why_undeclarable
 from memory.actions.dismiss import dismiss
 from memory.actions.record_check import record_check
 from memory.gate.content import Content
+from memory.history.lineage import lineages
 from memory.ledger.replay import require_intact
 from memory.models import Check, Entry, Episode, Outcome, Proposal
 from memory.models.numbered import SPAN
@@ -106,7 +107,7 @@ def _page(
         dependents = graph.dependents(project, [number])
         layers = layers_round(shown, dependents)
         direct = [n for n, dependent in dependents.items() if number in dependent.premises]
-        lineage = sorted(graph.lineage(project, number))
+        lineage = [member.number for member in lineages(project, [number])[0]]
         nearby = lineage[max(lineage.index(number) - 4, 0) :][:9]
         drawn = [n for layer in layers for n in layer]
         related = release.load([*shown.premises, *direct[:LISTED], *drawn, *nearby])
