@@ -93,4 +93,4 @@ def _walk(sql: str, project: Project, numbers: Iterable[int]) -> list[Any]:
         return []
     with connection.cursor() as cursor:
         cursor.execute(sql, {"start": start, "project": project.pk, "base": row_id(project.pk, 0)})
-        return cursor.fetchall()
+        return list(cursor.fetchall())

@@ -46,19 +46,14 @@ class Precedents:
         return max(retired, key=lambda s: (same(s.context, context), s.number), default=None)
 
 
-def displaces_successor(revived: Precedent, context: str) -> bool:
-    """Bringing a statement back contradicts its successor, unless it is meant for elsewhere."""
-    return _overlap(revived.context, context)
-
-
 def displaced(project: Project, revived: Precedent, fingerprint: str, context: str) -> list[Entry]:
-    """The current entries that adding a retired statement in this context would contradict."""
+    """Bringing a statement back contradicts its successors, unless it is meant for elsewhere."""
     heirs = graph.successors(project, [revived.number]).get(revived.number, [])
     return [
         heir
         for heir in Entry.objects.numbered(project, heirs).order_by("pk")
         if heir.fingerprint != fingerprint
-        and (displaces_successor(revived, context) or _overlap(heir.context, context))
+        and (_overlap(revived.context, context) or _overlap(heir.context, context))
     ]
 
 

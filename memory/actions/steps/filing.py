@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from memory.gate.content import Content
 from memory.gate.text import clean_line
@@ -28,7 +29,7 @@ class Filing:
 def file_proposal(
     act: Act, filing: Filing, *, effective: datetime.datetime | When = When.NOW
 ) -> int:
-    data = {
+    data: dict[str, Any] = {
         "kind": filing.kind,
         "replaces": list(filing.replaces),
         "check": filing.check,
