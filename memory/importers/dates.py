@@ -1,4 +1,4 @@
-"""Dates as people write them, in English, French, German and Spanish."""
+"""Dates as people write them, in the languages that statuses are read in."""
 
 import datetime
 import re
@@ -10,18 +10,18 @@ from memory.importers.words import fold
 ORDERS = ("dmy", "mdy")
 
 _MONTH_NAMES = (
-    "january jan janvier janv januar janner enero ene",
-    "february feb fevrier fevr fev februar febrero",
-    "march mar mars marz maerz mrz marzo",
-    "april apr avril avr abril abr",
-    "may mai mayo",
-    "june jun juin juni junio",
-    "july jul juillet juil juli julio",
-    "august aug aout agosto ago",
-    "september sep sept septembre septiembre setiembre",
-    "october oct octobre oktober okt octubre",
-    "november nov novembre noviembre",
-    "december dec decembre dezember dez diciembre dic",
+    "january jan janvier janv januar janner enero ene janeiro gennaio januari",
+    "february feb fevrier fevr fev februar febrero fevereiro febbraio februari",
+    "march mar mars marz maerz mrz marzo marco maart",
+    "april apr avril avr abril abr aprile",
+    "may mai mayo maio maggio mei",
+    "june jun juin juni junio junho giugno",
+    "july jul juillet juil juli julio julho luglio",
+    "august aug aout agosto ago augustus",
+    "september sep sept septembre septiembre setiembre setembro settembre",
+    "october oct octobre oktober okt octubre outubro ottobre",
+    "november nov novembre noviembre novembro",
+    "december dec decembre dezember dez diciembre dic dezembro dicembre",
 )
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})(?![a-z])\.?"

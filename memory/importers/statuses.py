@@ -1,4 +1,4 @@
-"""What a status says, in English, French, German and Spanish. Doubt is never `current`."""
+"""What a status says of its own record. Doubt is never `current`."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from memory.importers import dates
 from memory.importers.records import Status
-from memory.importers.status_words import PARTLY, SUPERSEDED, WORDS
+from memory.importers.status_words import BY, NOTHING, PARTLY, SUPERSEDED, WORDS
 from memory.importers.words import any_of, fold
 
 # Stands for each character of a date, and for a link, so that neither is taken for words.
@@ -15,9 +15,10 @@ DATE = "\ue000"
 LINK = "\ue001"
 
 _RETIRED = ("superseded", "retracted", "expired", "refused")
-_DECORATION = rf"(?:[^\w{LINK}]|_|(?:19|20)\d\d\b|\d\d:\d\d)*+"
+_DECORATION = rf"(?::[a-z_]+:(?= )|[^\w{LINK}]|_|(?:19|20)\d\d\b|\d\d:\d\d)*+"
 _FILLER = any_of(
-    "status, now, later, then, since, subsequently, fully, entirely, completely, effectively, "
+    "(?:current )?(?:status|state), now, later, then, since, subsequently, fully, entirely, "
+    "completely, effectively, "
     "originally, initially, and, but, was, is, has been, as of, on, updated?, note, warning, "
     "important, caution, (?:(?:this|the) )?(?:adr|decision|record|document|proposal), it, "
     "this(?: approach| design| strategy| policy| rfc| architectur[a-z]+ decision)?, "
@@ -32,26 +33,26 @@ _LEAD = re.compile(
 )
 # "Superseded by" and "deprecated." are about the record. "Rejected alternatives" is not.
 _ALONE = re.compile(
-    rf"[ *_]*(?:$|[^\w\s'*]|\d|adr|{PARTLY}|"
+    rf"[ *_]*(?:$|[^\w\s'*]|\d|adr|{PARTLY}|{BY}|"
     + any_of(
-        "by, on, in, at, as, since, and, because, due, after, see, with, per, following, for, "
-        "par, le, depuis, durch, von, am, seit, por, el, desde, en"
+        "on, in, at, as, since, and, because, due, after, see, per, following, for, "
+        "le, depuis, am, seit, el, desde, en"
     )
     + ")"
 )
 _CLAUSE_END = re.compile(
     r"(?P<arrow>→|⇒|[-=]+>)|[;,(|/—–]|\.\s|\s-+\s|\n|\s(?=(?:and|but|then|or|et|und|y)\s)"
 )
-_NOTHING = any_of("n/?a, none, nothing, nil, null, aucune?, keine?, ningun[oa]?")
 _DENIED = re.compile(
-    rf"{SUPERSEDED}[\s_-]+(?:by|par|durch|por)[\s:*]*(?:$|[(\[]?{_NOTHING}|[-—–]\s*$|this\b)"
+    rf"{SUPERSEDED}[\s_-]+{BY}[\s:*]*(?:[^a-z\d{LINK}]*$|[(\[]?{NOTHING}|this\b)"
     rf"|\b(?:not|never|nicht|non|no)[\s*]+(?:yet |been |be )?(?:{SUPERSEDED}|deprecated|rejected)"
-    rf"|(?:{SUPERSEDED}|deprecated|obsolete|rejected): *(?:false|no\W*$|{_NOTHING})"
+    rf"|(?:{SUPERSEDED}|deprecated|obsolete|rejected): *(?:false|no\W*$|{NOTHING})"
 )
 # Without its accent or its "durch", the word for "replaced" means "replaces".
 _REPLACES_ANOTHER = re.compile(rf"(?i)\b(?:ersetzt|remplace)(?=[\s:]+(?:l['’])?(?:adr|{LINK}|0\d))")
 _HEDGE = re.compile(
-    r"^[\s*_]*(?:\?|(?:not|nicht|non|no)\b[\s*_]*$)|\b"
+    r"^[\s*_]*(?:\?|(?:not|nicht|non|no)\b[\s*_]*$"
+    r"|(?:for )?(?:draft|review|discussion|comments?|call)\b)|\b"
     + any_of(
         "(?:pending|awaiting|awaits|needs|subject to|requires) (?:[a-z]+ )?"
         "(?:review|approval|sign.?off|ratification|vote|acceptance|confirmation), "
@@ -69,8 +70,11 @@ _SOME_REMAINS = re.compile(
 )
 _AMENDED = re.compile(r"\W*amended\b")
 _ANOTHER_RECORD = re.compile(rf"(?:{LINK}|\badr\W?\d+|\b0\d+)[\s(,:—–-]+$")
+_ANOTHER_SUBJECT = re.compile(
+    r"(?<!this)(?<!\bit)(?<!adr)(?<!decision) (?:is|are|was|were) [\w ]+$"
+)
 _RETIRING = re.compile(rf"\b(?:{SUPERSEDED}|{WORDS['retracted']}|{WORDS['refused']})")
-_PART_REPLACED = re.compile(rf"\b{SUPERSEDED}[\s*]+(?:{PARTLY} )?(?:by|par|durch|por)\b")
+_PART_REPLACED = re.compile(rf"\b{SUPERSEDED}[\s*]+(?:{PARTLY} )?{BY}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +123,7 @@ def is_choice(text: str) -> bool:
     parts = re.split(r"[|/,]| or ", fold(text))
     leads = [lead for part in parts if (lead := _LEAD.match(part))]
     named = {lead.lastgroup for lead in leads}
-    if dates.find(text) or "current" not in named:
+    if "current" not in named or dates.find(text):
         return False
     return len(named) > 2 or ("pending" in named and len(leads) == len(parts) and "," not in text)
 
@@ -176,6 +180,8 @@ def _clauses(masked: str) -> Iterator[tuple[int, int, bool]]:
 
 def _describes_another(before: str, clause: str) -> bool:
     """In "Accepted, replaces ADR-3 (deprecated)", it is the other record that is deprecated."""
+    if clause.startswith("and ") and _ANOTHER_SUBJECT.search(before[-80:]):
+        return True
     return bool(_ANOTHER_RECORD.search(before[-80:])) and not _PART_REPLACED.search(clause)
 
 

@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memory.importers import statuses
+from memory.importers import dates, statuses
 from memory.importers.decisions.references import Catalogue, Mention
-from memory.importers.status_words import PARTLY, SUPERSEDED
+from memory.importers.status_words import BY, PARTLY, SUPERSEDED
 from memory.importers.words import any_of, fold
 
-_BY = any_of("by, with, in favou?r of, par, durch, von, por")
 _VERB = re.compile(
-    rf"\b(?:(?P<passive>(?:{SUPERSEDED}|obsoleted|deprecated|reversed)"
-    rf"(?:[^;\n\[]{{0,30}}?[\s_-])?{_BY}|(?:wurde|ist|wird) durch|{SUPERSEDED})"
+    rf"\b(?:(?P<passive>(?:{SUPERSEDED}|obsoleted|deprecated|reversed|reverted|revoked)"
+    rf"(?:[^;\n\[]{{0,30}}?[\s_-])?{BY}|(?:wurde|ist|wird) durch|{SUPERSEDED})"
     r"|(?P<active>"
     + any_of(
         "super[sc]e+des?, super[sc]eding, replaces, replacing, obsoletes, deprecates, reverses, "
-        "lost ab, reemplaza, sustituye"
+        "reverts, lost ab, reemplaza, sustituye, substitui, sostituisce, vervangt"
     )
     + ")|(?P<other>"
     + any_of(
@@ -28,14 +27,14 @@ _VERB = re.compile(
 _FILLER = any_of(
     "the, in, of, by, see, our, made, recorded, both, fully, entirely, old, earlier, previous, "
     "prior, original, adrs?, decisions?, records?, l, la, le, a, al, el, die, das, den, "
-    "entscheidung, and (?:replaces|retires|reverses)"
+    "o, il, de, entscheidung, and (?:replaces|retires|reverses)"
 )
 _LEADS_IN = re.compile(rf"(?:[\W_]|{_FILLER})*+")
 _JOINS = re.compile(r"(?s)(?:.{0,120}(?:[,&+/]|\b(?:and|et|und|y)\b))?[\W_]*(?:(?:l|la|el|a)\W+)?")
 _NARROWS = re.compile(
     rf"'s|[\s,(—–:-]*(?:§|{PARTLY}|"
     + any_of(
-        "only, sections?, for, regarding, as to, with respect to, where, insofar, on the, "
+        "only, sections?, for, regarding, as to, with respect to, where, insofar, on [a-z]+, "
         "points?, items?, clauses?, rules?, d\\d, decision \\d+, pour, sur, fur, para, en"
     )
     + ")"
@@ -45,8 +44,11 @@ _SENTENCE_END = re.compile(r";|(?<!\d)\.\s|\.\s(?=see\b)")
 _UNREAL = re.compile(
     r"\b(?:not|never|no|nor|would|will|may|might|could|if|to be|nicht|ne)\b\W*\w*\W*$"
 )
+# In "by ADR-9, which was replaced by ADR-12", the second verb is about ADR-9.
+_OF_ANOTHER = re.compile(rf"{statuses.LINK}\W*(?:which|itself|in turn)\b[a-z ]*$")
 _BY_THIS = re.compile(
-    rf"\b(?:is|has been) (?:now |hereby |therefore )?(?P<partly>{PARTLY} )?{SUPERSEDED} by this\b"
+    rf"(?:\b(?:is|has been)|[-–—:(]) ?(?:now |hereby |therefore )?(?P<partly>{PARTLY} )?"
+    rf"{SUPERSEDED} by this\b|\bis (?:now|hereby|therefore) {SUPERSEDED}\W*$"
 )
 _PARTLY_BEFORE = re.compile(rf"{PARTLY}\W*$")
 
@@ -67,7 +69,7 @@ def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Claim]:
     verbs = list(_VERB.finditer(masked))
     for verb, following in zip(verbs, [*verbs[1:], None], strict=False):
         before = masked[max(0, verb.start() - 40) : verb.start()]
-        if verb["other"] or _UNREAL.search(before):
+        if verb["other"] or _UNREAL.search(before) or _OF_ANOTHER.search(before):
             continue
         end = following.start() if following else len(text)
         replaces = bool(verb["active"]) or _is_active(text[verb.start() : verb.end()])
@@ -115,6 +117,7 @@ def _masked(text: str, mentions: list[Mention]) -> str:
 def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple[Mention, bool]]:
     """The records listed after a verb, each with whether only a part of it is meant."""
     partly = None
+    undated = dates.mask(masked, statuses.DATE)
     for mention in mentions:
         gap = masked[start : mention.start]
         direct = bool(_LEADS_IN.fullmatch(gap)) and "§" not in gap
@@ -126,6 +129,6 @@ def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple
             partly = not direct
         elif not _JOINS.fullmatch(gap) or gap.count("(") > gap.count(")") or ". " in gap:
             continue
-        narrowed = _NARROWS.match(masked, mention.end) or _ONLY.match(masked, mention.end)
+        narrowed = _NARROWS.match(undated, mention.end) or _ONLY.match(masked, mention.end)
         yield mention, partly or bool(narrowed)
         start = mention.end

@@ -9,16 +9,17 @@ from pathlib import PurePosixPath
 from memory.importers import dates, statuses
 from memory.importers.decisions import markup
 from memory.importers.decisions.markup import Section
-from memory.importers.status_words import SUPERSEDED
+from memory.importers.status_words import BY, SUPERSEDED
 from memory.importers.words import any_of, label
 
 _LABELS = {
     "status": "(?:adr |decision |current |document |final )?(?:status|state), "
-    "status (?:update|history|log|and date|date|of (?:the )?decision), statut(?: de la decision)?, "
-    "etat, zustand, estado(?: actual)?, estatus, lifecycle",
-    "date": "date, decision date, date (?:of decision|decided|accepted|created|proposed), "
-    "(?:decided|accepted|created|proposed) (?:on|at|date), created, creation date, datum, fecha, "
-    "date de (?:la )?decision, revdate",
+    "status (?:update|history|log|date|of (?:the )?decision), statut(?: de la decision)?, "
+    "status and [a-z]+(?: [a-z]+)?, lifecycle, etat, zustand, estado(?: actual)?, estatus, "
+    "situacao, stato",
+    "date": "date, (?:decision|proposal|creation) date, created, datum, fecha, "
+    "date (?:of decision|decided|accepted|created|proposed), "
+    "(?:decided|accepted|created|proposed) (?:on|at|date), date de (?:la )?decision, data, revdate",
     "updated": "(?:last )?(?:updated|modified), last update",
     "ended": "(?:superseded|deprecated|deprecation|retired) (?:on|date|at), date superseded",
     "author": "authors?, author s, deciders?, decision makers?, decided by, owners?, auteurs?, "
@@ -26,8 +27,8 @@ _LABELS = {
     "title": "title, titre, titel, titulo",
     "tags": "tags",
     "replaces": "super[sc]edes?, replaces, obsoletes, remplace, ersetzt, lost ab, "
-    "(?:reemplaza|sustituye)(?: a)?",
-    "replaced_by": f"{SUPERSEDED} (?:by|par|durch|von|por), obsoleted by, successor",
+    "(?:reemplaza|sustituye)(?: a)?, substitui, sostituisce, vervangt",
+    "replaced_by": f"{SUPERSEDED} {BY}, obsoleted by, successor",
 }
 _MOST_STATUS_LINES = 100
 _LONGEST_STATUS = 1_000
@@ -126,7 +127,8 @@ def topic(section: Section) -> str:
 
 @lru_cache(maxsize=1024)
 def field_name(text: str) -> str | None:
-    words = label(text)
+    # A heading may be given in two scripts: "状态 (Status)".
+    words = " ".join(word for word in label(text).split() if word.isascii())
     if words == "remplace" and "é" in text.lower():
         return None
     return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(words)), None)
@@ -187,7 +189,8 @@ def _fields(section: Section, in_head: bool) -> Iterator[Field]:
     name = field_name(topic(section))
     # A "Status" subsection deep in the body may be an option's, and "State" may be any topic.
     speaks_for_record = in_head or (section.level <= 2 and topic(section) != "state")
-    lines = [markup.unstyled(line.lstrip("> ")) for line in _table_rows(section.lines, name)]
+    rows = _table_rows([_chosen(line) for line in section.lines], name)
+    lines = [markup.unstyled(line.lstrip("> ")) for line in rows]
     if name == "status":
         yield from (Field(name, text, speaks_for_record) for text in _entries(lines))
     elif name and (paragraphs := markup.paragraphs(lines)):
@@ -195,6 +198,15 @@ def _fields(section: Section, in_head: bool) -> Iterator[Field]:
     in_head = in_head or (speaks_for_record and bool(name or _HEAD.fullmatch(topic(section))))
     for found, value in _labelled([markup.unstyled(section.title), "", *lines]):
         yield Field(found, value, in_head)
+
+
+def _chosen(line: str) -> str:
+    """Of a template's "Proposed | **Accepted** | Rejected", the one that is set in bold."""
+    name, colon, choices = line.partition(":") if ":" in line[:20] else ("", "", line)
+    bold = re.findall(r"\*\*(\w[^*|/]+)\*\*", choices)
+    if len(bold) == 1 and statuses.read(bold[0]) and statuses.is_choice(choices):
+        return f"{name}{colon} {bold[0]}"
+    return line
 
 
 def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
@@ -273,7 +285,8 @@ def _table_rows(lines: list[str], section_name: str | None) -> Iterator[str]:
     for n, line in enumerate(lines):
         if re.fullmatch(r"[\s|:-]*\|[\s|:-]*", line):
             continue
-        if not line.lstrip().startswith("|") and " | " not in line[:14]:
+        is_row = line.lstrip().startswith("|") or " | " in line[:14]
+        if not is_row or (line[0] != "|" and statuses.is_choice(line)):
             columns = []
             yield line
             continue

@@ -26,6 +26,8 @@ _TAG = re.compile(
     r"|tr|details|summary|h\d)\b[^<>]{0,300}>",
     re.IGNORECASE,
 )
+# Right under the title, a block of several fields is the record's own, and not an example.
+_FENCED_FIELDS = re.compile(r"\A(\n*# .*\n+)```\w*\n((?:[A-Z][\w -]{1,20}:.*\n){2,12})```")
 _LONGEST_LINE = 5_000
 BOLD_LEVEL = 7
 # Stands where a block of code was.
@@ -47,6 +49,7 @@ def outline(text: str, suffix: str) -> list[Section]:
     """The document's sections, without comments and code."""
     lines = [line[:_LONGEST_LINE].rstrip() for line in tidy(text).split("\n")]
     front, lines = _front_matter(lines)
+    lines = _FENCED_FIELDS.sub(r"\1\2", "\n".join(lines)).split("\n")
     lines = _without_rst_blocks(lines) if suffix == ".rst" else _without_code(lines, suffix)
     heading = _ASCIIDOC_HEADING if suffix in (".adoc", ".asciidoc") else _HEADING
     sections = [Section(0, "", [*front, ""])]
@@ -104,8 +107,8 @@ def _without_emphasis(text: str) -> str:
 def _is_bold_heading(text: str) -> bool:
     return bool(
         re.fullmatch(
-            r"(?i)(?:status|statut|estado|[ck]ontext[eo]?|d[eé]cisi[oó]n(?: outcome)?|entscheidung"
-            r"|cons[eé]quences|konsequenzen|consecuencias)[ :]*",
+            r"(?i)(?:status|statut|estado|stato|[ck]ontext[eo]?|d[eé]cisi[oó]n(?: outcome)?"
+            r"|entscheidung|cons[eé]quences|konsequenzen|consecuencias)[ :]*",
             text,
         )
     )

@@ -45,9 +45,10 @@ def read(files: list[File], date_order: str | None = None) -> Reading:
     written = {d.path: _date(d, standings[d.path]) for d in documents}
     order = date_order or dates.shown_order(filter(None, written.values()))
     records = {d.path: _record(d, standings[d.path], written[d.path], order) for d in documents}
-    for path, record in records.items():
-        for claim in standings[path].claims:
-            _link(record, claim, records)
+    claims = [(records[path], claim) for path in records for claim in standings[path].claims]
+    # A record's own word on what replaced it comes first.
+    for record, claim in sorted(claims, key=lambda pair: pair[1].replaces):
+        _link(record, claim, records)
     reading.records = list(records.values())
     return reading
 
@@ -148,6 +149,8 @@ def _link(record: Record, claim: Claim, records: dict[str, Record]) -> None:
             bounds.note(record, f"It names {other.ref} as replacing it, at least in part.")
         elif not (claim.partly and record.replaced_by):
             record.replaced_by = _with(record.replaced_by, other.ref)
+    elif claim.partly and other.status == "superseded" and not other.replaced_by:
+        record.replaces = _with(record.replaces, other.ref)
     elif claim.partly or (other.status == "partly_superseded" and record.ref in other.replaced_by):
         bounds.note(record, f"It replaces a part of {other.ref}.")
         if record.status in IN_FORCE and other.status in IN_FORCE:

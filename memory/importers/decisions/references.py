@@ -17,7 +17,8 @@ _MENTION = re.compile(
     rf"{INLINE_LINK.pattern}"
     rf"|(?P<path>https?://[^\s<>)]+|(?<![\w./-])[\w./-]{{1,200}}{_SUFFIX}\b"
     r"|\b(?:adr[-_]?)?\d{3,8}(?:-[a-z][a-z0-9]*)+)"
-    r"|(?P<named>\b(?:(?:m?adr|dr|decision|record)s?[\s#_-]{0,3}|(?-i:[A-Z]{2,5})-)\d{1,5}(?![\d.]\d))"
+    r"|\b(?P<prefix>m?adr|dr|decision|record|(?-i:[A-Z]{2,5}))s?"
+    r"(?:[\s#_-]{0,3}| n[°ºor]\.? ?)(?P<named>\d{1,5})(?![\d.]\d)"
     r"|(?<![\w§.-])#?(?P<bare>\d{1,5})(?![\w-]|\.\d)",
     re.IGNORECASE,
 )
@@ -42,7 +43,11 @@ class Catalogue:
         self._names: dict[str, list[str]] = defaultdict(list)
         self._titles: dict[str, list[str]] = defaultdict(list)
         self._numbers: dict[int, list[str]] = defaultdict(list)
+        # "RFC 12" names a record only where records are called so. Elsewhere it is like a ticket.
+        self._prefixes = {"adr", "madr", "dr", "decision", "record"}
         for document in documents:
+            for name in (*document.path.split("/"), document.heading):
+                self._prefixes.update(re.findall(r"^\W*([a-z]{2,5}?)(?:s$|\W*\d)", name.lower()))
             self._paths[_stem(document.path)] = document.path
             self._names[document.name.lower()].append(document.path)
             self._titles[label(document.title)].append(document.path)
@@ -78,7 +83,7 @@ class Catalogue:
         name = posixpath.basename(re.sub(r"/(?:readme|index)$", "", stem))
         if name in self._names:
             return self._names[name]
-        if "://" in target:
+        if "://" in target or (match["prefix"] or "adr").lower() not in self._prefixes:
             return []
         for text in (match["label"], name, match["named"], match["bare"]):
             if text and (ref := self.titled(text)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memory.importers.decisions import markup, standing
+from memory.importers.decisions import markup, prose, standing
 from memory.importers.decisions.document import Document, topic, without_fields
 from memory.importers.words import any_of, label, shorten
 from memory.limits import LIMITS
@@ -15,7 +15,8 @@ _MOST = 900
 _DECISION = (
     "(?:the |final |our |proposed |architectur(?:e|al) )?decisions?"
     "(?: outcomes?| made| taken| statement| summary| and [a-z]+| prise| retenue| tomada)?, "
-    "entscheidung(?:en)?, ergebnis der entscheidung, beschluss, decisiones, "
+    "entscheidung(?:en)?, ergebnis der entscheidung, beschluss, decisiones?, "
+    "decisao, besluit, beslissing, "
     "resultat de la decision, resultado de la decision, chosen (?:option|solution|approach)"
 )
 # In the order in which they are tried.
@@ -93,7 +94,7 @@ def _opening(lines: list[str]) -> str:
     for paragraph in markup.paragraphs(lines):
         is_item = bool(markup.BULLET.match(paragraph))
         text = markup.plain(re.sub(r"^[*+•]+\s", "- ", paragraph))
-        if not text or text.startswith("|") or standing.is_notice(text):
+        if not text or text.startswith("|") or prose.is_notice(text):
             continue
         if text == markup.OMITTED:
             core += f" {text}" * core.endswith(":")

@@ -57,6 +57,16 @@ def headed(head, tail=""):
         "---\nstatus: accepted\nsuperseded_by:\n  - 9\n---\n" + headed(""),
         '+++\nstatus = "superseded"\nsupersededBy = ["0009-use-a-queue"]\n+++\n' + headed(""),
         "status: superseded by 9\n---\n\n" + headed(""),
+        headed(f"## Status\n\nAccepted, but see {LINK}, which supersedes this one."),
+        headed(f"## Status\n\nSuperseded\n\nSee {LINK}"),
+        headed("## Status\n\nAccepted\n\nSupersded by ADR-9"),
+        headed("## Status\n\nAngenommen\n\nWurde durch ADR-9 abgelöst"),
+        headed("## Statut\n\nAcceptée\n\nRendue obsolète par l'ADR n°9"),
+        headed("Stato: sostituito da ADR-9"),
+        headed("Status: Substituída pela ADR-9"),
+        headed("Status: vervangen door ADR-9"),
+        headed("Status: accepted", f"\n## Notes\n\nNote that this ADR was replaced by {LINK}.\n"),
+        headed("Status: superseded", f"\n## Notes\n\nCron was later replaced by {LINK}.\n"),
     ],
 )
 def test_a_superseded_record_is_known_in_every_dialect(text):
@@ -103,6 +113,13 @@ def test_restructuredtext_and_asciidoc_are_read_too(suffix, text):
         headed("![](https://img.shields.io/badge/status-accepted-green)"),
         headed("Status: Accepted", "\nIf this decision is superseded by ADR-9, stop cron.\n"),
         headed("Status: Accepted", "\nThis replaces 9 servers.\n"),
+        headed("## Status\n\nProposed | **Accepted** | Rejected | Superseded"),
+        headed("**Status:** Proposed / **Accepted** / Deprecated"),
+        headed("## Status\n\nAccepted\n\nThe old scripts are frozen and deprecated."),
+        headed("Status: Accepted\n\nSuperseded by: なし"),
+        headed("Status: Accepted\n\n> Written down for completeness and historical interest."),
+        headed("```\nAuthor: Mira\nStatus: Active\n```"),
+        headed("## 状态 (Status)\n\n:white_check_mark: Accepted"),
         "# Proposal: use cron\n\nStatus: Accepted" + BODY,
     ],
 )
@@ -121,6 +138,13 @@ def test_decoys_neither_retire_nor_link_an_accepted_record(text):
         "Statut : Accepté, remplace l'ADR 9",
         "Status: Angenommen\nErsetzt: ADR-9",
         "Status: Angenommen, ersetzt ADR-9",
+        "Status: Angenommen. Löst ADR-9 ab.",
+        "## Statut\n\nAnnule et remplace l'ADR 9\n\nAcceptée",
+        "Status: Accepted, supersedes and extends ADR-9",
+        "Status: Accepted, supersedes ADR-9 on 3 May 2021",
+        f"- Status: Accepted\n- Related: supersedes {LINK}",
+        "Status: Accepted\n\nThis decision will supersede ADR-9.",
+        "Status: Accepted\n\nADR-9 is hereby superseded.",
     ],
 )
 def test_a_successor_points_the_other_way(head):
@@ -129,7 +153,13 @@ def test_a_successor_points_the_other_way(head):
 
 
 @pytest.mark.parametrize(
-    "claim", ["Partly supersedes ADR-2", "Supersedes the schedule in ADR-2", "Supersedes ADR-2 §3"]
+    "claim",
+    [
+        "Partly supersedes ADR-2",
+        "Supersedes the schedule in ADR-2",
+        "Supersedes ADR-2 §3",
+        "Supersedes ADR-2 on timing",
+    ],
 )
 def test_replacing_a_part_leaves_the_rest_in_force(claim):
     documents = {OLD: headed("Status: accepted"), NEW: f"# Queue\n\nStatus: Accepted. {claim}"}
@@ -152,6 +182,40 @@ def test_a_doubtful_record_is_pending_and_says_why(path, text):
     found = record(text, path)
     assert found.status == "pending"
     assert found.note
+
+
+def test_an_unfilled_list_of_statuses_is_pending():
+    assert record(headed("## Status\n\nProposed | Accepted | Deprecated")).status == "pending"
+
+
+def test_a_banner_about_a_part_leaves_the_rest_in_force():
+    found = record(headed("Status: accepted\n\nParts of this ADR were superseded by ADR-9."))
+    assert (found.status, found.replaced_by) == ("partly_superseded", (NEW,))
+
+
+def test_a_superseded_record_that_names_no_successor_gets_the_one_that_claims_a_part():
+    claim = "# Queue\n\nStatus: Accepted. Supersedes the schedule in ADR-2"
+    _, new = read({OLD: headed("Status: superseded"), NEW: claim}).records
+    assert new.replaces == (OLD,)
+
+
+def test_a_successors_own_successor_is_not_linked():
+    text = headed("Status: superseded by ADR-9 (which was replaced by ADR-12)")
+    old, *_ = read({OLD: text, NEW: "# Queue", "0012-bus.md": "# Bus"}).records
+    assert old.replaced_by == (NEW,)
+
+
+@pytest.mark.parametrize(("name", "linked"), [("RFC 9", True), ("OPS-9", False), ("PR 9", False)])
+def test_a_prefix_names_a_record_only_where_records_go_by_it(name, linked):
+    text = headed(f"Status: superseded by {name}")
+    old, _ = read({"rfc-002-cron.md": text, "rfc-009-queue.md": "# Queue"}).records
+    assert old.replaced_by == (("rfc-009-queue.md",) if linked else ())
+
+
+def test_a_folder_named_accepted_speaks_only_for_records_with_no_status():
+    assert record(headed(""), f"accepted/{OLD}").status == "current"
+    assert record(headed("Status: draft"), f"accepted/{OLD}").status == "pending"
+    assert record(headed("Status: parked"), f"accepted/{OLD}").status == "pending"
 
 
 def test_a_mark_in_the_title_or_the_folder_retires_a_record():
