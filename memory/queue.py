@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from django.db import connection
 from django.db.models import Count, F, Q, Window
 from django.db.models.functions import RowNumber
 
 from memory.actions.acting import settle_due_dates
 from memory.models import Batch, Check, Conflict, Entry, Project, Proposal, Status
-from memory.models.numbered import SPAN, row_id
+from memory.models.numbered import MAX_NUMBER, SPAN, row_id
 from memory.permissions import Caller
+from memory.sql import fetch
 
 NOTICE = datetime.timedelta(days=7)
 PREVIEWED = 5
@@ -29,43 +29,55 @@ class Urgency(IntEnum):
     ADDITION = 5
 
 
-# Each branch yields (what, row id, urgency, waiting since). Rows about one entry are merged later.
-# A divergence that an import answers is part of that import until its proposal is decided.
-_BRANCHES = {
-    "divergences": """
-        SELECT 'entry', entry_id, 0, recorded_at FROM memory_check c
-        WHERE is_open AND entry_id BETWEEN {low} AND {high} AND (batch_id IS NULL OR id NOT IN (
-            SELECT answers_id FROM pending WHERE batch_id IS NOT NULL AND answers_id IS NOT NULL))
-    """,
-    "suspended": """
-        SELECT 'cause', {low} + suspended_by, 1, suspended_at FROM memory_entry
-        WHERE project_id = {project} AND suspended_by IS NOT NULL
-    """,
-    "conflicts": """
-        SELECT 'conflict', id, 2, opened_at FROM memory_conflict
-        WHERE is_open AND id BETWEEN {low} AND {high}
-    """,
-    "changes": """
-        SELECT 'entry', {low} + target, 3, filed_at FROM pending
-        WHERE batch_id IS NULL AND target IS NOT NULL AND id BETWEEN {low} AND {high}
-    """,
-    "expiring": """
-        SELECT 'entry', id, 4, greatest(since, ends_on - 7) FROM memory_entry
-        WHERE project_id = {project} AND state = 'current' AND ends_on <= '{soon}'
-    """,
-    "additions": """
-        SELECT 'proposal', id, 5, filed_at FROM pending
-        WHERE batch_id IS NULL AND target IS NULL AND id BETWEEN {low} AND {high}
-    """,
-    "imports": """
-        SELECT 'batch', batch_id,
-               CASE WHEN answers_id IS NOT NULL THEN 0 WHEN target IS NOT NULL THEN 3 ELSE 5 END,
-               (SELECT imported_at FROM memory_batch WHERE id = batch_id)
-        FROM (SELECT batch_id, max(answers_id) AS answers_id, max(target) AS target FROM pending
-              WHERE batch_id BETWEEN {low} AND {high} GROUP BY batch_id) AS batches
-    """,
+_LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN {low} AND {high}"
+_IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
+
+# For each kind: what its items are, and a query for their (id, urgency, waiting since).
+_KINDS = {
+    # A divergence that an import answers is part of that import until its proposal is decided.
+    "divergences": (
+        "entry",
+        f"""SELECT entry_id, 0, recorded_at FROM memory_check c
+            WHERE is_open AND entry_id BETWEEN {{low}} AND {{high}}
+              AND (batch_id IS NULL OR NOT EXISTS (
+                  SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))""",
+    ),
+    "suspended": (
+        "cause",
+        """SELECT {low} + suspended_by, 1, suspended_at FROM memory_entry
+           WHERE project_id = {project} AND suspended_by IS NOT NULL""",
+    ),
+    "conflicts": (
+        "conflict",
+        """SELECT id, 2, opened_at FROM memory_conflict
+           WHERE is_open AND id BETWEEN {low} AND {high}""",
+    ),
+    "changes": (
+        "entry",
+        f"""SELECT {{low}} + replaces[1], 3, filed_at FROM memory_proposal
+            WHERE {_LOOSE} AND replaces[1] IS NOT NULL""",
+    ),
+    "expiring": (
+        "entry",
+        """SELECT id, 4, greatest(since, ends_on - {notice}) FROM memory_entry
+           WHERE project_id = {project} AND state = 'current'
+             AND ends_on <= date '{today}' + {notice}""",
+    ),
+    "additions": (
+        "proposal",
+        f"SELECT id, 5, filed_at FROM memory_proposal WHERE {_LOOSE} AND replaces[1] IS NULL",
+    ),
+    "imports": (
+        "batch",
+        f"""SELECT id, CASE WHEN (SELECT max(answers_id) {_IN_BATCH} b.id) > 0 THEN 0 ELSE 5 END,
+                   imported_at
+            FROM memory_batch b
+            WHERE id BETWEEN {{low}} AND {{high}} AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
+    ),
 }
-KINDS = tuple(_BRANCHES)
+# Several rows can be about one of these. Grouping the others would only cost time.
+_MERGED = ("entry", "cause")
+KINDS = tuple(_KINDS)
 
 
 @dataclass
@@ -103,8 +115,7 @@ class Item:
 def count(projects: Sequence[Project], kinds: Sequence[str] = KINDS) -> int:
     if not projects:
         return 0
-    select = "SELECT count(*) FROM (SELECT DISTINCT what, id FROM waiting) AS items"
-    return int(_run(projects, kinds, select)[0][0])
+    return int(fetch(f"SELECT count(*) FROM ({_items(projects, kinds)}) AS items")[0][0])
 
 
 def waiting(
@@ -116,17 +127,16 @@ def waiting(
     projects = {caller.project.pk: caller.project for caller in callers}
     if not projects:
         return []
-    rows = _run(
-        list(projects.values()),
-        kinds,
+    rows = fetch(
         f"""
         SELECT what, id, urgency, since, coalesce(
             CASE WHEN urgency < 2 AND what IN ('entry', 'cause')
             THEN (SELECT sum(reads) FROM memory_readership WHERE entry_id = id) END, 0) AS reads
-        FROM (SELECT what, id, min(urgency) AS urgency, min(since) AS since
-              FROM waiting GROUP BY what, id) AS items
-        ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT {limit:d} OFFSET {offset:d}
+        FROM ({_items(list(projects.values()), kinds)}) AS items
+        ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT %s OFFSET %s
         """,
+        limit,
+        offset,
     )
     return [
         Item(what, pk, Urgency(urgency), since, int(reads), projects[pk // SPAN])
@@ -211,25 +221,28 @@ def _numbers_by_project(items: dict[int, Item]) -> dict[int, list[int]]:
     return numbers
 
 
-def _run(projects: Sequence[Project], kinds: Sequence[str], select: str) -> list[Any]:
-    # Only integers and dates of our own are formatted into this.
-    ranges = [(project, row_id(project.pk, 0), row_id(project.pk + 1, -1)) for project in projects]
-    mine = " OR ".join(f"id BETWEEN {low} AND {high}" for _, low, high in ranges)
-    branches = " UNION ALL ".join(
-        _BRANCHES[kind].format(
-            project=project.pk, low=low, high=high, soon=project.today() + NOTICE
-        )
-        for project, low, high in ranges
-        for kind in kinds
+def _items(projects: Sequence[Project], kinds: Sequence[str]) -> str:
+    """A query for (what, id, urgency, since). Only our own numbers and dates are put in it."""
+    queries = defaultdict(list)
+    for project in projects:
+        low, high = row_id(project.pk, 0), row_id(project.pk, MAX_NUMBER)
+        for what, query in map(_KINDS.__getitem__, kinds):
+            queries[what].append(
+                query.format(
+                    project=project.pk,
+                    low=low,
+                    high=high,
+                    today=project.today(),
+                    notice=NOTICE.days,
+                )
+            )
+    merged = (
+        "SELECT '{}' AS what, id, min(urgency) AS urgency, min(since) AS since FROM {} GROUP BY id"
     )
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""
-            WITH pending AS (
-                SELECT id, replaces[1] AS target, batch_id, answers_id, filed_at
-                FROM memory_proposal WHERE status = 'pending' AND ({mine})
-            ), waiting (what, id, urgency, since) AS ({branches})
-            {select}
-            """
+    single = "SELECT '{}' AS what, * FROM {}"
+    return " UNION ALL ".join(
+        (merged if what in _MERGED else single).format(
+            what, f"({' UNION ALL '.join(parts)}) AS rows (id, urgency, since)"
         )
-        return list(cursor.fetchall())
+        for what, parts in queries.items()
+    )

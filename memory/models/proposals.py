@@ -69,12 +69,19 @@ class Proposal(Stated):
                 condition=Q(status="pending"),
                 fastupdate=False,
             ),
-            # All that the queue needs for its order and its count, without visiting the table.
+            models.Index(name="proposal_pending", fields=["id"], condition=Q(status="pending")),
+            # With these two, the queue is ordered and counted without a visit to the table, and
+            # a batch costs the same however large it is.
             models.Index(
-                name="proposal_waiting",
+                name="proposal_waiting_alone",
                 fields=["id"],
-                include=["replaces", "batch", "answers", "filed_at"],
-                condition=Q(status="pending"),
+                include=["replaces", "filed_at"],
+                condition=Q(status="pending", batch=None),
+            ),
+            models.Index(
+                name="proposal_waiting_in_batch",
+                fields=["batch", "answers"],
+                condition=Q(status="pending", batch__isnull=False),
             ),
             models.Index(name="proposal_author", fields=["author", "status", "id"]),
             models.Index(

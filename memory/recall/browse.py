@@ -12,7 +12,7 @@ from memory.recall.marks import MarkKind
 from memory.recall.recall import Cursor, Question, Substitution, Withheld, recall_in
 from memory.recall.release import Release, reading
 
-PAGE = 40
+PAGE = 30
 PINNED = "pinned"
 
 

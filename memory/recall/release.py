@@ -14,7 +14,7 @@ from memory.models.numbered import MAX_NUMBER, row_id, whole_rows
 from memory.permissions import Caller, Right
 from memory.recall.marks import DOUBTFUL, attach_marks
 from memory.recall.receipts import Slip
-from memory.recall.rows import fetch
+from memory.sql import fetch
 
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
 

@@ -10,7 +10,7 @@ from memory.models.numbered import row_id
 from review.pages.context import chrome_of
 from review.pages.forms import number_in
 
-PAGE = 40
+PAGE = 25
 # How far down the queue "next" knows its place. Beyond that it goes back to the top.
 LOOKAHEAD = 1_000
 

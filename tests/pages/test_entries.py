@@ -154,7 +154,7 @@ def test_hints_offer_similar_entries_and_premises_of_this_project_only(mira, mem
 
 
 def test_the_record_filters_and_pages_with_pins_first(mira, lead, member):
-    entries = [add(member, f"Rule number {n}", kind="rule", tags=[f"t{n % 2}"]) for n in range(44)]
+    entries = [add(member, f"Rule number {n}", kind="rule", tags=[f"t{n % 2}"]) for n in range(34)]
     curate(lead, 1, pinned=True)
     record_check(member, 2, "gone")
     correct(member, entries[2], "Another rule")
@@ -162,11 +162,11 @@ def test_the_record_filters_and_pages_with_pins_first(mira, lead, member):
     def numbers(**query):
         return [e.number for e in mira.get("/p/orchard/", query).context["shown"].entries]
 
-    assert numbers() == [1, *range(44, 4, -1)]
+    assert numbers() == [1, *range(34, 4, -1)]
     assert numbers(start=5) == [4, 3, 2]
     assert (numbers(mark="source_gone"), numbers(mark="change_pending")) == ([2], [3])
     assert (numbers(mark="pinned"), numbers(kind="fact")) == ([1], [])
-    assert set(numbers(q="rule number", tag="t1")) == set(range(2, 45, 2))
+    assert set(numbers(q="rule number", tag="t1")) == set(range(2, 35, 2))
 
 
 def test_searching_for_a_retired_statement_shows_its_successor(mira, lead, member):
