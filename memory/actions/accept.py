@@ -55,10 +55,10 @@ def accept(
         if seen != assessment.digest:
             raise ChangedSinceSeen(number)
         _require_acknowledgement(assessment, acknowledged, note)
-        if confirm:
+        if confirm or suspend:
             act.caller.require(Right.DECIDE)
-            if strangers := set(confirm) - set(assessment.dependents):
-                raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
+        if strangers := set(confirm) - set(assessment.dependents):
+            raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
         if suspend:
             _declare_dependents(act, assessment, suspend)
         _carry_out(act, assessment, note)

@@ -42,14 +42,13 @@ def create_person(
 
 
 def find_person(name: str) -> Person:
-    """By username, or else by email address."""
+    """By username, or else by confirmed email address: anyone can claim an unconfirmed one."""
     name = clean_line(name, "username", required=True)
-    people = Person.objects.all()
-    person = (
-        people.filter(username__iexact=name).first() or people.filter(email__iexact=name).first()
-    )
+    by_email = Person.objects.filter(email__iexact=name, email_confirmed=True)
+    person = Person.objects.filter(username__iexact=name).first() or by_email.first()
     if person is None:
-        raise NotFound(f"There is no account “{name}”.", field="username")
+        what = "with the confirmed address " if "@" in name else ""
+        raise NotFound(f"There is no account {what}“{name}”.", field="username")
     return person
 
 

@@ -115,7 +115,9 @@ def submit(act: Act, filing: Filing) -> Filed:
     for twin in twins(
         act.project, filing.kind, filing.replaces, content, fingerprint, Status.PENDING
     ):
-        if twin != outgoing:
+        # An amendment may differ from what it amends in details that would otherwise not count.
+        amends = twin == revised and content and not content.matches(Content.of(twin))
+        if twin != outgoing and not amends:
             return Filed(twin, is_new=False)
     if not outgoing:
         _require_room(act, 1)

@@ -13,7 +13,7 @@ from memory.gate.inheritance import restates
 from memory.gate.loss import losses
 from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.sameness import same
-from memory.models import Entry, Project, Proposal, ProposalKind, Status
+from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status
 from memory.search import Hit, Shelf
 
 SIMILAR_SHOWN = 5
@@ -38,6 +38,8 @@ class Assessment:
     similar: list[Hit] = field(default_factory=list)
     # The entries that acceptance would suspend.
     dependents: list[int] = field(default_factory=list)
+    # The doubts that a restatement would lift from the old words: "suspended", "divergence".
+    lifts: list[str] = field(default_factory=list)
     # Why it cannot be accepted at the moment.
     obstacle: Refusal | None = None
 
@@ -48,7 +50,10 @@ class Assessment:
     @property
     def is_routine(self) -> bool:
         """Whether it may be accepted together with the rest of its batch."""
-        return not (self.needs_acknowledgement or self.proposal.undecided or self.obstacle)
+        # One edited line of a file can stand for a whole merge.
+        thins_a_merge = self.losses and any(len(old.replaces) > 1 for old in self.replaces)
+        doubtful = self.proposal.undecided or self.lifts or thins_a_merge
+        return not (self.needs_acknowledgement or self.obstacle or doubtful)
 
     @property
     def warnings(self) -> list[Caution]:
@@ -57,6 +62,12 @@ class Assessment:
             found.append(Caution("revival", f"This brings back retired entry {self.revives}."))
         if self.losses:
             found.append(Caution("loss", f"The new statement drops: {', '.join(self.losses)}."))
+        if "suspended" in self.lifts:
+            detail = "This keeps the words of a suspended entry, so accepting it serves them again."
+            found.append(Caution("restatement", detail))
+        if "divergence" in self.lifts:
+            detail = "This keeps the words although a divergence is open. Accepting it closes that."
+            found.append(Caution("restatement", detail))
         if refused := self.refused_before:
             detail = f"The same was refused as proposal {refused.number}: {refused.note}"
             found.append(Caution("refused_before", detail))
@@ -79,6 +90,7 @@ class Assessment:
             self.refused_before and self.refused_before.number,
             sorted(hit.number for hit in self.similar if hit.shelf != Shelf.PENDING),
             self.dependents,
+            self.lifts,
         )
         return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
 
@@ -107,7 +119,9 @@ def assess_rules(project: Project, proposal: Proposal) -> Assessment:
     if proposal.has_statement:
         _assess_statement(project, assessment)
     replaced = [entry.number for entry in assessment.replaces]
-    if not assessment.restates:
+    if assessment.restates:
+        assessment.lifts = _doubts(assessment.replaces)
+    else:
         assessment.dependents = [
             n for n in graph.dependents(project, replaced) if n not in replaced
         ]
@@ -173,6 +187,14 @@ def _assess_statement(project: Project, assessment: Assessment) -> None:
         require_grounds(project, Content.of(proposal), [old.number for old in assessment.replaces])
     except Refusal as refusal:
         assessment.obstacle = refusal
+
+
+def _doubts(entries: Sequence[Entry]) -> list[str]:
+    doubts = {
+        "suspended": any(entry.is_suspended for entry in entries),
+        "divergence": Check.objects.filter(entry__in=entries, is_open=True).exists(),
+    }
+    return [doubt for doubt, holds in doubts.items() if holds]
 
 
 def _entries(project: Project, numbers: Sequence[int]) -> list[Entry]:

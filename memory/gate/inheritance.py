@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memory import graph
 from memory.gate.content import Content, Draft, Source, distinct
-from memory.models import Check, Entry, Outcome, Project
+from memory.models import Check, Entry, Episode, Outcome, Project
 
 
 def replacement(
@@ -21,12 +21,17 @@ def replacement(
         sources=tuple(Source(*source) for source in excerpts.items()),
         premises=_premises(project, olds),
         # An episode is evidence for the old words, and for no others.
-        episodes=first.episodes if restates(draft.statement.strip(), olds) else (),
+        episodes=_episodes(project, first) if restates(draft.statement.strip(), olds) else (),
         subject=next((old.subject for old in olds if old.subject), ""),
         tags=distinct(tag for old in olds for tag in old.tags),
         pinned=any(old.pinned for old in olds),
     )
     return Content.drafted(draft, inherited)
+
+
+def _episodes(project: Project, old: Content) -> tuple[int, ...]:
+    kept = Episode.objects.numbered(project, old.episodes).filter(erased=False).order_by("pk")
+    return tuple(kept.values_list("number", flat=True))
 
 
 def _premises(project: Project, olds: Sequence[Entry]) -> tuple[int, ...]:

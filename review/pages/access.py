@@ -6,12 +6,11 @@ from typing import Any, Concatenate, ParamSpec, cast
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.utils import timezone
 
 from memory.actions.acting import settle_due_dates
 from memory.models import Door, Person
 from memory.permissions import Caller, Right
-from review.pages.middleware import reader_zone
+from review.pages.zones import in_project
 
 P = ParamSpec("P")
 ProjectView = Callable[Concatenate[HttpRequest, Caller, P], HttpResponseBase]
@@ -32,10 +31,10 @@ def project_page(
         def enter(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             caller = Caller.find(person(request), slug, Door.PAGE)
             request.caller = caller  # type: ignore[attr-defined]
-            timezone.activate(reader_zone(request) or caller.project.zone)
             caller.require(right)
             settle_due_dates(caller)
-            return cast(Callable[..., HttpResponseBase], view)(request, caller, **arguments)
+            with in_project(request, caller.project.zone):
+                return cast(Callable[..., HttpResponseBase], view)(request, caller, **arguments)
 
         return enter
 

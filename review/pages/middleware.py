@@ -1,9 +1,6 @@
 """What all pages share: the reader's time zone, htmx's needs, and refusals as pages."""
 
-import contextlib
 from collections.abc import Callable
-from urllib.parse import unquote
-from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -14,8 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from memory.errors import Refusal
 from review.pages.forms import status_of
-
-ZONE_COOKIE = "zone"
+from review.pages.zones import reader_zone
 
 
 class PageMiddleware:
@@ -39,10 +35,3 @@ class PageMiddleware:
             return None
         status = status_of(error)
         return render(request, "refused.html", {"refusal": error, "status": status}, status=status)
-
-
-def reader_zone(request: HttpRequest) -> ZoneInfo | None:
-    """The zone that the browser reported. Without JavaScript, pages use the project's."""
-    with contextlib.suppress(KeyError, ValueError, OSError):
-        return ZoneInfo(unquote(request.COOKIES[ZONE_COOKIE]))
-    return None

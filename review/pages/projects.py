@@ -13,7 +13,7 @@ from memory.permissions import Caller
 from review.pages.access import person, project_page
 from review.pages.context import chrome_of
 from review.pages.forms import Form, Text, posted, render_form
-from review.pages.middleware import reader_zone
+from review.pages.zones import reader_zone
 
 
 class ProjectForm(Form):

@@ -26,7 +26,7 @@ class RecheckForm(Form):
 
     decision = forms.ChoiceField(choices={"confirm": "", "retract": ""}, widget=forms.HiddenInput)
     entries = Numbers()
-    note = Text(placeholder="Needed to retract")
+    note = Text()
 
 
 class Line(NamedTuple):

@@ -14,6 +14,7 @@ from memory import clock
 from memory.gate.text import HIDDEN, describe
 from memory.gate.wording import Piece, compare
 from memory.models.numbered import number_of
+from review.pages.zones import project_zone
 
 register = template.Library()
 register.filter("number", number_of)
@@ -73,7 +74,10 @@ def day(moment: datetime.datetime | datetime.date | None) -> str:
         return "an unknown date"
     if not isinstance(moment, datetime.datetime):
         return _time(moment, f"{moment.day} {moment:%B} {moment.year}")
-    local = timezone.localtime(moment)
+    # An adopted date or an expiry is the edge of a day in the project, and that day everywhere.
+    local = moment.astimezone(project_zone.get())
+    if local.time() not in (datetime.time.min, datetime.time.max):
+        local = timezone.localtime(moment)
     return _time(local, f"{local.day} {local:%B} {local.year}")
 
 

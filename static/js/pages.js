@@ -24,9 +24,11 @@ document.addEventListener("click", async ({ target }) => {
   // <button data-dialog="id"> opens that dialog.
   const opener = target.closest("[data-dialog]");
   if (opener) document.getElementById(opener.dataset.dialog).showModal();
-  // <input type="checkbox" data-all="name"> ticks every box of that name.
+  // <input type="checkbox" data-all="name"> ticks every box of that name, but for [data-singly].
   if (target.dataset.all) {
-    for (const box of document.getElementsByName(target.dataset.all)) box.checked = target.checked;
+    for (const box of document.getElementsByName(target.dataset.all)) {
+      box.checked = target.checked && !("singly" in box.dataset);
+    }
   }
 });
 
@@ -38,10 +40,13 @@ document.addEventListener("keydown", (event) => {
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = false;
   }
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form) {
+    // Where a form can decide either way, only the key that was pressed first says which.
     const form = event.target.form;
-    form.querySelector(form.dataset.armed ? `[data-key="${form.dataset.armed}"]` : "button.primary")?.click();
+    const decides = form.querySelector("[data-needs]");
+    form.querySelector(decides ? `[data-key="${form.dataset.armed}"]` : "button.primary")?.click();
     event.preventDefault();
   }
+  if (event.key === "Enter" && event.target.matches("[data-lookup]")) event.preventDefault();
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (typing || modified || document.querySelector("dialog[open]")) return;
 

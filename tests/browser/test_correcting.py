@@ -66,7 +66,7 @@ def test_a_decision_is_corrected_and_then_reversed_twice(served, browse, project
     accept_reversal(lena, "early mails were marked as spam")
 
     write_entry(mira, SOON)
-    mira.get_by_role("link", name="Correct this one instead").click()
+    press(mira, "Correct this one instead")
     expect(mira.locator("[name=statement]")).to_have_value(SOON)
     mira.fill("[name=reason]", "the spam problem is fixed")
     press(mira, "Propose")

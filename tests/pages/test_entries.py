@@ -8,6 +8,7 @@ from memory.actions.record_check import record_check
 from memory.gate.content import Ending
 from memory.models import Entry, Episode, Proposal
 from tests.support.acts import add, approve, correct, fresh, pending, served
+from tests.support.importing import bring
 from tests.support.pages import submit
 
 NEW = "/p/orchard/entries/new/"
@@ -179,3 +180,10 @@ def test_searching_for_a_retired_statement_shows_its_successor(mira, lead, membe
 def test_a_bad_query_gets_a_message(mira):
     page = mira.get("/p/orchard/", {"q": "x" * 1001})
     assert (page.status_code, "the limit is 1,000" in page.text) == (422, True)
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Asia/Tokyo"])
+def test_an_adopted_date_is_the_same_day_for_every_reader(mira, lead, zone):
+    bring(lead, "statement,date\nWe use tabs,2021-04-12\n", name="rules.csv", adopt=True)
+    mira.cookies["zone"] = zone
+    assert "12 April 2021" in mira.get("/p/orchard/entries/1/").text

@@ -6,7 +6,7 @@ from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.actions.steps.filing import Filing, file_proposal, open_batch
-from memory.gate.content import Content
+from memory.gate.content import Content, Source
 from memory.ledger.append import locked
 from memory.models import Proposal
 from tests.support.acts import (
@@ -83,8 +83,8 @@ def test_the_loser_of_two_rivals_is_told_who_decided_and_can_refile(lena, second
 
     assert told.status_code == 409
     assert "leo" in told.text
-    assert "entries/2/correct/?revises=1" in told.text
-    submit(lena, "/p/orchard/entries/2/correct/?revises=1", "Propose")
+    assert "entries/merge/?entries=2&amp;revises=1" in told.text
+    submit(lena, "/p/orchard/entries/merge/?entries=2&revises=1", "Propose")
     [refiled] = pending(member.project)
     assert (refiled.replaces, refiled.statement) == ([2], "The welcome email goes out at once.")
 
@@ -198,3 +198,39 @@ def test_query_counts_do_not_grow_with_rows(lena, lead, member, assistant, path)
     for round in range(4, 8):
         grow(round)
     assert queries() == few
+
+
+def test_a_restatement_that_lifts_a_doubt_says_so_and_is_not_routine(lena, lead, member):
+    premise = add(member, DAY)
+    stale = add(member, "QA waits until tomorrow", premises=[premise.number])
+    approve(lead, correct(member, premise, SOON))
+    record_check(member, stale.number, "gone")
+    proposal = correct(member, fresh(stale), stale.statement, context="Testing")
+
+    page = lena.get(f"/p/orchard/proposals/{proposal.number}/")
+
+    assert "serves them again" in page.text
+    assert "although a divergence is open" in page.text
+    assert not page.context["assessment"].is_routine
+
+
+def test_an_amendment_keeps_the_evidence_and_may_change_only_a_detail(lena, member):
+    sources = [Source("a.md", "first"), Source("b.md", "second")]
+    propose(member, "add", draft("invoices use eur", sources=sources))
+
+    submit(lena, "/p/orchard/entries/new/?revises=1", "Add entry", statement="Invoices use EUR.")
+
+    original, amendment = pending(member.project)
+    assert (amendment.statement, amendment.sources) == ("Invoices use EUR.", original.sources)
+
+
+def test_a_suggested_rewrite_is_carried_into_the_correction_form(lena, lead, member):
+    premise = add(member, DAY)
+    add(member, "QA waits 24 hours", premises=[premise.number])
+    approve(lead, correct(member, premise, SOON))
+    _, pressed = buttons(lena.get("/p/orchard/entries/1/recheck/"))["Replace…"]
+
+    submit(lena, lena.post("/p/orchard/entries/2/correct/", pressed), "Propose")
+
+    [proposal] = pending(member.project)
+    assert (proposal.statement, proposal.premises) == ("QA waits 2 hours", [3])

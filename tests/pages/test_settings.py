@@ -11,7 +11,7 @@ SETTINGS = "/p/orchard/settings/"
 
 def test_changes_say_who_changed_what_from_what_to_what(signed_in, project, lead, member):
     lena = signed_in(lead)
-    submit(lena, SETTINGS, "Add person", username="MIRA@example.com", role="lead")
+    submit(lena, SETTINGS, "Add person", username="MIRA", role="lead")
     submit(lena, SETTINGS, "Save settings", policy="independent", time_zone="Asia/Tokyo")
 
     changes = [change[1:] for change in setting_changes(project)]
@@ -44,7 +44,7 @@ def test_independent_review_is_refused_with_one_lead(signed_in, project, lead):
 
 
 def test_the_only_lead_cannot_leave(signed_in, lead):
-    assert "is the only lead" in submit(signed_in(lead), SETTINGS, "Remove").text
+    assert "is the only lead" in submit(signed_in(lead), SETTINGS, "Remove lena").text
 
 
 def test_an_unknown_name_makes_an_account_only_when_asked_to(signed_in, client, lead):
@@ -63,3 +63,9 @@ def test_an_unknown_name_makes_an_account_only_when_asked_to(signed_in, client, 
 def test_a_lead_gets_no_password_link_for_an_account_that_exists(signed_in, lead, outsider):
     page = submit(signed_in(lead), SETTINGS, "Add person", username="hal", invite="on")
     assert (page.status_code, 'id="link"' in page.text) == (409, False)
+
+
+def test_an_address_that_nobody_confirmed_finds_no_account(signed_in, lead, outsider):
+    Person.objects.filter(username="hal").update(email="cfo@example.com")
+    page = submit(signed_in(lead), SETTINGS, "Add person", username="cfo@example.com")
+    assert "no account with the confirmed address" in page.text

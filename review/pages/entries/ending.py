@@ -52,6 +52,7 @@ def declare(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             raise WrongState(objection)
         numbers = ending_with(caller.project, ending).values_list("number", flat=True)
         entries = release.archived(numbers[:LISTED])
+        unlisted = numbers[LISTED:].count()
     form = EndingForm(posted(request))
     if form.is_valid():
         with form.showing_refusals():
@@ -65,5 +66,5 @@ def declare(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
                 )
             return redirect("entry", caller.project.slug, number)
     ticked = form.cleaned_data.get("entries", []) if form.is_bound else [e.number for e in entries]
-    context = {"entry": entry, "entries": entries, "ticked": ticked}
+    context = {"entry": entry, "entries": entries, "ticked": ticked, "unlisted": unlisted}
     return render_form(request, "entries/declare.html", form, context)

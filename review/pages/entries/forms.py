@@ -9,7 +9,7 @@ from django import forms
 from memory.actions.record_episode import record_episode
 from memory.gate.content import Content, Draft, Ending, Source
 from memory.gate.sameness import SOURCE_CHANGES
-from memory.models import EndsKind, Kind
+from memory.models import EndsKind, Kind, Proposal
 from memory.permissions import Caller
 from review.pages.forms import Form, Numbers, Text
 
@@ -102,7 +102,10 @@ class EntryForm(Form):
         """Call inside a transaction with the act: a pasted episode is kept as it goes."""
         given = self.cleaned_data
         sources = [Source(given["source"], given["excerpt"])]
-        sources += map(Source, given["more_sources"].splitlines())
+        # The form has room for one excerpt. A revision keeps those of its other sources.
+        revised = Proposal.objects.numbered(caller.project, [given["revises"] or 0]).first()
+        excerpts = dict(Content.of(revised).sources) if revised else {}
+        sources += [Source(s, excerpts.get(s, "")) for s in given["more_sources"].splitlines()]
         episodes = given["episodes"]
         if given["episode_text"].strip():
             title = given["episode_title"].strip() or "Pasted evidence"

@@ -15,8 +15,6 @@ from review.pages.access import project_page
 from review.pages.forms import Form, numbers_in
 
 SHOWN = 5
-# A longer statement is not carried over in the address of the correction form.
-CARRIED = 500
 
 
 @require_POST
@@ -29,8 +27,7 @@ def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
         entries = [
             entry for entry in release.archived(h.number for h in hits) if not entry.restated
         ]
-    context = {"entries": entries, "carried": typed if len(typed) <= CARRIED else ""}
-    return render(request, "entries/_similar.html", context)
+    return render(request, "entries/_similar.html", {"entries": entries})
 
 
 @require_POST

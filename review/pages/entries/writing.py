@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from rapidfuzz import fuzz
 
+from memory import graph
 from memory.actions.add_entry import add_entry
 from memory.actions.propose import Filed, propose
 from memory.errors import Invalid
@@ -66,12 +67,14 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
     with reading(caller) as release:
         loaded = release.load(numbers)
         olds = [loaded.get(number) or release.get(number) for number in numbers]
-    if request.method != "POST" and (retired := [old for old in olds if not old.is_current]):
+    # Another form can post its text here to start from. An address would put it in logs.
+    form = ReplacementForm(None if "carry" in request.POST else posted(request))
+    if not form.is_bound and (retired := [old for old in olds if not old.is_current]):
         messages.warning(request, f"Entry {retired[0].number} is no longer current.")
         return redirect("entry", caller.project.slug, retired[0].number)
-    form = ReplacementForm(posted(request))
     if not form.is_bound:
         form.initial = _prefilled(request, caller, olds) | _revision(request, caller)
+        form.initial |= _carried(request)
     if form.is_valid():
         given = form.cleaned_data
         before = "\n".join(old.statement for old in olds)
@@ -99,8 +102,8 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     check = checks.filter(entry__in=olds, outcome=Outcome.DIFFERS, erased=False).first()
     content = inheritance.replacement(caller.project, Draft(olds[0].statement), olds, check)
     values = EntryForm.values_of(content) | {
-        "statement": request.GET.get("statement") or "\n".join(old.statement for old in olds),
-        "own_decision": not (content.sources or content.premises),
+        "statement": "\n".join(old.statement for old in olds),
+        "own_decision": "extend" in request.GET and not content.has_evidence,
     }
     if check:
         values |= {
@@ -116,15 +119,25 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     return values
 
 
+def _carried(request: HttpRequest) -> dict[str, str]:
+    typed = {name: request.POST.get(name) for name in ("statement", "source", "excerpt")}
+    typed["statement"] = request.POST.get("carry") or typed["statement"]
+    return {name: text for name, text in typed.items() if text}
+
+
 def _revision(request: HttpRequest, caller: Caller) -> dict[str, Any]:
     """An earlier proposal's words, to amend or to file again."""
     found = Proposal.objects.numbered(caller.project, [number_in(request.GET, "revises")])
-    earlier = found.exclude(statement="").first()
+    earlier = found.exclude(statement="").select_related("answers").first()
     if earlier is None:
         return {}
+    now = graph.successors(caller.project, earlier.premises)
     return EntryForm.values_of(Content.of(earlier)) | {
+        "derived_from": [heir for premise in earlier.premises for heir in now.get(premise, [])],
         "episodes": earlier.episodes,
-        "own_decision": earlier.own_decision,
+        "own_decision": earlier.own_decision and earlier.author_id == caller.actor.pk,
         "reason": earlier.reason,
+        "contradicted": "" if earlier.outdated_by else earlier.contradicted,
+        "check": earlier.answers.number if earlier.answers and earlier.answers.is_open else None,
         "revises": earlier.number,
     }

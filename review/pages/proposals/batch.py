@@ -27,7 +27,7 @@ PAGE = 200
 class BatchForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     proposals = Numbers(required=True, error_messages={"required": "Tick at least one proposal."})
-    note = Text(placeholder="Needed to refuse")
+    note = Text()
 
 
 class Line(NamedTuple):

@@ -97,6 +97,7 @@ def gather(caller: Caller, number: int) -> Dossier:
         dossier.olds = [loaded.get(n) or release.get(n) for n in replaced]
         dossier.premises = [loaded[n] for n in proposal.premises if n in loaded]
         _add_evidence(release, dossier)
+        require_intact(project, dossier.checks)
         if dossier.assessment:
             _add_consequences(release, dossier, dossier.assessment)
         elif proposal.outdated_by:

@@ -24,9 +24,9 @@ DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 class DecisionForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
-    note = Text(placeholder="Needed to refuse, or to bring a statement back")
+    note = Text()
     acknowledge = forms.BooleanField(required=False)
-    entry_is_right = forms.BooleanField(required=False, label="If refused: the entry is right")
+    entry_is_right = forms.BooleanField(required=False)
     confirm = Numbers()
     suspend = Numbers()
 
