@@ -19,15 +19,16 @@ from memory.models import (
     Role,
 )
 from memory.models.numbered import row_id
+from memory.sql import columns, fetch, instances
 
 NO_SUCH_PROJECT = "There is no such project."
 
-# Read under the lock by every act, so it is kept cheaper than `memberships()` would be.
-_AS_MEMBER = """
-    SELECT project.*, role FROM memory_project project
-    JOIN memory_membership membership ON project_id = project.id AND membership.is_active
-    JOIN memory_person person ON person.id = person_id AND person.is_active
-    WHERE project.id = %s AND person.id = %s
+_MEMBER = f"""
+    SELECT role, {columns([Project, Actor])} FROM memory_membership AS member
+    JOIN memory_project ON memory_project.id = member.project_id
+    JOIN memory_actor ON memory_actor.id = member.actor_id
+    JOIN memory_person ON memory_person.id = member.person_id
+    WHERE member.person_id = %s AND slug = %s AND member.is_active AND memory_person.is_active
 """
 
 
@@ -67,10 +68,10 @@ class Caller:
 
     @classmethod
     def find(cls, person: Person, slug: str, door: Door) -> "Caller":
-        membership = memberships().filter(person=person, project__slug=slug).first()
-        if membership is None:
-            raise NotFound(NO_SUCH_PROJECT)
-        return cls.of(membership, door)
+        for role, *row in fetch(_MEMBER, person.pk, slug):
+            project, actor = instances([Project, Actor], row)
+            return cls(project, actor, door, role, person)
+        raise NotFound(NO_SUCH_PROJECT)
 
     @classmethod
     def system(cls, project: Project, door: Door = Door.COMMAND) -> "Caller":
@@ -89,18 +90,13 @@ class Caller:
         """The same caller with the rights and the project settings of this moment."""
         if self.person is None:
             return replace(self, project=Project.objects.get(pk=self.project.pk))
-        project = next(
-            iter(Project.objects.raw(_AS_MEMBER, [self.project.pk, self.person.pk])), None
-        )
-        if project is None:
-            raise NotFound(NO_SUCH_PROJECT)
-        now = replace(self, project=project, role=vars(project).pop("role"))
+        now = Caller.find(self.person, self.project.slug, self.door)
         if self.assistant is None:
             return now
         assistant = Assistant.objects.filter(pk=self.assistant.pk, is_active=True).first()
         if assistant is None:
             raise Forbidden("This assistant has been revoked.")
-        return replace(now, assistant=assistant)
+        return replace(now, actor=self.actor, assistant=assistant)
 
     def may(self, right: Right) -> bool:
         if self.assistant and right not in (Right.READ, Right.WRITE):

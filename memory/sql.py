@@ -1,4 +1,4 @@
-"""Plain SQL for the queries that every read makes.
+"""Plain SQL for the queries that every read or act makes.
 
 The ORM takes several times longer to write each of them than PostgreSQL takes to answer it.
 """

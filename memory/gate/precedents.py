@@ -8,6 +8,7 @@ from memory import graph
 from memory.errors import Duplicate
 from memory.gate.sameness import same
 from memory.models import Entry, Project, State
+from memory.sql import fetch
 
 
 class Precedent(NamedTuple):
@@ -17,13 +18,18 @@ class Precedent(NamedTuple):
     restated: bool
 
 
+_SAID = f"""
+    SELECT fingerprint, {", ".join(Precedent._fields)} FROM memory_entry
+    WHERE fingerprint = ANY(%s) AND project_id + 0 = %s
+"""
+
+
 class Precedents:
     """Looks up any number of fingerprints with one query."""
 
     def __init__(self, project: Project, fingerprints: Iterable[str]) -> None:
         self._said: dict[str, list[Precedent]] = defaultdict(list)
-        rows = Entry.objects.filter(fingerprint__in=set(fingerprints), project=project)
-        for fingerprint, *row in rows.values_list("fingerprint", *Precedent._fields):
+        for fingerprint, *row in fetch(_SAID, list(set(fingerprints)), project.pk):
             self._said[fingerprint].append(Precedent(*row))
 
     def duplicate(

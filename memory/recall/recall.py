@@ -7,16 +7,24 @@ from typing import NamedTuple
 from memory import graph, search
 from memory.gate.content import limited
 from memory.gate.text import clean_query
-from memory.models import Entry, Readership, ReceiptKind, State
-from memory.models.numbered import MAX_NUMBER
+from memory.models import Entry, Readership, ReceiptKind
+from memory.models.numbered import MAX_NUMBER, row_id
 from memory.permissions import Caller
 from memory.recall.release import Position, Release, reading
 from memory.search import Found, Hit, Shelf
+from memory.sql import fetch
 
 # Hits fetched beyond the limit, for those that turn out to be withheld or already served.
 SPARE_HITS = 5
 # Matches that serve nothing do not use up the limit, but a page reports only so many of them.
 MOST_PASSED_OVER = 20
+# With nothing asked, `omitted` counts only this far.
+MOST_COUNTED = 10_000
+
+_NEWEST = """
+    SELECT number FROM memory_entry WHERE id BETWEEN %s AND %s AND state = 'current'
+    ORDER BY id DESC LIMIT %s
+"""
 
 
 class Cursor(NamedTuple):
@@ -228,8 +236,8 @@ class _Page:
 
 def _newest(release: Release, limit: int) -> Found:
     """With nothing asked, the answer is the record itself, newest first."""
-    current = Entry.objects.of(release.project).filter(state=State.CURRENT).order_by("-pk")
-    numbers = list(current.values_list("number", flat=True)[: limit + 1_000])
+    span = row_id(release.project.pk, 1), row_id(release.project.pk, MAX_NUMBER)
+    numbers = [number for (number,) in fetch(_NEWEST, *span, limit + MOST_COUNTED)]
     return Found([Hit(number, Shelf.CURRENT, 0) for number in numbers[:limit]], len(numbers))
 
 
