@@ -44,7 +44,7 @@ _CLAUSE_END = re.compile(
     r"(?P<arrow>→|⇒|[-=]+>)|[;,(|/—–]|\.\s|\s-+\s|\n|\s(?=(?:and|but|then|or|et|und|y)\s)"
 )
 _DENIED = re.compile(
-    rf"{SUPERSEDED}[\s_-]+{BY}[\s:*]*(?:[^a-z\d{LINK}]*$|[(\[]?{NOTHING}|this\b)"
+    rf"{SUPERSEDED}[\s_-]+{BY}[\s:*]*(?:[^a-z\d{LINK}{DATE}]*$|[(\[]?{NOTHING}|this\b)"
     rf"|\b(?:not|never|nicht|non|no)[\s*]+(?:yet |been |be )?(?:{SUPERSEDED}|deprecated|rejected)"
     rf"|(?:{SUPERSEDED}|deprecated|obsolete|rejected): *(?:false|no\W*$|{NOTHING})"
 )

@@ -16,6 +16,7 @@ CASES = {
         "Accepted, later superseded", "Accepted Superseded by 9", "Deprecated, superseded by 9",
         "Accepted (2020-01-01), superseded (2021-01-01)", "Accepted: superseded by 9",
         "Substituído", "Sostituita", "Vervangen", "Merged into 9",
+        "Accepted, superseded by 20240217",
     ],
     "partly_superseded": [
         "Partly superseded", "partly_superseded", "Superseded in part by 9", "Teilweise ersetzt",

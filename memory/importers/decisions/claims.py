@@ -117,7 +117,6 @@ def _masked(text: str, mentions: list[Mention]) -> str:
 def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple[Mention, bool]]:
     """The records listed after a verb, each with whether only a part of it is meant."""
     partly = None
-    undated = dates.mask(masked, statuses.DATE)
     for mention in mentions:
         gap = masked[start : mention.start]
         direct = bool(_LEADS_IN.fullmatch(gap)) and "§" not in gap
@@ -129,6 +128,7 @@ def _targets(masked: str, start: int, mentions: list[Mention]) -> Iterator[tuple
             partly = not direct
         elif not _JOINS.fullmatch(gap) or gap.count("(") > gap.count(")") or ". " in gap:
             continue
-        narrowed = _NARROWS.match(undated, mention.end) or _ONLY.match(masked, mention.end)
+        after = dates.mask(masked[mention.end : mention.end + 60], statuses.DATE)
+        narrowed = _NARROWS.match(after) or _ONLY.match(masked, mention.end)
         yield mention, partly or bool(narrowed)
         start = mention.end

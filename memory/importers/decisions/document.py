@@ -51,7 +51,7 @@ _HEAD = re.compile(r"(?:meta ?data|meta|header|document (?:control|info\w*)|info
 _NUMBERING = re.compile(
     r"(?i)^(?:\[?(?:m?adr|dr|decision(?: record)?|architect\w+ decision record(?: \(adr\))?)"
     r"[\s#:_-]*"
-    r"(?:[a-z]{1,8}-)?\d+[a-z]?\]?|(?-i:[A-Z]{2,5})-\d+(?=\s*[:—–-])|\d{4}-\d\d-\d\d"
+    r"(?:[a-z]{1,8}-)?\d+(?:-\d\d-\d\d)?[a-z]?\]?|(?-i:[A-Z]{2,5})-\d+(?=\s*[:—–-])|\d{4}-\d\d-\d\d"
     r"|\d{1,4}(?=[.:)]\s|\s+[-—–:|])|0\d+|adr(?=\s*:)|title(?=:))[\s.:)|·—–-]*"
 )
 _BODY_TITLES = re.compile(

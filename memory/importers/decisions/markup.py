@@ -182,7 +182,9 @@ def _without_rst_blocks(lines: list[str]) -> list[str]:
 def _links_inlined(lines: list[str]) -> list[str]:
     """Every kind of link as `[label](target)`, and HTML table cells as Markdown's."""
     definition = re.compile(r"(?m)^ {0,3}\[([^\]\n]{1,200})\]: +<?([^\s>]+).*$")
-    text = "\n".join(lines)
+    # A footnote is a paragraph like any other, and not the definition of a link.
+    text = re.sub(r"(?m)^\[\^\w{1,40}\]: *", "\n", "\n".join(lines))
+    text = re.sub(r"\[\^\w{1,40}\](?![*+`])", "", text)
     targets = {name.lower(): target for name, target in definition.findall(text)}
 
     def named(found: re.Match[str]) -> str:

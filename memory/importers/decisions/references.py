@@ -41,6 +41,7 @@ class Catalogue:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._paths: dict[str, str] = {}
         self._names: dict[str, list[str]] = defaultdict(list)
+        self._slugs: dict[str, list[str]] = defaultdict(list)
         self._titles: dict[str, list[str]] = defaultdict(list)
         self._numbers: dict[int, list[str]] = defaultdict(list)
         # "RFC 12" names a record only where records are called so. Elsewhere it is like a ticket.
@@ -50,6 +51,7 @@ class Catalogue:
                 self._prefixes.update(re.findall(r"^\W*([a-z]{2,5}?)(?:s$|\W*\d)", name.lower()))
             self._paths[_stem(document.path)] = document.path
             self._names[document.name.lower()].append(document.path)
+            self._slugs[_slug(document.name)].append(document.path)
             self._titles[label(document.title)].append(document.path)
             # Headings are often copied from another record, number and all.
             if number := _NUMBER.match(document.name) or _NUMBER.match(document.heading):
@@ -85,6 +87,11 @@ class Catalogue:
             return self._names[name]
         if "://" in target or (match["prefix"] or "adr").lower() not in self._prefixes:
             return []
+        # A record that was renumbered keeps the rest of its name.
+        if _slug(name) and (
+            renamed := [r for r in self._slugs.get(_slug(name), []) if r != origin]
+        ):
+            return renamed
         for text in (match["label"], name, match["named"], match["bare"]):
             if text and (ref := self.titled(text)):
                 return [ref]
@@ -101,6 +108,10 @@ class Catalogue:
         ]
         near = [ref for ref in refs if posixpath.dirname(ref) == posixpath.dirname(origin)]
         return titled or near or refs
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"^(?:adr)?[\d_-]*", "", name.lower())
 
 
 def _stem(path: str) -> str:

@@ -62,6 +62,8 @@ def headed(head, tail=""):
         headed("## Status\n\nAccepted\n\nSupersded by ADR-9"),
         headed("## Status\n\nAngenommen\n\nWurde durch ADR-9 abgelöst"),
         headed("## Statut\n\nAcceptée\n\nRendue obsolète par l'ADR n°9"),
+        headed("Status: Superseded [^1]", f"\n[^1]: Superseded by {LINK}\n"),
+        headed("Status: Superseded by [the queue](0007-use-a-queue.md)"),
         headed("Stato: sostituito da ADR-9"),
         headed("Status: Substituída pela ADR-9"),
         headed("Status: vervangen door ADR-9"),
@@ -138,6 +140,7 @@ def test_decoys_neither_retire_nor_link_an_accepted_record(text):
         "Statut : Accepté, remplace l'ADR 9",
         "Status: Angenommen\nErsetzt: ADR-9",
         "Status: Angenommen, ersetzt ADR-9",
+        f"Status: Done [^why]\n\n## Notes\n\n[^why]: Supersedes {LINK}",
         "Status: Angenommen. Löst ADR-9 ab.",
         "## Statut\n\nAnnule et remplace l'ADR 9\n\nAcceptée",
         "Status: Accepted, supersedes and extends ADR-9",
@@ -277,6 +280,10 @@ def test_a_long_decision_is_cut_at_a_sentence_and_kept_whole_as_the_episode(monk
     assert len(found.statement) <= 200
     assert found.statement.endswith("It runs every hour.")
     assert (found.episode, found.kind) == (text, "decision")
+
+
+def test_a_date_that_numbers_a_title_is_left_out():
+    assert record("# ADR 2021-03-04: Use cron\n\nStatus: accepted").statement == "Use cron"
 
 
 def test_a_chosen_option_is_named():
