@@ -86,7 +86,7 @@ class Model:
         record, filed = self.record, self.still_pending(proposal)
         require(self.team.decides(who, filed.author), "may not decide")
         says, replaces = filed.says, self.would_retire(filed)
-        require(self.team.leads(who) or not confirm, "not a lead")
+        require(self.team.leads(who) or not (confirm or suspend), "not a lead")
         old = [record.entries[n].says.statement for n in replaces]
         restates = self.restates(says, replaces)
         if says:
