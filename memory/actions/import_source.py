@@ -87,6 +87,8 @@ def _reconcile(
     digests = previous.Digests(project)
     source, _ = ImportedSource.objects.get_or_create(project=project, name=report.name)
     lines = previous.load(source.lines.all())
+    for line in lines:
+        line.key = digests.of_key(line.key)  # Some were stored as written.
     is_our_export = reading.ledger == str(project.ledger)
     if is_our_export:
         lines = pairing.with_exported(project, reading, items, lines, digests)

@@ -38,7 +38,7 @@ def stale_lines(entry: Entry) -> list[StaleLine]:
     stale = [
         line
         for line in lines
-        if line.is_retired and line.text and entry.number in (line.entry, *line.heirs)
+        if line.is_retired and line.text and line.file and entry.number in (line.entry, *line.heirs)
     ]
     heirs = Entry.objects.by_number(project, (n for line in stale for n in line.heirs))
     return [

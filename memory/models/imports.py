@@ -1,7 +1,8 @@
 """What each source said when it was last imported.
 
-No statement text is kept here, so erasure has nothing to remove. A line holds keyed digests to
-tell whether it has changed, and finds its words in the entry or the proposal that it became.
+A line holds keyed digests to tell which record it is and whether that has changed, and finds its
+statement in the entry or the proposal that it became. Only `ref` and `file` are a source's own
+words: erasure blanks them with `memory.importers.reconcile.previous.forget`.
 """
 
 from django.db import models

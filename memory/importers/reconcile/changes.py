@@ -60,6 +60,7 @@ class Changes:
             return False
         item.entry, item.proposal, item.divergence = line.entry, line.proposal, line.divergence
         item.row.entry = line.entry
+        item.is_forgotten = line.is_forgotten and line.wording == self.digests.of_item(item)[0]
         if item.status in DROPPED and line.status in DROPPED:
             return True
         before = (line.status, line.wording, line.context, line.details)
@@ -259,7 +260,8 @@ class Changes:
         line.proposal = self._retract(line.entry, f"it was removed from {file}", line.divergence)
         self.removed.append(line)
         # A line number now means another line.
-        ref = line.ref if line.key else f"{line.ref} (removed)"
+        ref = line.ref or f"entry {line.entry}"
+        ref = ref if line.key else f"{ref} (removed)"
         note = "It was removed from the source."
         self.removals.append(
             Row(ref, "pending", line.entry, line.proposal, (), note, was=line.text)

@@ -44,6 +44,8 @@ class Item:
     entry: int | None = None
     proposal: int | None = None
     divergence: int | None = None
+    # Its line was erased, and importing the same words again does not undo that.
+    is_forgotten: bool = False
 
     @property
     def was_ever_in_force(self) -> bool:

@@ -86,4 +86,4 @@ def is_exported(line: Known) -> bool:
 
 def _as_line(item: Item, digests: Digests) -> Line:
     wording, context, _ = digests.of_item(item)
-    return Line(wording, context, item.content.statement, item.record.key)
+    return Line(wording, context, item.content.statement, digests.of_key(item.record.key))

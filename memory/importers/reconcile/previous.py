@@ -3,11 +3,12 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memory import graph
 from memory.gate.content import Content
@@ -21,6 +22,9 @@ from memory.models.imports import ImportedLine, ImportedSource
 from memory.models.numbered import number_of
 
 REMOVED = "removed"
+
+# Keys that hold no words: none at all, an entry of our own export, or a digest.
+_WORDLESS_KEY = re.compile(r"|entry:\d+|digest:\w+:[0-9a-f]{32}")
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +60,10 @@ class Known(Stored):
     is_diverging: bool = False
 
     @property
+    def is_forgotten(self) -> bool:
+        return bool(self.entry or self.proposal) and not self.ref
+
+    @property
     def is_retired(self) -> bool:
         return self.entry is not None and self.entry not in self.heirs
 
@@ -76,6 +84,9 @@ class Digests:
         exact = hashlib.sha256(wording(text).encode()).hexdigest()
         return fingerprint(self._key, exact) if text else ""
 
+    def of_key(self, key: str) -> str:
+        return key if _WORDLESS_KEY.fullmatch(key) else f"digest:{self.of(key)}"
+
     def of_content(self, content: Content) -> tuple[str, str, str]:
         details = " | ".join([content.subject, *content.ends, *sorted(content.tags)])
         context = self._of_shared(content.context)
@@ -88,10 +99,12 @@ class Digests:
 
 def stored(item: Item, digests: Digests) -> Stored:
     record = item.record
+    # Erasure finds a line by its entry or its proposal, so one with neither keeps no words.
+    is_named = bool(item.entry or item.proposal) and not item.is_forgotten
     return Stored(
-        record.ref,
-        record.key,
-        item.locator,
+        record.ref if is_named else "",
+        digests.of_key(record.key),
+        item.locator if is_named else "",
         record.line,
         item.status,
         *digests.of_item(item),
@@ -116,6 +129,14 @@ def save(source: ImportedSource, lines: Iterable[Stored]) -> None:
     remaining = rows()
     while chunk := list(itertools.islice(remaining, CHUNK)):
         tables.insert(ImportedLine, chunk)
+
+
+def forget(project: Project, entries: Collection[int], proposals: Collection[int]) -> None:
+    """For erasure: blank the words of these numbers' lines. Their digests still know them again."""
+    origins = Entry.objects.numbered(project, entries).values_list("proposal", flat=True)
+    proposals = [*proposals, *(number_of(origin) or 0 for origin in origins)]
+    about = Q(entry__in=list(entries)) | Q(proposal__in=proposals)
+    ImportedLine.objects.filter(about, source__project=project).update(ref="", file="")
 
 
 def follow_up(project: Project, lines: Sequence[Known]) -> None:

@@ -4,6 +4,7 @@ from memory.actions.import_source import import_source
 from memory.actions.projects import change_project
 from memory.actions.refuse import refuse
 from memory.errors import Forbidden, Invalid, WrongState
+from memory.importers.reconcile.previous import forget
 from memory.importers.records import File
 from memory.models import Batch, Entry
 from memory.models.imports import ImportedLine
@@ -258,3 +259,12 @@ def test_a_row_is_known_by_its_id_and_its_details_count(lead, project):
         ("replace", ["Use MySQL"], "Postgres only"),
     ]
     assert pending(project)[0].tags == ["cache"]
+
+
+def test_a_forgotten_line_keeps_no_words_and_is_still_known_again(lead, project):
+    people = "id,statement,status\nJane Roe,Is on leave,accepted\nJane Doe,Has left,rejected\n"
+    bring(lead, people, "Jane.csv")
+    forget(project, [approve(lead, pending(project)[0]).number], [])
+    assert "Jane" not in str(list(ImportedLine.objects.values_list()))
+    assert outcomes(bring(lead, people, "Jane.csv")) == ["unchanged"] * 2
+    assert "Jane" not in str(list(ImportedLine.objects.values_list()))
