@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from memory.actions.steps.filing import mark_refused, mark_withdrawn
 from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid, WrongState
 from memory.gate.text import clean, clean_query
+from memory.importers.reconcile.previous import forget
 from memory.ledger.append import Act
 from memory.ledger.copies import Copy, Words, choices_with, copies, receipts_with
 from memory.ledger.replay import require_intact, rewrite
@@ -57,14 +58,12 @@ class Erasure:
     words: Words
     # The target's own texts, which always go.
     own: list[Copy]
-    # Every other text that contains the words.
+    # Every other text that contains the words, and the episodes that the target cites.
     copies: list[Copy]
     receipts: list[Any]
     choices: list[int]
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.own or self.copies or self.receipts or self.choices)
+    # None of those receipts and choices holds the words for sure.
+    receipts_in_doubt: bool
 
 
 def preview(caller: Caller, noun: str, number: int, phrase: str = "") -> Erasure:
@@ -101,6 +100,7 @@ def erase(
         _close(act, texts, note)
         _announce(act, noun, number, texts, note)
         _delete(act.project, texts)
+        forget(act.project, _numbers(texts, "entry.admitted"), _numbers(texts, "proposal.filed"))
         if not spare_receipts:
             Receipt.objects.filter(pk__in=erasure.receipts).update(asked={"erased": True})
             Choice.objects.filter(pk__in=erasure.choices).update(reason="")
@@ -119,7 +119,11 @@ def words_of(target: Target) -> str:
 
 def _survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     target = MODELS[noun].objects.find(project, number)
-    words = Words(words_of(target), clean_query(phrase, "phrase"))
+    phrase = clean_query(phrase, "phrase")
+    words = Words(words_of(target), phrase)
+    # A reason may be as common as "wrong".
+    is_a_reason = isinstance(target, Proposal) and not target.statement
+    telling = Words(phrase) if is_a_reason else words
     events = Event.objects.filter(
         project=project,
         subject=f"{noun}:{number}",
@@ -128,15 +132,54 @@ def _survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     )
     own = [Copy(event.number, event.type, event.subject, "", "") for event in events]
     own_events = {copy.seq for copy in own}
+    found = {copy.seq: copy for copy in copies(project, words, telling)}
+    for copy in _tied_to(target, words, list(found.values())):
+        if copy.seq not in found or found[copy.seq].doubt:
+            found[copy.seq] = copy
+    receipts, choices = receipts_with(project, words), choices_with(project, words)
+    logged = [*receipts.values(), *choices.values()]
     return Erasure(
         target,
         head=Head.objects.get(project=project).seq,
         words=words,
         own=own,
-        copies=[copy for copy in copies(project, words) if copy.seq not in own_events],
-        receipts=receipts_with(project, words),
-        choices=choices_with(project, words),
+        copies=[found[seq] for seq in sorted(found.keys() - own_events)],
+        receipts=list(receipts),
+        choices=list(choices),
+        receipts_in_doubt=bool(logged) and not telling.are_in(logged, whole=True),
     )
+
+
+def _tied_to(target: Target, words: Words, found: list[Copy]) -> Iterator[Copy]:
+    """Texts that belong with the target, however well or badly their words match."""
+    if isinstance(target, Proposal) and not target.statement and target.status == Status.ACCEPTED:
+        # Accepting it copied its reason to the archived line.
+        for copy in found:
+            if copy.type == "entry.retired" and copy.number in target.replaces:
+                yield copy._replace(doubt="")
+    if isinstance(target, Entry | Proposal) and target.episodes:
+        going = _numbers((copy for copy in found if not copy.doubt), "entry.admitted")
+        yield from _episodes(target, words, going)
+
+
+def _episodes(target: Entry | Proposal, words: Words, going: list[int]) -> Iterator[Copy]:
+    """An imported record's episode is its whole document, which words it another way."""
+    project = target.project
+    staying = Entry.objects.of(project).filter(erased=False).exclude(number__in=going)
+    texts = Text.objects.filter(
+        event__project=project,
+        event__type="episode.recorded",
+        event__subject__in=[f"episode:{number}" for number in target.episodes],
+    )
+    for seq, subject, body in texts.values_list("event__number", "event__subject", "body"):
+        copy = Copy(
+            seq, "episode.recorded", subject, "text", words.excerpt(json.loads(body)["text"])
+        )
+        citing = staying.filter(episodes__contains=[copy.number])
+        if isinstance(target, Entry):
+            citing = citing.exclude(pk=target.pk)
+        other = citing.order_by("pk").first()
+        yield copy._replace(doubt=f"Entry {other.number} cites it too.") if other else copy
 
 
 def _checked_note(note: str, words: Words) -> str:

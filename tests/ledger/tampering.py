@@ -80,5 +80,5 @@ def as_file(lines):
 
 
 def erase_all(lead, noun, number, note="asked for by its subject", **options):
-    """Erases with every box left ticked."""
+    """Erases with every box ticked."""
     erase(lead, noun, number, note, seen=preview(lead, noun, number).head, **options)

@@ -16,9 +16,10 @@ from memory.actions.report_conflict import report_conflict
 from memory.errors import Forbidden, Invalid, NotFound, Tampered, WrongState
 from memory.gate.assessment import assess
 from memory.gate.content import Source
-from memory.ledger.copies import Words
+from memory.ledger.copies import SAME_REASON, Words
 from memory.ledger.files import verify_file
-from memory.models import Choice, Entry, Event, Receipt
+from memory.models import Choice, Entry, Episode, Event, Receipt
+from memory.models.imports import ImportedLine
 from memory.recall.recall import Question, recall
 from review.site.postgres import binaries
 from tests.ledger.tampering import as_file, erase_all, exported
@@ -218,3 +219,57 @@ def test_words_are_found_however_they_are_written(lead, phrase, text, found):
 
     assert Words(phrase).are_in(text) is found
     assert len(preview(lead, "entry", entry.number).copies) == found
+
+
+def doubts(lead, noun, number, phrase=""):
+    return {copy.subject: copy.doubt for copy in preview(lead, noun, number, phrase).copies}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "whole"),
+    [
+        ("Use room 4", "Use room 42", False),
+        ("Use room 4", "Use room 4.5", False),
+        ("Use room 4", "Reuse room 4", False),
+        ("500 each", "1,500 each", False),
+        ("राम", "रामायण", False),
+        ("Use room 4", "Use room 42, or use room 4. 5 is shut.", True),
+        ("Use room 4", json.dumps("So:\nuse room 4"), True),
+        ("密码是 1234", "他说密码是1234吧", True),
+        ("สมชาย", "คุณสมชายมา", True),
+    ],
+)
+def test_a_match_that_runs_on_into_a_word_or_number_is_not_whole(phrase, text, whole):
+    assert Words(phrase).are_in(text)
+    assert Words(phrase).are_in(text, whole=True) is whole
+
+
+def test_a_reason_is_sure_only_on_the_archived_line_that_it_was_copied_to(lead, member):
+    proposal = retraction(member, add(member, "Labels are blue."), "wrong")
+    approve(lead, proposal)
+    add(member, "Report a wrong label.")
+
+    assert doubts(lead, "proposal", proposal.number) == {"entry:1": "", "entry:2": SAME_REASON}
+    assert doubts(lead, "proposal", proposal.number, "wrong label")["entry:2"] == ""
+
+
+def test_a_decision_records_episode_goes_with_it_unless_another_entry_cites_it(lead):
+    document = f"# Addresses\n\n## Status\n\nAccepted\n\n## Decision\n\n{SECRET}\n"
+    bring(lead, document, "0001-a.md", adopt=True)
+    assert doubts(lead, "entry", 1)["episode:1"] == ""
+
+    add(lead, "Post is forwarded.", episodes=[1])
+    assert doubts(lead, "entry", 1)["episode:1"] == "Entry 2 cites it too."
+
+    erase_all(lead, "entry", 1)
+    assert Episode.objects.get().text == ""
+    assert_verifies(lead.project)
+
+
+def test_an_import_forgets_the_id_and_file_name_of_an_erased_record(lead):
+    bring(lead, "id,statement\nJane Roe,Is on leave\n", "Jane.csv", adopt=True)
+    assert "Jane" in str(list(ImportedLine.objects.values_list()))
+
+    erase_all(lead, "entry", 1)
+
+    assert "Jane" not in str(list(ImportedLine.objects.values_list()))

@@ -18,7 +18,7 @@ from review.pages.access import project_page
 from review.pages.forms import Form, Text, number_in, numbers_in, render_form
 from review.pages.ledger.sentences import Narrator
 
-# A form can carry only so many boxes. One more stands for all the rest.
+# A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300
 
 PLACES = {
@@ -56,6 +56,15 @@ class Box(NamedTuple):
     is_ticked: bool
 
 
+class Rest(NamedTuple):
+    """One box for many texts."""
+
+    name: str
+    size: int
+    retracts: int
+    is_ticked: bool
+
+
 @project_page(Right.DECIDE)
 def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpResponse:
     # The phrase comes by POST: in an address it would reach logs and the browser's history.
@@ -65,7 +74,7 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
     is_erasing = request.method == "POST" and "look" not in given
     form = EraseForm(given if is_erasing else None, initial={"phrase": phrase})
     spare = _unticked(erasure, given)
-    spare_receipts = "seen" in given and "receipts" not in given
+    spare_receipts = "receipts" not in given if "seen" in given else erasure.receipts_in_doubt
     if form.is_valid():
         with form.showing_refusals():
             erase(
@@ -94,16 +103,24 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
 
 
 def _unticked(erasure: Erasure, given: QueryDict) -> set[int]:
-    """Of the texts that the lead was shown, the events of those that are to stay."""
+    """The events whose texts are to stay: as the lead chose, or if unseen, those in doubt."""
     seen, ticked = number_in(given, "seen"), set(numbers_in(given, "also"))
-    if "rest" in given:
-        ticked.update(copy.seq for copy in erasure.copies[MOST_BOXES:])
-    return {copy.seq for copy in erasure.copies if copy.seq <= seen} - ticked
+    for name, rest in _rests(erasure).items():
+        if name in given:
+            ticked.update(copy.seq for copy in rest if copy.seq <= seen)
+    return {copy.seq for copy in erasure.copies if copy.seq <= seen or copy.doubt} - ticked
+
+
+def _rests(erasure: Erasure) -> dict[str, list[Copy]]:
+    rest = erasure.copies[MOST_BOXES:]
+    return {
+        "rest": [copy for copy in rest if not copy.doubt],
+        "doubtful": [copy for copy in rest if copy.doubt],
+    }
 
 
 def _shown(caller: Caller, erasure: Erasure, spare: set[int]) -> dict[str, Any]:
     project, target = caller.project, erasure.target
-    listed, rest = erasure.copies[:MOST_BOXES], erasure.copies[MOST_BOXES:]
     admitted = [
         text.number for text in erasure.own + erasure.copies if text.type == "entry.admitted"
     ]
@@ -123,19 +140,20 @@ def _shown(caller: Caller, erasure: Erasure, spare: set[int]) -> dict[str, Any]:
             retracts(copy),
             copy.seq not in spare,
         )
-        for copy in listed
+        for copy in erasure.copies[:MOST_BOXES]
     ]
-    found = {copy.number for copy in erasure.copies if copy.noun == "episode"}
+    rests = [
+        Rest(name, len(rest), sum(map(retracts, rest)), spare.isdisjoint(c.seq for c in rest))
+        for name, rest in _rests(erasure).items()
+        if rest
+    ]
     return {
         "erasure": erasure,
         "target": target,
         "words": words_of(target),
         "boxes": boxes,
-        "rest": len(rest),
-        "rest_retracts": sum(map(retracts, rest)),
-        "rest_is_ticked": not any(copy.seq in spare for copy in rest),
+        "rests": rests,
         "dependents": len(graph.dependents(project, current).keys() - current),
-        "cited": [n for n in getattr(target, "episodes", []) if n not in found],
     }
 
 

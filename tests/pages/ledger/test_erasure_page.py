@@ -113,3 +113,21 @@ def test_only_a_lead_erases_each_kind_and_its_page_then_opens(
     assert fresh(row).erased
     assert "already erased" in client.get(address).text
     assert client.get(f"/p/orchard/{kind}/99/erase/").status_code == 404
+
+
+@pytest.mark.parametrize("boxes", [0, 300])
+def test_a_doubtful_match_stays_unless_it_is_ticked(lead, assistant, signed_in, monkeypatch, boxes):
+    monkeypatch.setattr(erasure, "MOST_BOXES", boxes)
+    client = signed_in(lead)
+    rows = [add(lead, text) for text in ("Use room 4", "Use room 42", "Guests use room 4 too")]
+    recall(assistant, Question("use room 42"))
+
+    client.post(ERASE, as_shown(client.get(ERASE)))
+
+    assert [fresh(row).erased for row in rows] == [True, False, True]
+    assert Receipt.objects.get().asked["q"] == "use room 42"
+
+    shown = client.post(ERASE, {"look": "", "phrase": "room 4"})
+    [copy] = shown.context["erasure"].copies
+    client.post(ERASE, as_shown(shown) | ({"also": copy.seq} if boxes else {"doubtful": "on"}))
+    assert fresh(rows[1]).erased
