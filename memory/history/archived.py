@@ -11,6 +11,7 @@ from memory import search
 from memory.gate.text import clean_query
 from memory.models import Actor, Entry, Project, ReceiptKind, State
 from memory.permissions import Caller
+from memory.recall.reads import with_quoted
 from memory.recall.release import Release, reading
 from memory.search import Shelf
 
@@ -54,8 +55,7 @@ def lines_in(release: Release, filters: Filters, *, limit: int, offset: int) -> 
     rows = retirements(release.project, filters).values_list("number", flat=True)
     numbers = list(rows[offset : offset + limit + 1])
     entries = release.archived(numbers[:limit])
-    successors = {heir.number: heir for entry in entries for heir in entry.successors}
-    release.note(ReceiptKind.HISTORY, asdict(filters), [*entries, *successors.values()])
+    release.note(ReceiptKind.HISTORY, asdict(filters), with_quoted(entries))
     return Lines(entries, offset + limit if len(numbers) > limit else None)
 
 

@@ -14,7 +14,7 @@ from memory.history.archived import Change, Filters, retirements, with_replaceme
 from memory.models import Entry, Project, ReceiptKind
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
-from memory.recall.reads import pages_of
+from memory.recall.reads import pages_of, with_quoted
 from memory.recall.receipts import Slip
 from memory.recall.release import Release, reading
 from memory.spreadsheets import csv_lines
@@ -42,8 +42,7 @@ def history_csv(caller: Caller, filters: Filters) -> Iterator[str]:
     def rows(release: Release, slip: Slip) -> Iterator[Row]:
         for numbers in pages_of(release, retirements(release.project, filters)):
             entries = release.archived(numbers)
-            slip.add(entries)
-            slip.add(heir for e in entries for heir in e.successors if not heir.is_suspended)
+            slip.add(with_quoted(entries))
             for change in with_replacements(release, entries):
                 yield _history_row(release.project, change)
             yield from ({"entry": n, "labels": ALTERED} for n in numbers if n in release.altered)

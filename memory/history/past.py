@@ -3,17 +3,16 @@
 import datetime
 from collections import defaultdict
 from enum import StrEnum
-from typing import Any, NamedTuple
-
-from django.db import connection
+from typing import NamedTuple
 
 from memory import search
 from memory.gate.text import clean_query
 from memory.history.archived import MOST_MATCHES
-from memory.models import Entry, Event, Project
+from memory.models import Entry
 from memory.models.numbered import row_id
-from memory.recall.reads import in_force
+from memory.recall.reads import in_force, was_suspended
 from memory.recall.release import Release
+from memory.sql import fetch
 
 
 class Standing(NamedTuple):
@@ -76,50 +75,46 @@ def as_of(
     else:
         numbers = list(rows.order_by("pk")[offset : offset + limit + 1])
     shown = numbers[:limit]
+    suspended = Entry.objects.numbered(project, shown).filter(was_suspended(project, moment))
     return Standing(
-        release.archived(shown), _suspended_at(project, shown, moment), len(numbers) > limit
+        release.archived(shown),
+        set(suspended.values_list("number", flat=True)),
+        len(numbers) > limit,
     )
 
 
-def _suspended_at(project: Project, numbers: list[int], moment: datetime.datetime) -> set[int]:
-    events = Event.objects.filter(
-        project=project,
-        subject__in=[f"entry:{number}" for number in numbers],
-        type__in=["entry.suspended", "entry.released"],
-        recorded_at__lte=moment,
-    )
-    latest = dict(events.order_by("number").values_list("subject", "type"))
-    return {n for n in numbers if latest.get(f"entry:{n}") == "entry.suspended"}
-
-
+# Names the parameters. PostgreSQL writes them into the query before it plans it.
+_PERIOD = """period (base, start, stop) AS NOT MATERIALIZED (
+    VALUES (%s::bigint, %s::timestamptz, %s::timestamptz))"""
 # Where each line of change stood when the period ended: at an entry that began in it and lasted,
 # or at one that ended in it with nothing in its place. Changes and removals come before additions.
-_ENDS = """
-    SELECT number FROM memory_entry AS e
-    WHERE project_id = %(project)s AND (
-        since BETWEEN %(start)s AND %(end)s AND (state = 'current' OR retired_at > %(end)s)
-        OR retired_at BETWEEN %(start)s AND %(end)s AND decided_by_id IS NOT NULL AND NOT EXISTS (
+_ENDS = f"""
+    WITH {_PERIOD}
+    SELECT number FROM period, memory_entry AS e
+    WHERE project_id = %s AND (
+        since BETWEEN start AND stop AND (state = 'current' OR retired_at > stop)
+        OR retired_at BETWEEN start AND stop AND decided_by_id IS NOT NULL AND NOT EXISTS (
             SELECT FROM unnest(e.replaced_by) AS heir WHERE (
-                SELECT since BETWEEN %(start)s AND %(end)s
+                SELECT since BETWEEN start AND stop
                     AND (state = 'current' OR retired_at IS NOT NULL)
-                FROM memory_entry WHERE id = %(base)s + heir)))
-    ORDER BY replaces = '{}' AND since >= %(start)s,
-             CASE WHEN retired_at <= %(end)s THEN retired_at ELSE since END DESC, id DESC
-    LIMIT %(limit)s OFFSET %(offset)s
+                FROM memory_entry WHERE id = base + heir)))
+    ORDER BY replaces = '{{}}' AND since >= start,
+             CASE WHEN retired_at <= stop THEN retired_at ELSE since END DESC, id DESC
+    LIMIT %s OFFSET %s
 """
 # From each of those back through its replacements, as far as the start of the period.
-_ORIGINS = """
-    WITH RECURSIVE walk (last, number) AS (
-        SELECT number, number FROM unnest(%(ends)s::int[]) AS number
+_ORIGINS = f"""
+    WITH RECURSIVE {_PERIOD}, walk (last, number) AS (
+        SELECT number, number FROM unnest(%s::int[]) AS number
       UNION
         SELECT last, unnest((SELECT replaces FROM memory_entry
-                             WHERE id = %(base)s + walk.number AND since >= %(start)s))
-        FROM walk
+                             WHERE id = base + walk.number AND since >= start))
+        FROM period, walk
     )
-    SELECT last, number, stood, reworded FROM walk, LATERAL (
-        SELECT since < %(start)s AS stood, state = 'superseded' AND NOT restated AS reworded
+    SELECT last, number, stood, reworded FROM period, walk, LATERAL (
+        SELECT since < start AS stood, state = 'superseded' AND NOT restated AS reworded
         FROM memory_entry
-        WHERE id = %(base)s + walk.number AND retired_at BETWEEN %(start)s AND %(end)s OFFSET 0
+        WHERE id = base + walk.number AND retired_at BETWEEN start AND stop OFFSET 0
     ) AS retired
     ORDER BY number
 """
@@ -131,17 +126,12 @@ def between(
     """The net effect of those days, both included. A change of a change is one row."""
     project = release.project
     end = project.end_of(last)
-    period = {
-        "base": row_id(project.pk, 0),
-        "project": project.pk,
-        "start": project.start_of(first),
-        "end": end,
-    }
-    found = [n for (n,) in _rows(_ENDS, period | {"limit": limit + 1, "offset": offset})]
+    period = (row_id(project.pk, 0), project.start_of(first), end)
+    found = [n for (n,) in fetch(_ENDS, *period, project.pk, limit + 1, offset)]
     ends = found[:limit]
     origins: dict[int, list[int]] = defaultdict(list)
     rewordings: dict[int, int] = defaultdict(int)
-    for reached, number, stood, reworded in _rows(_ORIGINS, period | {"ends": ends}):
+    for reached, number, stood, reworded in fetch(_ORIGINS, *period, ends):
         if stood:
             origins[reached].append(number)
         rewordings[reached] += reworded
@@ -158,9 +148,3 @@ def between(
         if entries.keys() >= set(origins[entry.number])
     ]
     return Differences(rows, len(found) > limit)
-
-
-def _rows(sql: str, parameters: dict[str, Any]) -> list[Any]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return list(cursor.fetchall())

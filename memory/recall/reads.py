@@ -5,14 +5,15 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Concat
 
 from memory import clock, tokens
 from memory.errors import Invalid, NotFound
 from memory.gate.content import distinct
 from memory.gate.text import clean
 from memory.ledger.replay import require_intact
-from memory.models import Choice, Entry, Episode, Project, ReceiptKind, State
+from memory.models import Choice, Entry, Episode, Event, Project, ReceiptKind, State
 from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
 from memory.recall.recall import Withheld
@@ -35,11 +36,16 @@ class Clearance(NamedTuple):
     problems: list[Withheld]
 
 
+def with_quoted(entries: Sequence[Entry]) -> list[Entry]:
+    """What a receipt lists: the entries, and the successors whose words are given with them."""
+    quoted = [heir for entry in entries for heir in entry.successors if not heir.is_suspended]
+    return list({entry.number: entry for entry in (*entries, *quoted)}.values())
+
+
 def get_entry(caller: Caller, number: int) -> Entry:
     with reading(caller) as release:
         entry = release.get(number)
-        quoted = [successor for successor in entry.successors if not successor.is_suspended]
-        release.note(ReceiptKind.ENTRY, {"id": number}, [entry, *quoted])
+        release.note(ReceiptKind.ENTRY, {"id": number}, with_quoted([entry]))
         return entry
 
 
@@ -61,6 +67,16 @@ def in_force(project: Project, moment: datetime.datetime) -> QuerySet[Entry]:
     return Entry.objects.of(project).filter(lasted, since__lte=moment)
 
 
+def was_suspended(project: Project, moment: datetime.datetime) -> Exists:
+    """A condition on entries. It asks the events: a row forgets a suspension that is over."""
+    events = Event.objects.filter(project=project, recorded_at__lte=moment)
+    lifted = events.filter(
+        type="entry.released", subject=OuterRef("subject"), number__gt=OuterRef("number")
+    )
+    subject = Concat(Value("entry:"), OuterRef("number"), output_field=CharField())
+    return Exists(events.filter(~Exists(lifted), type="entry.suspended", subject=subject))
+
+
 def list_entries(
     caller: Caller,
     *,
@@ -77,7 +93,9 @@ def list_entries(
         numbers = list(rows.order_by("pk").values_list("number", flat=True)[: limit + 1])
         as_current = state == State.CURRENT and as_of is None
         entries = (release.current if as_current else release.archived)(numbers[:limit])
-        slip = release.note(ReceiptKind.LIST, {"state": state, "as_of": as_of}, entries)
+        slip = release.note(
+            ReceiptKind.LIST, {"state": state, "as_of": as_of}, with_quoted(entries)
+        )
         slip.account["withheld"] = dict.fromkeys(release.altered, "integrity")
         return Listing(entries, numbers[limit - 1] if len(numbers) > limit else None)
 
@@ -135,7 +153,7 @@ def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> 
             return entries.filter(state=state, suspended_by=None)
         return entries if state == ALL else entries.filter(state=state)
     if state == State.CURRENT:
-        return in_force(project, as_of).exclude(suspended_at__lte=as_of)
+        return in_force(project, as_of).exclude(was_suspended(project, as_of))
     if state == ALL:
         return entries.filter(
             Q(state=State.CURRENT) | Q(retired_at__isnull=False), since__lte=as_of

@@ -3,6 +3,7 @@ import datetime
 from memory.actions.recheck import confirm
 from memory.gate.content import Ending
 from memory.history import past
+from memory.recall.reads import list_entries
 from memory.recall.release import reading
 from tests.history.stories import at, change
 from tests.support.acts import add, approve, correct, retraction
@@ -54,6 +55,8 @@ def test_an_entry_is_known_to_have_been_suspended_only_on_the_days_that_it_was(l
         confirm(lead, [ink.number])
     suspended = [standing(lead, f"2026-03-0{n}").suspended for n in (1, 2, 3)]
     assert suspended == [set(), {ink.number}, set()]
+    ends = [lead.project.end_of(day(f"2026-03-0{n}")) for n in (1, 2, 3)]
+    assert [ink in list_entries(lead, as_of=end).entries for end in ends] == [True, False, True]
 
 
 def test_two_dates_differ_by_the_net_effect_of_what_lies_between(lead, member):
