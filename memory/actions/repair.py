@@ -1,5 +1,7 @@
 """Putting altered rows back to what the signed ledger says."""
 
+from typing import NamedTuple
+
 from memory import clock
 from memory.errors import Tampered
 from memory.ledger.append import locked
@@ -7,14 +9,20 @@ from memory.ledger.chain import Chain
 from memory.ledger.replay import rewrite
 from memory.ledger.snapshot import snapshot
 from memory.ledger.verify import compare
-from memory.models import Event, PrivateKey, Text
+from memory.models import Entry, Event, PrivateKey, Text
 from memory.permissions import Caller, Right
 
 AT_ONCE = 2_000
 
 
-def repair(caller: Caller) -> int:
-    """Returns how many rows were written again. The ledger records which, and who asked."""
+class Repair(NamedTuple):
+    restored: int
+    # Withheld entries that no event created. Only the operator can remove them.
+    strangers: list[int]
+
+
+def repair(caller: Caller) -> Repair:
+    """The ledger records which rows were written again, and who asked."""
     caller.require(Right.MANAGE)
     project, chain, began = caller.project, Chain(), clock.now()
     # The whole chain comes first: with one event hidden, a replay could revive a retired entry.
@@ -39,5 +47,9 @@ def repair(caller: Caller) -> int:
             rewrite(project, rows)
             act.emit("ledger.repaired", 1, {"rows": rows})
         PrivateKey.objects.filter(key__project=project, key__revoked_at__isnull=False).delete()
-        project.alerts.filter(at__lte=began).delete()
-    return len(subjects)
+        alerts = project.alerts.filter(at__lte=began)
+        alerted = alerts.values_list("entry", flat=True)
+        unknown = [number for number in alerted if not comparison.has_events(Entry, number)]
+        strangers = sorted(Entry.objects.by_number(project, unknown))
+        alerts.exclude(entry__in=strangers).delete()
+    return Repair(len(subjects), strangers)

@@ -90,6 +90,10 @@ class Comparison:
                     problem = f"The {column} of {_name(model, number)} is not what the ledger says."
                     yield Difference(model, number, problem)
 
+    def has_events(self, model: type[Model], number: int) -> bool:
+        rows = self._bits[model]
+        return 0 <= number < len(rows) and bool(rows[number])
+
     def stranger(self, events: int) -> str | None:
         """Names a row that passes as this project's, and that no event accounts for."""
         base = row_id(self.project.pk, 0)
@@ -100,7 +104,7 @@ class Comparison:
             stored = model._default_manager.filter(ours)
             if stored.count() > sum(1 for bits in rows if bits and not bits & MISSING):
                 for pk in stored.order_by("pk").values_list("pk", flat=True).iterator():
-                    if not (0 <= pk - base < len(rows) and rows[pk - base]):
+                    if not self.has_events(model, pk - base):
                         return _unaccounted(model, pk, base)
         others = Event.objects.filter(ours).exclude(pk__gt=base, pk__lte=base + events)
         for pk in others.values_list("pk", flat=True)[:1]:

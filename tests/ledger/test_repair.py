@@ -1,12 +1,14 @@
 import json
 
 import pytest
+from django.urls import reverse
 
 from memory.actions.repair import repair
 from memory.errors import Forbidden, Tampered
 from memory.ledger.alerts import standing_alerts
 from memory.ledger.verify import verify
 from memory.models import Alert, Entry, Event, Key, Membership, Project, Text, Token
+from memory.recall.reads import list_entries
 from tests.ledger.tampering import erase_all, event, sql
 from tests.support.acts import add, approve, assert_verifies, fresh, retraction, served
 
@@ -18,7 +20,7 @@ def test_an_altered_entry_is_served_again_and_the_ledger_says_who_restored_it(pr
     Entry.objects.update(statement="Labels are red.")
     assert served(lead, "labels") == []
 
-    assert repair(lead) == 1
+    assert repair(lead) == (1, [])
 
     assert served(lead, "labels") == [BLUE]
     assert not Alert.objects.exists()
@@ -67,10 +69,22 @@ def test_an_erased_text_that_is_put_back_is_named_and_goes_again(project, lead):
     assert_verifies(project)
 
 
+def test_the_alert_of_a_row_that_no_event_created_stays(project, lead, signed_in):
+    forged = fresh(add(lead, BLUE))
+    forged.pk, forged.number = forged.pk + 1, 2
+    Entry.objects.bulk_create([forged])
+    list_entries(lead)
+
+    page = signed_in(lead).post(reverse("ledger_repair", args=[project.slug]), follow=True)
+
+    assert "No event created entry 2. Restoring cannot remove such a row" in page.text
+    assert [alert.entry for alert in standing_alerts(project)] == [2]
+
+
 def test_an_intact_project_gains_no_event(lead):
     before = Event.objects.count()
 
-    assert (repair(lead), Event.objects.count()) == (0, before)
+    assert (repair(lead).restored, Event.objects.count()) == (0, before)
 
 
 def test_only_a_lead_restores(member, auditor):

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
 
 from memory.actions.repair import repair
@@ -14,6 +13,7 @@ from memory.ledger.exports import checkpoint, ledger_export
 from memory.ledger.verify import is_running
 from memory.permissions import Caller, Right
 from review.pages.access import project_page
+from review.pages.attachments import saved_as
 
 
 @require_POST
@@ -37,10 +37,18 @@ def verify_now(request: HttpRequest, caller: Caller) -> HttpResponse:
 @require_POST
 @project_page(Right.MANAGE)
 def repair_rows(request: HttpRequest, caller: Caller) -> HttpResponse:
-    if rows := repair(caller):
+    rows, strangers = repair(caller)
+    if rows:
         messages.success(request, f"{rows:,} row{'s' * (rows > 1)} restored from the ledger.")
     else:
         messages.warning(request, "No row that the ledger names needed restoring.")
+    if strangers:
+        more = f", nor {len(strangers) - 1:,} more" if len(strangers) > 1 else ""
+        messages.error(
+            request,
+            f"No event created entry {strangers[0]}{more}. Restoring cannot remove such a row, "
+            "so its alert stays. Whoever runs this server must delete it.",
+        )
     if not is_running(caller.project):
         verify_soon(caller)
     return redirect("ledger", caller.project.slug)
@@ -50,7 +58,7 @@ def repair_rows(request: HttpRequest, caller: Caller) -> HttpResponse:
 @project_page(Right.EXPORT)
 def download_checkpoint(request: HttpRequest, caller: Caller) -> HttpResponse:
     made = checkpoint(caller)
-    headers = _saved_as(f"{made.project}-checkpoint-{made.seq}.json")
+    headers = saved_as(f"{made.project}-checkpoint-{made.seq}.json")
     return HttpResponse(made.line(), content_type="application/json", headers=headers)
 
 
@@ -58,11 +66,7 @@ def download_checkpoint(request: HttpRequest, caller: Caller) -> HttpResponse:
 @project_page(Right.EXPORT)
 def download_ledger(request: HttpRequest, caller: Caller) -> StreamingHttpResponse:
     project = caller.project
-    headers = _saved_as(f"{project.slug}-ledger-{project.today()}.jsonl")
+    headers = saved_as(f"{project.slug}-ledger-{project.today()}.jsonl")
     return StreamingHttpResponse(
         ledger_export(caller), content_type="application/jsonl", headers=headers
     )
-
-
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": str(content_disposition_header(True, name))}
