@@ -8,8 +8,10 @@ import unicodedata
 
 SOURCE_CHANGES = "its source changes"
 
-# Fingerprints in ledgers were made with this normalisation. Another needs another version,
-# and look-ups under both.
+# Version 1 is a stored format, and is frozen: `normalise`, the characters below, `key_of` and
+# `fingerprint` can never change. Ledgers hold fingerprints, imports keep digests, and replay works
+# out `subject_key` and `ends_key` afresh, so any change would make intact entries look altered.
+# A new rule needs a new function and version, and look-ups under both.
 VERSION = 1
 
 # Characters that take no room, and so could make a retired statement look new.
