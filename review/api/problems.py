@@ -13,8 +13,8 @@ from django.http.multipartparser import MultiPartParserError
 from memory import errors
 from memory.tokens import BadToken
 from review.api.replies import Problem
-from review.management.base import DATABASE_AWAY
 from review.pages.forms import status_of
+from review.site.errors import is_database_away
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 5
@@ -68,7 +68,8 @@ def problem(
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, errors.Refusal):
         return _refusal(error)
-    if isinstance(error, DATABASE_AWAY):
+    if is_database_away(error):
+        logger.error("A request failed.", exc_info=error)
         return problem(503, "unavailable", "The database is not available. Try again shortly.")
     if isinstance(error, RequestDataTooBig):
         return problem(413, "too_large", "The request is too large. Nothing was saved.")

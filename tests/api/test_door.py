@@ -1,6 +1,7 @@
 import datetime
 import json
 
+import psycopg
 import pytest
 from django import db
 
@@ -9,6 +10,7 @@ from memory.actions.assistants import add_assistant, revoke_token
 from memory.actions.members import remove_member, set_member
 from memory.actions.record_episode import record_episode
 from memory.limits import LIMITS
+from review.api.problems import problem_of
 from tests.api.calling import Api, addition, replacement
 from tests.support.acts import add, approve, pending, retraction
 
@@ -170,9 +172,17 @@ def test_reads_past_the_limit_wait_for_the_next_minute(api, monkeypatch):
         api.get("recall")
 
 
+def test_a_deadlock_is_logged_as_a_fault_and_not_taken_for_an_absence(caplog):
+    error = db.OperationalError()
+    error.__cause__ = psycopg.errors.DeadlockDetected()
+
+    assert problem_of(error).status == 500
+    assert caplog.records[-1].exc_info[1] is error
+
+
 def test_a_database_that_is_away_gives_503(api, monkeypatch):
     def fail(*arguments):
-        raise db.OperationalError("connection to db.internal refused")
+        raise db.OperationalError from psycopg.OperationalError("connection to db.internal refused")
 
     monkeypatch.setattr(tokens, "authenticate", fail)
     assert "db.internal" not in json.dumps(api.get("recall", 503))
