@@ -26,7 +26,8 @@ UNMIGRATED = {
     "showmigrations",
     "sqlmigrate",
 }
-# These sign nothing, so a record whose key secret is lost can still be read and checked.
+# These start without the key secret, so a record that lost it can still be read and checked.
+# Only `export --format ledger` then fails: it ends with a signed checkpoint.
 KEYLESS = {"export", "verify", *UNMIGRATED} - {"backup"}
 
 
