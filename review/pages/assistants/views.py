@@ -17,6 +17,7 @@ from memory.permissions import Caller, Right
 from review.pages.access import person, project_page
 from review.pages.assistants.clients import PLACEHOLDER, clients
 from review.pages.assistants.forms import AssistantForm, TokenForm, can_grant_may_end
+from review.pages.attachments import saved_as
 from review.pages.forms import posted, render_form
 
 
@@ -88,7 +89,7 @@ def export_agents_md(request: HttpRequest, caller: Caller) -> HttpResponse:
     return HttpResponse(
         agents_md(caller),
         content_type="text/markdown; charset=utf-8",
-        headers={"Content-Disposition": 'attachment; filename="AGENTS.md"'},
+        headers=saved_as("AGENTS.md"),
     )
 
 

@@ -5,12 +5,12 @@ from itertools import islice
 
 from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
 from memory.history import exports
 from memory.permissions import Caller, Right
 from review.pages.access import project_page
+from review.pages.attachments import saved_as
 from review.pages.audit.history import HistoryForm
 from review.pages.forms import render_form
 
@@ -41,7 +41,5 @@ def _download(caller: Caller, what: str, lines: Iterator[str]) -> StreamingHttpR
         while chunk := "".join(islice(lines, LINES_AT_ONCE)):
             yield chunk
 
-    response = StreamingHttpResponse(chunks(), content_type="text/csv; charset=utf-8")
-    name = f"{caller.project.slug}-{what}.csv"
-    response["Content-Disposition"] = str(content_disposition_header(True, name))
-    return response
+    headers = saved_as(f"{caller.project.slug}-{what}.csv")
+    return StreamingHttpResponse(chunks(), content_type="text/csv; charset=utf-8", headers=headers)

@@ -14,6 +14,8 @@ from review.pages.audit.filters import OneOf, PeriodForm
 from review.pages.audit.paging import Pager
 from review.pages.forms import Text, render_form
 
+PAGE_SIZE = 25
+
 
 class HistoryForm(PeriodForm):
     q = Text(label="Search", placeholder="Old words, new words or the reason")
@@ -30,7 +32,7 @@ class HistoryForm(PeriodForm):
 @project_page()
 @require_safe
 def history(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form, pager = HistoryForm(request.GET), Pager.of(request)
+    form, pager = HistoryForm(request.GET), Pager.of(request, PAGE_SIZE)
     context: dict[str, Any] = {"pager": pager, "names": archived.names(caller.project)}
     if form.is_valid():
         with form.showing_refusals(), reading(caller) as release:

@@ -21,6 +21,7 @@ from memory.models import Actor, Door, Entry, Event, Project, Text, Verification
 from memory.permissions import Caller, Right
 from memory.recall.release import Release, reading
 from review.pages.access import project_page
+from review.pages.audit.filters import Day
 from review.pages.forms import Form, number_in
 from review.pages.ledger.sentences import Narrator
 
@@ -42,7 +43,7 @@ class FilterForm(Form):
         label="Through", choices=[("", "Any door"), *Door.choices], required=False
     )
     about = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "entry 12"}))
-    until = forms.DateField(label="Up to", required=False, widget=forms.DateInput({"type": "date"}))
+    until = Day("Up to")
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)

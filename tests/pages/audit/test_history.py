@@ -26,6 +26,15 @@ def past(lead, member, assistant):
         approve(lead, retraction(member, support, "we answer round the clock"))
 
 
+def test_a_page_has_25_lines(lead, member, signed_in):
+    change(lead, member, add(member, "Rent is 0"), *(f"Rent is {n}" for n in range(1, 27)))
+
+    page = signed_in(member).get(HISTORY)
+
+    assert len(rows_of(page)) == 25
+    assert "offset=25" in page.text
+
+
 def test_a_row_says_who_stopped_saying_what_when_why_and_what_is_said_now(past, auditor, signed_in):
     _, row = rows_of(signed_in(auditor).get(HISTORY))
     assert row.startswith(

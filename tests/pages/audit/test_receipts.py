@@ -17,7 +17,7 @@ def receipt(lead, member, assistant):
     old = add(member, "Stand-up is at 09:00")
     add(member, "Coffee follows stand-up at 09:00", premises=[old.number])
     new = change(lead, member, old, "We meet at ten")
-    answer = recall(assistant, Question("stand-up 09:00 <b>"))
+    answer = recall(assistant, Question("stand-up 09:00 <u>"))
     record_choice(assistant, answer.receipt, new.number, "it is the newest")
     return f"{P}/receipts/{answer.receipt}/"
 
@@ -31,7 +31,7 @@ def test_a_receipt_says_why_each_entry_was_served_substituted_or_withheld(
     assert "the reader got entry 4 in its place" in section(response, "substituted")
     assert "at 09:00 It was suspended" in section(response, "withheld")
     assert "Entry 4, because: it is the newest" in text_of(response)
-    assert "<b>" not in response.text
+    assert "<u>" not in response.text
 
 
 def test_a_member_sees_their_assistants_receipts_and_nobody_elses(
