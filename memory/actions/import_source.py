@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -57,6 +58,11 @@ def import_source(
         _forget_numbers(caller, report)
     report.rows += [Row(skip.file, "skipped", note=skip.why) for skip in reading.skipped]
     return report
+
+
+def default_name(path: str) -> str:
+    """A source's name where none is given. A zip is known as the folder that it was made from."""
+    return re.sub(r"(?i)(?<=[^/])\.zip$", "", path)
 
 
 def can_adopt(caller: Caller) -> bool:

@@ -43,6 +43,10 @@ def find_cycle(edges: Iterable[tuple[str, str]]) -> list[str]:
     return []
 
 
+def show_cycle(cycle: list[str]) -> str:
+    return " → ".join(cycle if len(cycle) < 10 else [*cycle[:8], "…", cycle[-1]])
+
+
 def _check_targets(record: Record, exists: Callable[[str], bool]) -> None:
     for name, refs in (
         ("replaces", record.replaces),
@@ -60,5 +64,5 @@ def _check_targets(record: Record, exists: Callable[[str], bool]) -> None:
 
 def _refuse_cycle(by_ref: dict[str, Record], verb: str, edges: Iterable[tuple[str, str]]) -> None:
     if cycle := find_cycle(edges):
-        shown = " → ".join(cycle if len(cycle) < 10 else [*cycle[:8], "…", cycle[-1]])
+        shown = show_cycle(cycle)
         raise Invalid(f"{where(by_ref[cycle[0]])}: records {verb} each other in a cycle: {shown}.")

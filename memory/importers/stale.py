@@ -11,19 +11,21 @@ from memory.importers.reconcile.incoming import IN_FORCE
 from memory.models import Entry
 from memory.models.imports import ImportedLine
 from memory.models.numbered import number_of
+from memory.permissions import Caller
+from memory.recall.release import reading
 
 
 class StaleLine(NamedTuple):
     file: str
     line: int
     says: str
-    # What the record says instead. Empty if it says nothing.
-    should_say: str
+    # What the record says instead. Empty if it says nothing, and None if that is withheld.
+    should_say: str | None
     # For `git apply --unidiff-zero`. Empty where the file is no plain text of the statement.
     patch: str
 
 
-def stale_lines(entry: Entry) -> list[StaleLine]:
+def stale_lines(caller: Caller, entry: Entry) -> list[StaleLine]:
     """For a retired entry or its successor: the lines that had the old text at the last import."""
     if entry.is_current and not entry.replaces:
         return []
@@ -40,13 +42,18 @@ def stale_lines(entry: Entry) -> list[StaleLine]:
         for line in lines
         if line.is_retired and line.text and line.file and entry.number in (line.entry, *line.heirs)
     ]
-    heirs = Entry.objects.by_number(project, (n for line in stale for n in line.heirs))
-    return [
-        _describe(line, "\n".join(heirs[n].statement for n in line.heirs), entry) for line in stale
-    ]
+    if not stale:
+        return []
+    with reading(caller) as release:
+        heirs = release.current(number for line in stale for number in line.heirs)
+    served = {heir.number: heir.statement for heir in heirs}
+    return [_describe(line, served, entry) for line in stale]
 
 
-def _describe(line: previous.Known, now: str, entry: Entry) -> StaleLine:
+def _describe(line: previous.Known, served: dict[int, str], entry: Entry) -> StaleLine:
+    if not served.keys() >= set(line.heirs):
+        return StaleLine(line.file, line.line, line.text, None, "")
+    now = "\n".join(served[number] for number in line.heirs)
     # The stencil was cut from the line's own words, which its entry may spell differently.
     ends = [part[1] for part in line.stencil if isinstance(part, list)]
     fits = ends[-1:] == [len(line.text)] and (

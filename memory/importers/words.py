@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cache
 
+from memory.limits import LIMITS
+
 _PLAIN = {"‐": "-", "‑": "-", "−": "-", "’": "'", "\xa0": " ", "\u202f": " "}
 
 
@@ -29,8 +31,9 @@ def any_of(phrases: str) -> str:
     return rf"(?:{'|'.join(choice for choice in choices if choice)})(?![^\W\d_])"
 
 
-def shorten(text: str, most: int) -> str:
-    """At most `most` characters, ending after a sentence if one ends late enough."""
+def shorten(text: str, most: int | None = None) -> str:
+    """Trimmed to `most` characters, or to a text's limit, after a sentence if one ends late."""
+    text, most = text.strip(), most or LIMITS.text
     if len(text) <= most:
         return text
     start = text[: most - 1]

@@ -193,6 +193,8 @@ class NewImport(Input):
     """How the source is known again, such as its path in a repository. By default, the file's."""
     format: str | None = None
     """Detected unless given."""
+    date_order: str | None = None
+    """How to read dates like 03/04/2024, where the file leaves it open: `dmy` or `mdy`."""
     force: bool = False
     """Go ahead even if it matches under half of the source's previous import."""
     dry_run: bool = False

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 
 from memory.actions.declare_ending import declare_ending
-from memory.actions.import_source import import_source
+from memory.actions.import_source import default_name, import_source
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
@@ -178,8 +178,9 @@ def import_file(
     report = import_source(
         caller,
         files.from_upload(file_name, data, format=new.format),
-        name=new.name or file_name.removesuffix(".zip"),
+        name=new.name or default_name(file_name),
         format=new.format,
+        date_order=new.date_order,
         force=new.force,
         dry_run=new.dry_run,
     )

@@ -8,7 +8,7 @@ from memory.models import Entry
 register = template.Library()
 
 
-@register.inclusion_tag("imports/_stale.html")
-def stale_line(entry: Entry) -> dict[str, Any]:
+@register.inclusion_tag("imports/_stale.html", takes_context=True)
+def stale_line(context: template.Context, entry: Entry) -> dict[str, Any]:
     """On an entry's page: the imported files that still have the old line."""
-    return {"stale_lines": stale_lines(entry)}
+    return {"stale_lines": stale_lines(context["request"].caller, entry)}

@@ -58,3 +58,9 @@ def test_the_export_comes_back_unchanged_and_an_edit_lands_on_its_entry(api, pro
     upload(api, response.text.replace("09:00", "09:30"))
     [edit] = pending(project)
     assert (edit.kind, edit.replaces, edit.statement) == ("replace", [2], "Stand-up is at 09:30")
+
+
+def test_the_order_of_dates_can_be_given(api):
+    rows = "statement,date\nUse pnpm,03/04/2024\n"
+    assert list(upload(api, rows, 422, "log.csv")["errors"]) == ["date_order"]
+    assert outcomes(upload(api, rows, 200, "log.csv", date_order="dmy")) == ["pending"]

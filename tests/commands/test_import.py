@@ -1,5 +1,6 @@
 import io
 import json
+import zipfile
 from collections import Counter
 
 import pytest
@@ -36,6 +37,12 @@ def test_the_report_accounts_for_every_record_and_file(project, tmp_path):
     }
     assert (len(report), report["main.py"]["outcome"]) == (3, "skipped")
     assert "2 unchanged, 1 skipped" in run(tmp_path)
+
+
+def test_a_zip_is_named_as_its_folder_is(project, tmp_path):
+    with zipfile.ZipFile(tmp_path / "rules.zip", "w") as archive:
+        archive.writestr("rules/AGENTS.md", "- Use pnpm")
+    assert "rules (context): 1 pending." in run(tmp_path / "rules.zip")
 
 
 def test_refusals_say_what_to_do(project, outsider, tmp_path):

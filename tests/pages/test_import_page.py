@@ -3,7 +3,6 @@ import re
 import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.template import Context, Template
 
 from tests.support.acts import approve, correct, entry_saying, pending, served
 from tests.support.importing import bring, head
@@ -71,9 +70,9 @@ def test_auditors_and_outsiders_cannot_import(signed_in, auditor, outsider):
     assert preview(signed_in(outsider)).status_code == 404
 
 
-def test_a_corrected_entry_shows_the_file_and_its_patch(lead, member, project):
+def test_a_corrected_entry_shows_the_file_and_its_patch(signed_in, lead, member, project):
     bring(lead, "- Use <tabs>", adopt=True)
     entry = approve(lead, correct(member, entry_saying(project, "Use <tabs>"), "Use spaces"))
-    shown = Template("{% load imports %}{% stale_line entry %}").render(Context({"entry": entry}))
+    shown = signed_in(member).get(f"/p/orchard/entries/{entry.number}/").text
     assert "AGENTS.md</code> still has the old line" in shown
     assert "-- Use &lt;tabs&gt;\n+- Use spaces" in shown

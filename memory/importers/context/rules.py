@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from memory.importers.context.blocks import Block, parse, render, table_rows, unwrap
 from memory.importers.records import CONTEXT_SEPARATOR, Record, Skipped
+from memory.importers.words import shorten
 from memory.limits import LIMITS
 
 # A heading or parent bullet is cut to this length in a context, and the whole to the second.
@@ -177,7 +178,7 @@ class Cutter:
             raw="\n".join(self.lines[start:end]).rstrip("\n"),
         )
         if len(statement) > LIMITS.text:
-            record.statement, record.episode = _clip(statement, LIMITS.text), statement
+            record.statement, record.episode = shorten(statement, LIMITS.text), statement
             record.note = "Too long for one statement: the whole text is kept as an episode."
         self.records.append(record)
 
@@ -188,8 +189,8 @@ class Cutter:
 def join_context(parts: Context) -> str:
     """The first part may be a long list of globs, so only the whole is limited there."""
     named = [part for part in parts if part]
-    clipped = named[:1] + [_clip(part, PART_LENGTH) for part in named[1:]]
-    return _clip(CONTEXT_SEPARATOR.join(clipped), CONTEXT_LENGTH)
+    clipped = named[:1] + [shorten(part, PART_LENGTH) for part in named[1:]]
+    return shorten(CONTEXT_SEPARATOR.join(clipped), CONTEXT_LENGTH)
 
 
 def _as_heading(block: Block, following: Block | None) -> _Heading | None:
@@ -274,7 +275,3 @@ def _title(text: str) -> str:
     if bold := _BOLD.fullmatch(text):
         text = bold[2]
     return " ".join(text.rstrip(":： ").split())
-
-
-def _clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"

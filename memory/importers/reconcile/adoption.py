@@ -10,10 +10,13 @@ from memory.actions.steps.cascading import cascade
 from memory.actions.steps.conflicts import join_subjects
 from memory.actions.steps.filing import Filing, file_proposal, mark_refused
 from memory.actions.steps.retiring import Ruling, mark_retired
+from memory.errors import Invalid
 from memory.gate.content import distinct
 from memory.gate.sameness import normalise, same
-from memory.importers.reconcile.filer import Filer, partly_superseded, shortened
+from memory.importers import links
+from memory.importers.reconcile.filer import Filer, partly_superseded
 from memory.importers.reconcile.incoming import IN_FORCE, RETIRED, Item, chunks
+from memory.importers.words import shorten
 from memory.models import Entry, Outcome, ProposalKind, State
 
 # Time zones cannot be applied to the very first days of the calendar.
@@ -32,6 +35,7 @@ class Adoption:
 
     def run(self) -> None:
         self._sort()
+        self._refuse_cycle()
         for old in self.entering:
             for new in old.successors if old.status in RETIRED else ():
                 self.replaced[new].append(old.entry or 0)
@@ -97,13 +101,29 @@ class Adoption:
         self.entering.append(item)
         return number
 
+    def _refuse_cycle(self) -> None:
+        """Records in the same words share an entry, which can close a loop that ids do not show."""
+        owners = {item.entry: item.record.ref for item in self.entering}
+        edges = [
+            (item.record.ref, owners[entry])
+            for item in self.entering
+            for entry in (self.by_ref[ref].entry for ref in item.record.derived_from)
+            if entry in owners and entry != item.entry
+        ]
+        if cycle := links.find_cycle(edges):
+            raise Invalid(
+                f"{links.where(self.by_ref[cycle[0]].record)}: records in the same words are one "
+                f"entry, so these derive from each other in a cycle: {links.show_cycle(cycle)}.",
+                field="file",
+            )
+
     def _admit(self, item: Item) -> None:
         assert item.entry
         began, ended = self._span(item)
         premises = [self.by_ref[ref] for ref in item.record.derived_from]
         for premise in premises:
             if not premise.entry:
-                item.row.remark(f"It derives from {premise.record.ref}, which is not in force.")
+                item.await_premise(premise.record.ref)
         content = self.filer.with_episode(item, item.content)
         if premises:
             numbers = (p.entry for p in premises if p.entry and p.entry != item.entry)
@@ -131,7 +151,7 @@ class Adoption:
         filing = Filing(ProposalKind.ADD, content, batch=self.filer.batch)
         item.proposal = item.row.proposal = file_proposal(self.act, filing, effective=began)
         note = f"{item.record.reason or 'Its source calls it rejected.'} {item.row.note}"
-        mark_refused(self.act, item.proposal, shortened(note), effective=ended or began)
+        mark_refused(self.act, item.proposal, shorten(note), effective=ended or began)
         item.row.outcome = "refused"
 
     def _span(self, item: Item) -> tuple[datetime.datetime, datetime.datetime | None]:
@@ -175,7 +195,7 @@ def _ruling(item: Item) -> Ruling:
     reason = item.record.reason or f"its source calls it {item.status}"
     return Ruling(
         State(item.status),
-        shortened(f"{reason} ({item.row.note})" if item.row.note else reason),
+        shorten(f"{reason} ({item.row.note})" if item.row.note else reason),
         replaced_by=successors,
         restated=bool(successors) and _is_restated(item),
         adopted=True,

@@ -8,6 +8,7 @@ from memory.actions.steps.filing import Filing
 from memory.gate import inheritance
 from memory.gate.content import Content, Draft, distinct
 from memory.gate.wording import contradicted
+from memory.importers.reconcile import edits
 from memory.importers.reconcile.filer import Filer, partly_superseded
 from memory.importers.reconcile.incoming import DROPPED, IN_FORCE, Item, chunks
 from memory.importers.reconcile.matching import wording
@@ -31,6 +32,8 @@ class Changes:
         self.held_proposals: set[int | None] = set()
         # For a record in force: those that it replaces, whose entries are still current.
         self.displaced: dict[Item, list[Item]] = defaultdict(list)
+        # The same for those that were already called retired at the previous import.
+        self.displaced_before: dict[Item, list[Item]] = defaultdict(list)
         self.entries: dict[int, Entry] = {}
         self.waiting: dict[int, Proposal] = {}
         # Rows for the report, and lines to remember, of records that are no longer there.
@@ -38,7 +41,11 @@ class Changes:
         self.removed: list[Known] = []
 
     def run(self) -> None:
-        changed = [item for item in self.items if not self._carry_over(item)]
+        for item, line in self.lines.items():
+            self._carry_over(item, line)
+        unlinked = [item for item, line in self.lines.items() if line.unlinked]
+        sound = self.filer.sound_premises(unlinked, self.by_ref)
+        changed = [item for item in self.items if not self._is_unchanged(item, sound)]
         dropped = [item for item in changed if item.status in DROPPED and self._drop(item)]
         changed = [item for item in changed if item.status not in DROPPED]
         refiled = self.displaced.keys() - changed
@@ -54,17 +61,30 @@ class Changes:
         self._retract_dropped(dropped)
         self._retract_removed()
 
-    def _carry_over(self, item: Item) -> bool:
-        """Take over what its line stood for, and say whether the record is unchanged."""
-        if (line := self.lines.get(item)) is None:
-            return False
+    def _carry_over(self, item: Item, line: Known) -> None:
+        """Take over what its line stood for."""
         item.entry, item.proposal, item.divergence = line.entry, line.proposal, line.divergence
-        item.row.entry = line.entry
-        item.is_forgotten = line.is_forgotten and line.wording == self.digests.of_item(item)[0]
+        item.row.entry, item.unlinked = line.entry, line.unlinked
+        words, context, details = self.digests.of_item(item)
+        item.is_forgotten = line.is_forgotten and line.wording == words
+        same_ending = "ends" not in line.edited(context, details)
+        if item.has_lapsed and same_ending and line.heirs and line.status in IN_FORCE:
+            # Its entry outlived the date, so it was extended here. The source says nothing new.
+            item.status = item.record.status
+
+    def _is_unchanged(self, item: Item, sound: set[int]) -> bool:
+        line = self.lines.get(item)
+        if line is None or line.is_overtaken:
+            return False
         if item.status in DROPPED and line.status in DROPPED:
+            if line.entry and not line.is_retired and (heir := item.heir):
+                self.displaced_before[heir].append(item)
             return True
-        before = (line.status, line.wording, line.context, line.details)
-        if before != (item.status, *self.digests.of_item(item)):
+        words, context, details = self.digests.of_item(item)
+        if (line.status, line.wording) != (item.status, words) or line.edited(context, details):
+            return False
+        missing = sum(self.by_ref[ref].entry not in sound for ref in item.record.derived_from)
+        if missing < line.unlinked:
             return False
         self.held.add(line.entry)
         self.held_proposals.add(line.proposal)
@@ -94,7 +114,7 @@ class Changes:
             item.row.remark(f"The source calls it {item.status}.")
             return False
         item.divergence = self.filer.diverge(line.entry, Outcome.GONE, item.locator, _fate(item))
-        if heir := next((new for new in item.descendants() if new.status in IN_FORCE), None):
+        if heir := item.heir:
             self.displaced[heir].append(item)
         return True
 
@@ -109,11 +129,11 @@ class Changes:
 
     def _load(self, items: Sequence[Item]) -> None:
         lines = [self.lines[item] for item in items if item in self.lines]
-        numbers = (line.proposal or 0 for line in lines if line.is_waiting)
+        numbers = (line.proposal or 0 for line in lines if line.is_waiting or line.is_overtaken)
         self.waiting = Proposal.objects.by_number(self.project, numbers)
         wanted = [number for line in lines for number in line.heirs]
         wanted += [number for proposal in self.waiting.values() for number in proposal.replaces]
-        wanted += [old.entry or 0 for item in items for old in self.displaced.get(item, ())]
+        wanted += [old.entry or 0 for item in items for old in self._displaced_by(item)]
         self.entries = Entry.objects.by_number(self.project, wanted)
         require_intact(self.project, list(self.entries.values()))
 
@@ -130,17 +150,22 @@ class Changes:
         )
         self._withdraw(line, divergence=speaks)
         if line.heirs and line.entry not in self.held:
-            self._edit(item, line, earlier, speaks=speaks)
+            self._edit(item, line, self._edited(item, line, earlier), premises, speaks=speaks)
         elif speaks or (line.entry and line.entry in self.held):
             item.entry = item.row.entry = item.divergence = None
-            self._add(item, premises, earlier.replaces if earlier and not line.entry else ())
+            self._add(item, premises)
         else:
             self._describe_unchanged(item, line)
         return None
 
-    def _add(self, item: Item, premises: list[int], replaces: Sequence[int] = ()) -> None:
+    def _displaced_by(self, item: Item) -> list[Item]:
+        """Only a record in force has any: an undecided one retires nothing."""
+        before = [old for old in self.displaced_before.get(item, ()) if old.entry not in self.held]
+        return [*self.displaced.get(item, ()), *before]
+
+    def _add(self, item: Item, premises: list[int]) -> None:
         displaced = self.displaced.get(item, [])
-        numbers = distinct([*replaces, *(old.entry or 0 for old in displaced)])
+        numbers = distinct(old.entry or 0 for old in self._displaced_by(item))
         duplicate = self.filer.duplicate(item)
         if not numbers or (duplicate and duplicate not in numbers):
             return self.filer.add(item, premises)
@@ -166,7 +191,9 @@ class Changes:
             old.row.outcome, old.row.proposal = "pending", item.proposal
         return None
 
-    def _edit(self, item: Item, line: Known, earlier: Proposal | None, *, speaks: bool) -> None:
+    def _edit(
+        self, item: Item, line: Known, edited: set[str], premises: list[int], *, speaks: bool
+    ) -> None:
         heirs = [self.entries[number] for number in line.heirs]
         words = wording(item.content.statement)
         agreeing = [heir for heir in heirs if wording(heir.statement) == words]
@@ -178,17 +205,11 @@ class Changes:
             self.left.append(line)
             return item.stand_for(twin, f"Entry {twin} already says this.")
         statement = item.content.statement if speaks and not agreeing else old.statement
-        draft = self._draft(statement, item, line, earlier)
+        draft = edits.draft(statement, item, old, edited, premises)
         if statement != old.statement:
             self._reword(item, old, draft)
         elif not inheritance.changes_nothing(content := self._inherit(item, draft, old), [old]):
-            what = "its context" if content.context != old.context else "its details"
-            reason = f"{what} changed in {item.locator}"
-            self.filer.propose(
-                item, Filing(ProposalKind.REPLACE, content, [old.number], what, reason)
-            )
-            item.row.remark(f"Only {what} changed.")
-            item.row.entry, item.row.was = old.number, old.statement
+            self._restate(item, old, content)
         elif not agreeing:
             self._describe_unchanged(item, line)
         if line.status != item.status and item.status != "current" and statement == old.statement:
@@ -199,16 +220,29 @@ class Changes:
             item.row.remark(f"{says} A divergence waits in the queue.")
         return None
 
-    def _draft(self, statement: str, item: Item, line: Known, earlier: Proposal | None) -> Draft:
-        """Only what changed in the source is proposed. The rest stays as it was decided here."""
+    def _edited(self, item: Item, line: Known, earlier: Proposal | None) -> set[str]:
         _, context, details = self.digests.of_item(item)
-        asked = Content.of(earlier) if earlier and earlier.has_statement else None
-        draft = Draft(statement)
-        if placed := item.content if context != line.context else asked:
-            draft = replace(draft, context=placed.context)
-        if detailed := item.content if details != line.details else asked:
-            draft = replace(draft, subject=detailed.subject, tags=detailed.tags, ends=detailed.ends)
-        return draft
+        edited = line.edited(context, details)
+        if item.unlinked < line.unlinked:
+            edited.add(edits.LINKS)
+        if earlier and earlier.has_statement:
+            base = self.entries[(earlier.replaces or line.heirs)[0]]
+            edited |= edits.still_asked(Content.of(earlier), Content.of(base), item)
+        return edited
+
+    def _restate(self, item: Item, old: Entry, content: Content) -> None:
+        what = "its context" if content.context != old.context else "its details"
+        reason, note = f"{what} changed in {item.locator}", f"Only {what} changed."
+        if linked := " and ".join(str(n) for n in content.premises if n not in old.premises):
+            reason = f"{item.locator} says that it derives from entry {linked}"
+            note = f"It is proposed to derive from entry {linked}."
+        undecided = item.status == "pending"
+        filing = Filing(
+            ProposalKind.REPLACE, content, [old.number], what, reason, undecided=undecided
+        )
+        self.filer.propose(item, filing)
+        item.row.remark(note)
+        item.row.entry, item.row.was = old.number, old.statement
 
     def _inherit(self, item: Item, draft: Draft, old: Entry, check: Check | None = None) -> Content:
         content = inheritance.replacement(self.project, draft, [old], check)
@@ -245,7 +279,9 @@ class Changes:
         for chunk in chunks(self.left, "Filing", self.filer.progress):
             for line in chunk:
                 if line.status == REMOVED:
-                    if line.is_waiting or line.is_diverging or is_exported(line):
+                    if line.is_overtaken and line.entry not in kept:
+                        self._remove(line)
+                    elif line.is_waiting or line.is_diverging or is_exported(line):
                         self.removed.append(line)
                 elif line.entry not in kept and line.status not in DROPPED:
                     kept.add(line.entry or 0)

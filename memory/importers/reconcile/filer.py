@@ -1,5 +1,6 @@
 """Files an import's proposals and divergences, with a few queries for each chunk of records."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -7,15 +8,15 @@ from memory.actions.propose import file_addition
 from memory.actions.steps.admitting import keep_episode
 from memory.actions.steps.divergences import close_divergence, note_check
 from memory.actions.steps.filing import Filing, file_proposal, mark_withdrawn, open_batch
-from memory.errors import Duplicate
+from memory.errors import Duplicate, Refusal
 from memory.gate.content import Content, Draft
 from memory.gate.precedents import Precedents
 from memory.gate.sameness import normalise
 from memory.importers.reconcile.incoming import Item, Progress, chunks
 from memory.importers.reconcile.previous import Known
 from memory.importers.reconcile.report import Report
+from memory.importers.words import shorten
 from memory.ledger.append import Act
-from memory.limits import LIMITS
 from memory.models import Batch, Closure, Entry, Outcome, Proposal, ProposalKind, State, Status
 
 _Request = tuple[str, str, tuple[int, ...]]
@@ -62,18 +63,25 @@ class Filer:
     def revives(self, item: Item) -> bool:
         return self.precedents.revived(item.fingerprint, item.content.context) is not None
 
+    def sound_premises(self, items: Sequence[Item], by_ref: Mapping[str, Item]) -> set[int]:
+        """Of the entries that these records derive from, those that anything new may rest on."""
+        wanted = (by_ref[ref].entry or 0 for item in items for ref in item.record.derived_from)
+        rows = Entry.objects.numbered(self.act.project, wanted)
+        sound = rows.filter(state=State.CURRENT, suspended_by=None)
+        return set(sound.values_list("number", flat=True))
+
     def premises(self, items: Sequence[Item], by_ref: Mapping[str, Item]) -> dict[Item, list[int]]:
         """The entries that each may derive from. A proposal cannot rest on another proposal."""
-        links = [(item, by_ref[ref]) for item in items for ref in item.record.derived_from]
-        rows = Entry.objects.numbered(self.act.project, (p.entry or 0 for _, p in links))
-        sound = rows.filter(state=State.CURRENT, suspended_by=None)
-        numbers = set(sound.values_list("number", flat=True))
+        sound = self.sound_premises(items, by_ref)
         found: dict[Item, list[int]] = {}
-        for item, premise in links:
-            if premise.entry not in numbers:
-                item.row.remark(f"It derives from {premise.record.ref}, which is not current here.")
-            elif premise.entry not in found.setdefault(item, []):
-                found[item].append(premise.entry)
+        for item in items:
+            item.unlinked = 0
+            for ref in item.record.derived_from:
+                entry = by_ref[ref].entry
+                if entry not in sound:
+                    item.await_premise(ref)
+                elif entry not in found.setdefault(item, []):
+                    found[item].append(entry)
         return found
 
     def add(self, item: Item, premises: Sequence[int] = ()) -> None:
@@ -88,13 +96,14 @@ class Filer:
         filing = Filing(
             ProposalKind.ADD,
             content,
-            reason=shortened(f"{item.record.reason} {item.row.note}"),
+            reason=shorten(f"{item.record.reason} {item.row.note}"),
             batch=self.batch,
             undecided=item.status == "pending",
         )
-        overdue = content.ends.date and content.ends.date < self.act.project.today()
-        if self.revives(item) and not overdue:
-            return self._revive(item, content, filing)
+        if self.revives(item):
+            # If that is refused, it waits as a plain addition, which still warns its reviewer.
+            with contextlib.suppress(Refusal):
+                return self._revive(item, content, filing)
         self._pending[request] = file_proposal(self.act, filing)
         return self._waits(item, self._pending[request])
 
@@ -129,14 +138,17 @@ class Filer:
             self._waits(item, self.file(filing))
 
     def file(self, filing: Filing) -> int:
-        filing = replace(filing, reason=shortened(filing.reason), batch=self.batch)
+        filing = replace(filing, reason=shorten(filing.reason), batch=self.batch)
         return file_proposal(self.act, filing)
 
     def diverge(self, entry: int, outcome: Outcome, source: str, says: str = "") -> int:
-        return note_check(self.act, entry, outcome, source, shortened(says), batch=self.batch)
+        return note_check(self.act, entry, outcome, source, shorten(says), batch=self.batch)
 
     def withdraw(self, line: Known, *, divergence: bool = True) -> None:
-        """Take back what this source asked for earlier. Other people's proposals stay."""
+        """Take back what this source asked for earlier, whoever imported it then.
+
+        A source is known by its name alone. What was proposed outside its imports stays.
+        """
         note = f"{self.report.name} was imported again, and no longer asks for this."
         if line.proposal in self._ours and line.proposal not in self._withdrawn:
             mark_withdrawn(self.act, line.proposal, note)
@@ -160,7 +172,3 @@ class Filer:
 def partly_superseded(item: Item) -> str:
     by = ", ".join(new.record.ref for new in item.successors)
     return item.record.reason or f"It is partly superseded{f' by {by}' if by else ''}."
-
-
-def shortened(text: str) -> str:
-    return text.strip()[: LIMITS.text]

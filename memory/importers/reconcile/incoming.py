@@ -13,6 +13,7 @@ from memory.gate.text import clean, clean_line, verbatim
 from memory.importers import links
 from memory.importers.reconcile.report import Row
 from memory.importers.records import Record
+from memory.importers.words import shorten
 
 IN_FORCE = ("current", "partly_superseded")
 RETIRED = ("superseded", "retracted", "expired")
@@ -44,12 +45,23 @@ class Item:
     entry: int | None = None
     proposal: int | None = None
     divergence: int | None = None
+    # How many of the records that it derives from had no entry to link to.
+    unlinked: int = 0
     # Its line was erased, and importing the same words again does not undo that.
     is_forgotten: bool = False
 
     @property
     def was_ever_in_force(self) -> bool:
         return self.status not in ("pending", "refused")
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Its source calls it in force, and only the calendar says otherwise."""
+        return self.status == "expired" and self.record.status in IN_FORCE
+
+    @property
+    def heir(self) -> "Item | None":
+        return next((new for new in self.descendants() if new.status in IN_FORCE), None)
 
     def descendants(self) -> Iterator["Item"]:
         """Its successors, then theirs, and so on."""
@@ -58,6 +70,13 @@ class Item:
             yield item
             waiting += [new for new in item.successors if new not in seen]
             seen.update(item.successors)
+
+    def await_premise(self, ref: str) -> None:
+        self.unlinked += 1
+        self.row.remark(
+            f"It derives from {ref}, which is not current here. "
+            "Once it is, importing again proposes the link."
+        )
 
     def stand_for(self, entry: int, note: str = "") -> None:
         self.entry = self.row.entry = entry
@@ -106,6 +125,7 @@ def _item(record: Record, locator: str, today: datetime.date) -> Item:
             claimed_author=record.author,
         ).cleaned()
         record.reason = clean(record.reason, "reason")
+        record.note = clean(shorten(record.note), "note")
         # Refs are quoted in reasons, and a record with its own sources has not shown its file yet.
         clean_line(f"{record.ref} {locator}", "id or file name")
         if record.episode:

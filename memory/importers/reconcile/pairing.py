@@ -65,7 +65,11 @@ def with_exported(
 
 
 def _exported(entry: Entry, item: Item | None, format: str, digests: Digests) -> Known:
-    wording, context, details = digests.of_content(Content.of(entry))
+    content = Content.of(entry)
+    locators = [source.locator for source in content.sources]
+    # An entry's premises move when they are restated, so the export's own are taken as read.
+    derived_from = item.record.derived_from if item else ()
+    wording, context, details = digests.of_content(content, locators, derived_from)
     status = "current"
     if item:
         as_written = digests.of_item(item)

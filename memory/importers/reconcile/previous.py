@@ -22,6 +22,9 @@ from memory.models.imports import ImportedLine, ImportedSource
 from memory.models.numbered import number_of
 
 REMOVED = "removed"
+# A line's `details` are one part for each of these, then how many of its links are still to be
+# made. The order is stored, so a new part goes at the very end.
+DETAILS = ("subject", "tags", "ends", "kind", "sources", "premises")
 
 # Keys that hold no words: none at all, an entry of our own export, or a digest.
 _WORDLESS_KEY = re.compile(r"|entry:\d+|digest:\w+:[0-9a-f]{32}")
@@ -58,6 +61,8 @@ class Known(Stored):
     heirs: Sequence[int] = ()
     is_waiting: bool = False
     is_diverging: bool = False
+    # Nobody decided its proposal: an entry was restated under it, as by an extension.
+    is_overtaken: bool = False
 
     @property
     def is_forgotten(self) -> bool:
@@ -66,6 +71,19 @@ class Known(Stored):
     @property
     def is_retired(self) -> bool:
         return self.entry is not None and self.entry not in self.heirs
+
+    @property
+    def unlinked(self) -> int:
+        parts = self.details.split("|")
+        return int(parts[len(DETAILS)]) if len(parts) > len(DETAILS) else 0
+
+    def edited(self, context: str, details: str) -> set[str]:
+        """The fields, other than the statement, in which a record with these digests differs."""
+        # Details that were stored as one digest cannot be told apart, and count as unchanged.
+        before = self.details.split("|") if "|" in self.details else []
+        parts = zip(DETAILS, before, details.split("|"), strict=False)
+        edited = {name for name, old, new in parts if old != new}
+        return edited if context == self.context else edited | {"context"}
 
     def as_line(self) -> Line:
         return Line(self.wording, self.context, self.text, self.key)
@@ -87,18 +105,32 @@ class Digests:
     def of_key(self, key: str) -> str:
         return key if _WORDLESS_KEY.fullmatch(key) else f"digest:{self.of(key)}"
 
-    def of_content(self, content: Content) -> tuple[str, str, str]:
-        details = " | ".join([content.subject, *content.ends, *sorted(content.tags)])
+    def of_content(
+        self, content: Content, sources: Sequence[str], derived_from: Sequence[str]
+    ) -> tuple[str, str, str]:
+        """Sources and premises count as the record states them, whatever they come to here."""
+        details = (
+            content.subject,
+            ", ".join(sorted(content.tags)),
+            " ".join(content.ends),
+            content.kind,
+            # A table may list the same sources on one line or on several.
+            re.sub(r"[,;] ", " ", " ".join(sources)),
+            ", ".join(sorted(derived_from)),
+        )
         context = self._of_shared(content.context)
-        return self.of(content.statement), context, self._of_shared(details)
+        return self.of(content.statement), context, "|".join(map(self._of_shared, details))
 
     def of_item(self, item: Item) -> tuple[str, str, str]:
-        item.digests = item.digests or self.of_content(item.content)
+        if item.digests is None:
+            record = item.record
+            item.digests = self.of_content(item.content, record.sources, record.derived_from)
         return item.digests
 
 
 def stored(item: Item, digests: Digests) -> Stored:
     record = item.record
+    words, context, details = digests.of_item(item)
     # Erasure finds a line by its entry or its proposal, so one with neither keeps no words.
     is_named = bool(item.entry or item.proposal) and not item.is_forgotten
     return Stored(
@@ -107,7 +139,9 @@ def stored(item: Item, digests: Digests) -> Stored:
         item.locator if is_named else "",
         record.line,
         item.status,
-        *digests.of_item(item),
+        words,
+        context,
+        f"{details}|{item.unlinked}",
         cut(record.raw, item.content.statement),
         item.entry,
         item.proposal,
@@ -152,11 +186,17 @@ def follow_up(project: Project, lines: Sequence[Known]) -> None:
 
 def _follow_proposals(project: Project, lines: Sequence[Known]) -> None:
     rows = Proposal.objects.numbered(project, (line.proposal or 0 for line in lines))
-    fates = {row[0]: row[1:] for row in rows.values_list("number", "status", "entry", "statement")}
+    columns = ("number", "status", "entry", "statement")
+    fates = {row[0]: row[1:] for row in rows.values_list(*columns)}
+    outdated = rows.filter(status=Status.OUTDATED, erased=False, outdated_by__isnull=False)
+    causes = dict(outdated.values_list("number", "outdated_by"))
+    retired = Entry.objects.numbered(project, (cause or 0 for cause in causes.values()))
+    restated = set(retired.filter(restated=True).values_list("number", flat=True))
     for line in lines:
         if line.proposal:
             status, entry, line.text = fates[line.proposal]
             line.is_waiting = status == Status.PENDING
+            line.is_overtaken = causes.get(line.proposal) in restated
             line.entry = number_of(entry) or line.entry
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from memory.actions.import_source import import_source
+from memory.actions.import_source import default_name, import_source
 from memory.actions.people import find_person
 from memory.errors import NotFound, Refusal, WrongState
 from memory.importers import files, formats
@@ -75,7 +75,7 @@ class Command(base.Command):
                 return import_source(
                     caller,
                     files.from_path(path, format=options["format"]),
-                    name=options["name"] or files.source_name(path),
+                    name=options["name"] or default_name(files.source_name(path)),
                     progress=advance,
                     **{
                         k: options[k] for k in ("format", "date_order", "adopt", "force", "dry_run")

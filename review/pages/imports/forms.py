@@ -8,22 +8,22 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from memory.importers import files
+from memory.actions.import_source import default_name
+from memory.importers import files, formats
 from memory.importers.records import File
 from memory.limits import LIMITS
 from review.pages.forms import Form, Text
 
-FORMATS = [
-    ("", "Detect it"),
-    ("context", "Context file or Cursor rules"),
-    ("adr", "Decision records"),
-    ("csv", "CSV"),
-    ("tsv", "TSV"),
-    ("xlsx", "Excel workbook"),
-    ("jsonl", "JSON Lines"),
-    ("mem0", "mem0"),
-    ("mcp-memory", "MCP memory server"),
-]
+_LABELS = {
+    "context": "Context file or Cursor rules",
+    "adr": "Decision records",
+    "csv": "CSV",
+    "tsv": "TSV",
+    "xlsx": "Excel workbook",
+    "jsonl": "JSON Lines",
+    "mcp-memory": "MCP memory server",
+}
+FORMATS = [("", "Detect it"), *((name, _LABELS.get(name, name)) for name in formats.FORMATS)]
 DATE_ORDERS = [("", "Detect it"), ("dmy", "3 April"), ("mdy", "March 4")]
 OPTIONS = ("name", "format", "date_order", "adopt", "force")
 
@@ -77,8 +77,7 @@ class ImportForm(Form):
     def options(self) -> dict[str, Any]:
         assert self.upload
         options = {name: self.cleaned_data[name] for name in OPTIONS}
-        # A zip is known by the name of the folder that it was made from.
-        return options | {"name": options["name"].strip() or self.upload.path.removesuffix(".zip")}
+        return options | {"name": options["name"].strip() or default_name(self.upload.path)}
 
     @property
     def digest(self) -> str:

@@ -1,8 +1,10 @@
 import datetime
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from memory.errors import Invalid
 from memory.models import Conflict, Entry, Proposal
 from memory.recall.reads import in_force
 from tests.support.acts import add, assert_verifies, entry_saying, served
@@ -112,3 +114,9 @@ def test_the_number_of_queries_does_not_grow_with_the_records(lead):
 
     queries(2)
     assert queries(200) <= queries(20) + 2
+
+
+def test_a_cycle_through_two_rows_in_the_same_words_is_refused(lead):
+    with pytest.raises(Invalid, match=r"log\.csv, line \d: .* in a cycle"):
+        adopt(lead, "id,statement,derived_from\n1,X,2\n2,Y,3\n3,X,\n")
+    assert not Entry.objects.exists()

@@ -1,9 +1,13 @@
+import datetime
+
 import pytest
 
+from memory import clock
 from memory.actions.import_source import import_source
 from memory.actions.projects import change_project
 from memory.actions.refuse import refuse
 from memory.errors import Forbidden, Invalid, WrongState
+from memory.gate.content import Ending
 from memory.importers.reconcile.previous import forget
 from memory.importers.records import File
 from memory.models import Batch, Entry
@@ -268,3 +272,86 @@ def test_a_forgotten_line_keeps_no_words_and_is_still_known_again(lead, project)
     assert "Jane" not in str(list(ImportedLine.objects.values_list()))
     assert outcomes(bring(lead, people, "Jane.csv")) == ["unchanged"] * 2
     assert "Jane" not in str(list(ImportedLine.objects.values_list()))
+
+
+def test_an_edited_kind_source_or_premise_is_proposed(lead, project):
+    before = "id,statement,kind,source,derived_from\n1,A,,,\n2,B,,,\n3,C,,wiki,\n4,D,,,\n"
+    table(lead, before, adopt=True)
+    after = before.replace("B,,", "B,rule,").replace("wiki", "handbook").replace("D,,,", "D,,,1")
+    assert outcomes(table(lead, after)) == ["unchanged", "pending", "pending", "pending"]
+    b, c, d = (approve(lead, proposal) for proposal in pending(project))
+    assert (b.entry_kind, c.sources[0]["locator"], d.premises) == ("rule", "handbook", [1])
+    assert outcomes(table(lead, after)) == ["unchanged"] * 4
+
+
+def test_links_between_new_rows_are_proposed_once_both_are_entries(lead, project):
+    rows = "id,statement,derived_from\n1,A,\n2,B,1\n3,C,2\n"
+    assert "importing again proposes the link" in table(lead, rows).rows[1].note
+    assert outcomes(table(lead, rows)) == ["unchanged"] * 3
+    for proposal in pending(project):
+        approve(lead, proposal)
+    assert table(lead, rows).rows[1].note == "It is proposed to derive from entry 1."
+    b = approve(lead, pending(project)[0])
+    table(lead, rows)
+    c = approve(lead, pending(project)[0])
+    assert (b.premises, c.premises) == ([1], [b.number])
+    assert outcomes(table(lead, rows)) == ["unchanged"] * 3
+
+
+def extend(lead, statement):
+    entry = entry_saying(lead.project, statement)
+    return approve(lead, correct(lead, entry, statement, ends=Ending("date", "2999-01-01")))
+
+
+def test_what_an_extension_outdated_is_proposed_again_and_keeps_the_extension(
+    adopted, lead, project
+):
+    changed = EDITED.replace("- Be kind\n", "")
+    bring(lead, changed)
+    extend(lead, OLD)
+    extend(lead, "Be kind")
+    assert asked(project) == []
+    bring(lead, changed)
+    assert asked(project) == [("replace", [OLD], NEW), ("retract", ["Be kind"], "")]
+    assert pending(project)[0].ends_value == "2999-01-01"
+
+
+def test_a_successor_that_is_set_back_to_proposed_retires_nothing(lead, project):
+    log = "id,statement,status,replaces\n1,Use MySQL,{}\n2,Use Postgres,{},1\n"
+    table(lead, "id,statement\n1,Use MySQL\n", adopt=True)
+    table(lead, log.format("superseded,", "accepted"))
+    table(lead, log.format("superseded,", "proposed"))
+    assert [(p.kind, p.undecided) for p in pending(project)] == [("add", True)]
+    table(lead, log.format("superseded,", "accepted"))
+    assert asked(project) == [("replace", ["Use MySQL"], "Use Postgres")]
+
+
+@pytest.mark.parametrize("fault", ["\\u202e", "\\u0000", "AKIA" + "A" * 16])
+def test_a_readers_note_passes_the_text_rules_too(member, fault):
+    memory = f'{{"id": "a", "memory": "Tea", "metadata": {{"derived_from": "x {fault}"}}}}'
+    memories = f'{{"results": [{memory}]}}'
+    with pytest.raises(Invalid, match=r"mem0\.json.*(hidden or control|Credentials are refused)"):
+        bring(member, memories, "mem0.json")
+
+
+def test_a_date_that_passes_in_the_source_does_not_undo_an_extension(lead, project, monkeypatch):
+    rows = f"id,statement,ends\n1,Freeze,{project.today() + datetime.timedelta(days=1)}\n"
+    table(lead, rows, adopt=True)
+    extend(lead, "Freeze")
+    later = clock.now() + datetime.timedelta(days=5)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert outcomes(table(lead, rows)) == ["unchanged"]
+    assert (asked(project), divergences(project)) == ([], [])
+
+
+def test_a_revival_that_cannot_replace_its_successor_waits_as_an_addition(lead, project):
+    approve(lead, correct(lead, add(lead, OLD), NEW))
+    table(lead, f"id,statement\n1,{NEW}\n")
+    table(lead, f"id,statement,derived_from\n1,{NEW},\n2,{OLD},1\n")
+    assert asked(project) == [("add", [], OLD)]
+
+
+def test_whoever_imports_a_source_withdraws_what_it_no_longer_asks(lead, assistant, project):
+    bring(lead, FILE)
+    bring(assistant, FILE.replace("- Be kind\n", ""))
+    assert [statement for _, _, statement in asked(project)] == ["Use tabs", OLD]
