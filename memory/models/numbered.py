@@ -7,7 +7,7 @@ Columns that list other rows hold their numbers.
 
 import functools
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from django.db import connection, models
 from django.db.models import F, Q
@@ -87,7 +87,7 @@ class Numbered(models.Model):
 
     class Meta:
         abstract = True
-        constraints = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             models.CheckConstraint(
                 name="%(class)s_id_is_project_and_number",
                 condition=Q(id=F("project_id") * SPAN + F("number"), number__gt=0),

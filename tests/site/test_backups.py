@@ -3,7 +3,6 @@
 import json
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 from secrets import token_hex
 
 import pytest
@@ -101,13 +100,6 @@ def test_a_backup_from_before_a_migration_restores_under_a_running_server(origin
     wait_until(lambda: "changed the secrets" in empty.output, "the server notices")
     empty.run("migrate", "--check")
     assert json.loads(empty.python(READ + CARRY_ON)) == original.record
-
-
-def test_a_backup_from_the_first_release_still_restores(empty):
-    """It holds that release's tables too, so this also tries every later migration on data."""
-    empty.run("restore", Path(__file__).with_name("formats") / "version-1.backup")
-    restored = json.loads(empty.python(READ + CARRY_ON))
-    assert restored["record"] == [AWKWARD, "The welcome email goes out 2 hours after signup."]
 
 
 def test_a_restore_over_a_record_is_refused(original):

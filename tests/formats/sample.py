@@ -1,0 +1,66 @@
+"""Stores a sample of every stored format, as today's code writes it.
+
+    uv run python -m tests.formats.sample NAME
+
+Add one whenever a format or the schema changes, and never replace one that was released. It needs
+`pg_dump`. The secrets in a sample protect nothing but the sample.
+"""
+
+import gzip
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.database import create_external_database, throwaway_cluster
+from tests.support.server import temporary_installation
+
+SECRETS = {
+    "CORRIGENDA_KEY_SECRET": "the key secret of the stored samples, and of nothing else",
+    "CORRIGENDA_SECRET_KEY": "the secret key of the stored samples, and of nothing else",
+}
+RULES = "# Mail\n\n- Send from the shared address.\n- Retry {} times. 邮件 ✓\n"
+WRITE = f"""
+from memory.actions.assistants import add_assistant
+from memory.actions.erase import erase
+from memory.actions.people import create_person
+from memory.example import create_example
+from memory.models import Door, Head
+from memory.permissions import Caller
+from tests.support.acts import add
+from tests.support.importing import bring
+ada = create_person("ada", password="a long walk to the harbour")
+lead = Caller.find(ada, create_example(ada).slug, Door.PAGE)
+bring(lead, {RULES.format(2)!r}, adopt=True)
+bring(lead, {RULES.format(3)!r})
+mistake = add(lead, "The door code is on the fridge.")
+erase(lead, "entry", mistake.number, "private", seen=Head.objects.get().seq)
+print(add_assistant(lead, "sample-bot", ada).secret)
+"""
+
+
+def main(name):
+    folder = Path(__file__).with_name(name)
+    folder.mkdir()
+    with throwaway_cluster() as cluster:
+        url = create_external_database(cluster, "sample")
+        with temporary_installation(DATABASE_URL=url, **SECRETS) as site:
+            token = site.python(WRITE)
+            outputs = {
+                "ledger.jsonl": ("export", "example", "--format", "ledger"),
+                "checkpoint.json": ("checkpoint", "example"),
+                "context.md": ("export", "example", "--format", "agents-md"),
+            }
+            for file, command in outputs.items():
+                (folder / file).write_text(site.run(*command).stdout)
+            site.run("backup", folder / "corrigenda.backup")
+        dump = ["pg_dump", "--inserts", "--no-owner", "--no-privileges", url]
+        lines = subprocess.check_output(dump, text=True).splitlines(keepends=True)
+    sql = "".join(line for line in lines if not line.startswith(("\\restrict", "\\unrestrict")))
+    (folder / "database.sql.gz").write_bytes(gzip.compress(sql.encode()))
+    # Split, so that nothing takes it for a leaked credential.
+    (folder / "token.json").write_text(json.dumps(token.split("_")) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
