@@ -1,0 +1,100 @@
+"""Fills an installation with real, signed events. Runs inside `corrigenda shell`."""
+
+import itertools
+import json
+import time
+
+from django.db import connection
+
+from memory.actions.assistants import add_assistant
+from memory.actions.people import create_person
+from memory.actions.projects import create_project
+from memory.actions.steps.admitting import admit
+from memory.actions.steps.divergences import close_divergence, note_check
+from memory.actions.steps.filing import Filing, file_proposal, mark_withdrawn
+from memory.actions.steps.retiring import Ruling, mark_retired
+from memory.gate.content import Content, Ending, Source
+from memory.gate.sameness import SOURCE_CHANGES
+from memory.ledger.append import locked
+from memory.ledger.envelope import is_signed
+from memory.models import Check, Closure, Door, Event, Outcome, Person, Proposal, State
+from memory.permissions import Caller
+from memory.search.models import Embedding
+from tests.benchmarks import corpus
+from tests.support.acts import PASSWORD, join
+
+CHUNK = 10_000
+
+
+def fill(size):
+    """Entry N is statement N. Of the retired fifth, half have a successor."""
+    lena = create_person("lena", password=PASSWORD)
+    member = join(create_project("bench", [lena], Door.COMMAND), "mira", "member")
+    statements = corpus.statements(size)
+    while chunk := list(itertools.islice(statements, CHUNK)):
+        superseded = {s.number for s in chunk[:-1] if s.retired and s.number % 2}
+        with locked(caller("lena")) as act:
+            for said in chunk:
+                replaces = [said.number - 1] if said.number - 1 in superseded else []
+                admit(act, content(said), replaces=replaces)
+                if said.number in superseded:
+                    ruling = Ruling(State.SUPERSEDED, "it changed", [said.number + 1])
+                    mark_retired(act, said.number, ruling)
+                elif said.retired:
+                    mark_retired(act, said.number, Ruling(State.RETRACTED, "it is no longer so"))
+    tidy()
+    print(add_assistant(member, "bench-bot", member.person).secret)
+
+
+def fill_queue(size, count):
+    """Half corrections, a fifth of them answering a divergence; and half additions."""
+    with locked(caller("mira")) as act:
+        for index, said in enumerate(corpus.statements(count, seed=1)):
+            if index % 2:
+                file_proposal(act, Filing("add", content(said)))
+                continue
+            old = corpus.statement(index * (size // count) // 5 * 5 + 2)
+            check = None
+            if index % 10 == 0:
+                check = note_check(act, old.number, Outcome.DIFFERS, old.source, said.text)
+            new = content(old, f"{old.text[:-1]} after {index} days.")
+            file_proposal(act, Filing("replace", new, [old.number], "it", "it changed", check))
+    tidy()
+    print(Proposal.objects.filter(status="pending", answers__isnull=False).latest("pk").number)
+
+
+def clear_queue():
+    with locked(caller("mira")) as act:
+        for number in Proposal.objects.filter(status="pending").values_list("number", flat=True):
+            mark_withdrawn(act, number)
+        for number in Check.objects.filter(is_open=True).values_list("number", flat=True):
+            close_divergence(act, number, Closure.WITHDRAWN)
+    tidy()
+
+
+def time_signatures():
+    """Prints the number of events, and the processor time of one bare signature check."""
+    signed = list(Event.objects.values_list("envelope", "signature")[:5_000])
+    checks = [(json.loads(envelope)["key"], envelope, signature) for envelope, signature in signed]
+    start = time.process_time()
+    assert all(is_signed(*check) for check in checks)
+    print(Event.objects.count(), (time.process_time() - start) / len(checks))
+
+
+def caller(username):
+    return Caller.find(Person.objects.get(username=username), "bench", Door.COMMAND)
+
+
+def content(said, text=None):
+    return Content(text or said.text, Ending("trigger", SOURCE_CHANGES), (Source(said.source),))
+
+
+def tidy():
+    """What autovacuum would have done by the time a real record was this large."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM ANALYZE")
+
+
+def wait_for_vectors():
+    while Embedding.objects.filter(model=0).exists():
+        time.sleep(2)
