@@ -117,9 +117,12 @@ class _Page:
     def fill(self) -> None:
         question, answer = self.question, self.answer
         start = question.cursor or Cursor()
-        pins = self.release.pins() if question.pins else []
+        pins = self.release.pins if question.pins else []
         found = self._find(start.hits + question.limit + SPARE_HITS + len(pins))
-        first_hits = found.hits[start.hits :][: question.limit]
+        first_hits = found.hits[start.hits :]
+        # A retired hit may serve nothing, and a second load costs more than a spare entry.
+        retired = sum(hit.shelf == Shelf.RETIRED for hit in first_hits[: question.limit])
+        first_hits = first_hits[: question.limit + retired]
         self._load([*pins[start.pins :], *(hit.number for hit in first_hits)])
         pins_done = self._fill_pins(pins, start.pins)
         found, hits_done = self._fill_hits(found, start.hits)

@@ -18,10 +18,11 @@ from memory.sql import fetch
 
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
 
-_HEAD = "SELECT seq, hash FROM memory_head WHERE project_id = %s"
-_PINS = """
-    SELECT number FROM memory_entry
-    WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+_HEAD_AND_PINS = """
+    SELECT seq, hash, ARRAY(
+        SELECT number FROM memory_entry
+        WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+    ) FROM memory_head WHERE project_id = %s
 """
 
 
@@ -36,7 +37,10 @@ class Release:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.project = caller.project
-        self.head = Position(*fetch(_HEAD, self.project.pk)[0])
+        span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
+        [(seq, hash, pins)] = fetch(_HEAD_AND_PINS, *span, self.project.pk)
+        self.head = Position(seq, hash)
+        self.pins: list[int] = pins
         # Entries that do not match the ledger, and why. They are never handed out.
         self.altered: dict[int, str] = {}
         self.slip: Slip | None = None
@@ -54,10 +58,6 @@ class Release:
         attach_marks(self.project, list(intact.values()))
         self._attach_names(list(intact.values()))
         return intact
-
-    def pins(self) -> list[int]:
-        first, last = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
-        return [number for (number,) in fetch(_PINS, first, last)]
 
     def why_withheld(self, number: int, entry: Entry | None, *, strict: bool = False) -> str | None:
         """Why an entry that `load` was asked for may not be served as current, if it may not."""

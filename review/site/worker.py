@@ -1,5 +1,6 @@
 """One server process. It is started afresh, so Django is not set up when this is imported."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -51,7 +52,9 @@ def run(listener: socket.socket, ready: Connection) -> None:
 
     get_resolver().check()  # imports every view now, and not during the first request
     start_background_work()
-    Server(server_config(create_app()), ready).run([listener])
+    server = Server(server_config(create_app()), ready)
+    gc.freeze()  # what is loaded by now stays, so the collector need not walk it during requests
+    server.run([listener])
 
 
 def _end_with_supervisor() -> None:

@@ -42,7 +42,7 @@ def url(test_cluster):
 
 
 def carry_on(site, sample):
-    """Old secrets sign, old fingerprints and import state match, and the old head is in the chain."""
+    """Old secrets sign, old fingerprints and import state match, and the old head is there."""
     token = "_".join(json.loads((sample / "token.json").read_text()))
     context = (sample / "context.md").read_text()
     site.python(CARRY_ON.format(token=token, rules=RULES.format(3), context=context))

@@ -32,12 +32,15 @@ NAME = "corrigenda"
 LONGEST_SOCKET_FOLDER = 85
 PATIENCE_SECONDS = 300
 LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+MEMORY_MB = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 1024**2
 SERVER_SETTINGS = {
     # The only way in is a socket inside the data folder, whose mode is 700.
     "listen_addresses": "",
     "unix_socket_directories": ".",
     "port": "5432",
     "max_connections": "300",
+    # An eighth of the machine's memory, up to 1 GB. It is taken only as the record grows.
+    "shared_buffers": f"{min(max(MEMORY_MB // 8, 128), 1024)}MB",
     "timezone": "UTC",
     # Compiling a query takes longer than running any of ours.
     "jit": "off",

@@ -43,7 +43,7 @@ class Site(Installation):
         return subprocess.check_output(command, env=self.environment, text=True).strip()
 
     def warm(self):
-        """Reads the database's files, as a server in daily use has them in the system's cache."""
+        """Reads the database's files, which a server in daily use has in the system's cache."""
         for path in (self.home / "postgres" / "base").rglob("*"):
             with suppress(OSError), path.open("rb") as file:
                 while file.read(1 << 20):
@@ -80,7 +80,8 @@ class Client:
         text = response.read().decode()
         self.used_at = time.perf_counter()
         self.took = self.used_at - start
-        assert response.status == expect, f"{path}: {response.status} {text[:300]}"
+        expected = expect if isinstance(expect, tuple) else [expect]
+        assert response.status in expected, f"{path}: {response.status} {text[:300]}"
         for cookie in response.headers.get_all("Set-Cookie", []):
             self.cookies.load(cookie)
         return text
@@ -123,15 +124,21 @@ class Lead(Client):
     def get(self, path, expect=200):
         return self.request("GET", path, None, expect, **self.headers())
 
-    def post(self, path, **fields):
+    def post(self, path, expect=302, **fields):
         body = urlencode(fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"].value})
         form = {"Content-Type": "application/x-www-form-urlencoded"}
-        return self.request("POST", path, body.encode(), 302, **self.headers() | form)
+        return self.request("POST", path, body.encode(), expect, **self.headers() | form)
 
     def accept(self, proposal):
+        """Gives how often the page came again, because another write had changed its warnings."""
         path = f"/p/bench/proposals/{proposal}/"
-        seen = re.search(r'name="seen" value="(\w+)"', self.get(path))[1]
-        self.post(path, decision="accept", seen=seen)
+        page, looks = self.get(path), 0
+        while True:
+            seen = re.search(r'name="seen" value="(\w+)"', page)[1]
+            if not (page := self.post(path, (302, 409), decision="accept", seen=seen)):
+                return looks
+            assert "changed while you were reading" in page
+            looks += 1
 
     def headers(self):
         return {"Cookie": "; ".join(f"{name}={kept.value}" for name, kept in self.cookies.items())}
