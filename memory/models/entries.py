@@ -10,7 +10,7 @@ from django.db import models
 from django.db.models import F, Q
 from simple_history.models import HistoricalRecords
 
-from memory.models.numbered import LINK, Numbered, NumberedQuerySet
+from memory.models.numbered import LINK, Numbered
 from memory.models.people import Actor, Door
 
 if TYPE_CHECKING:
@@ -112,7 +112,6 @@ class Entry(Stated):
     # Its successor says the same words, so nobody stopped saying anything.
     restated = models.BooleanField(default=False)
 
-    objects = NumberedQuerySet.as_manager()
     history = CurationHistory()
 
     # Set by the release path. Successors are the current entries that a retired one leads to.
