@@ -1,5 +1,6 @@
 """The `corrigenda` script: Django's commands, with the installation made ready round them."""
 
+import io
 import os
 import signal
 import sys
@@ -37,6 +38,8 @@ def main() -> None:
     # Another project's settings may be exported in this shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "review.site.settings"
     unwind_on_signals()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # reports and exports, whatever the locale
 
     from review.management.base import plain_errors
 

@@ -141,6 +141,7 @@ def test_the_operator_gets_a_locked_out_admin_back_in(client, as_admin):
 
 
 def test_the_operator_deactivates_and_reactivates(member):
+    Person.objects.filter(username="mira").update(email_confirmed=True)
     user("deactivate", "mira@example.com")
     assert who(browser_of("mira")) is None
     user("reactivate", "mira")

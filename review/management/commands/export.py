@@ -1,5 +1,3 @@
-import io
-import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -32,8 +30,6 @@ class Command(base.Command):
 
     def handle(self, *args: Any, slug: str, format: str, **options: Any) -> None:
         pieces = FORMATS[format](operator_of(slug))
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale
         with self.byte_progress("Exporting") as progress:
             for piece in pieces:
                 self.stdout.write(piece, ending="")
