@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from django.utils import timezone
-
 _stopped: ContextVar[datetime.datetime | None] = ContextVar("stopped", default=None)
 
 
 def now() -> datetime.datetime:
-    return _stopped.get() or timezone.now()
+    return _stopped.get() or datetime.datetime.now(datetime.UTC)
 
 
 @contextmanager

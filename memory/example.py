@@ -24,12 +24,12 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.actions.refuse import refuse
 from memory.gate.assessment import assess
-from memory.gate.content import Draft, Ending, Source
-from memory.gate.sameness import SOURCE_CHANGES
-from memory.gate.wording import contradicted
 from memory.models import Door, Entry, Person, Project, Proposal, Role
+from memory.models.content import Draft, Ending, Source
 from memory.permissions import Caller
-from memory.recall.recall import Question, recall
+from memory.reads.recall import Question, recall
+from memory.text.diff import contradicted
+from memory.text.sameness import SOURCE_CHANGES
 
 NAME = "Example: Onboarding"
 DAY_AFTER = "The welcome email goes out 24 hours after signup."

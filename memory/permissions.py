@@ -1,11 +1,14 @@
 """Who may act. What the state of the record allows is for each action to say."""
 
+import datetime
 from dataclasses import dataclass, replace
 from enum import Enum
 
 from django.db.models import QuerySet
 
+from memory import clock
 from memory.errors import Forbidden, NotFound
+from memory.limits import LIMITS
 from memory.models import (
     Actor,
     ActorType,
@@ -16,10 +19,11 @@ from memory.models import (
     Policy,
     Project,
     Proposal,
+    Receipt,
     Role,
 )
 from memory.models.numbered import row_id
-from memory.sql import columns, fetch, instances
+from memory.models.sql import columns, fetch, instances
 
 NO_SUCH_PROJECT = "There is no such project."
 
@@ -181,3 +185,17 @@ class Deciders:
     def require(self, caller: Caller, proposal: Proposal) -> None:
         if objection := self.objection(caller, proposal):
             raise Forbidden(objection)
+
+
+def kept_since() -> datetime.datetime:
+    return clock.now() - datetime.timedelta(days=LIMITS.receipt_days)
+
+
+def visible_receipts(caller: Caller) -> QuerySet[Receipt]:
+    """Everyone's for leads and auditors; else one's own, and one's assistants'."""
+    receipts = Receipt.objects.filter(project=caller.project, at__gte=kept_since())
+    if caller.may(Right.AUDIT):
+        return receipts
+    if caller.assistant:
+        return receipts.filter(actor=caller.actor)
+    return receipts.filter(actor__person=caller.person)

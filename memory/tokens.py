@@ -10,8 +10,8 @@ from memory import clock
 from memory.errors import Refusal, Throttled
 from memory.limits import LIMITS
 from memory.models import Actor, Assistant, Door, Membership, Person, Project, Token
+from memory.models.sql import columns, fetch, instances
 from memory.permissions import Caller
-from memory.sql import columns, fetch, instances
 
 PREFIX = "crg_"
 LAST_USE_PRECISION = datetime.timedelta(minutes=1)

@@ -2,21 +2,21 @@
 
 from collections.abc import Collection, Mapping
 
-from memory.actions.acting import acting, current_entries, pending_proposal
-from memory.actions.steps.admitting import admit
-from memory.actions.steps.cascading import move_dependents, reaffirm
-from memory.actions.steps.conflicts import join_subjects, pass_on_conflicts
-from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid, WrongState
 from memory.gate.assessment import Assessment, assess, assess_rules
-from memory.gate.content import Content
-from memory.gate.sameness import same
-from memory.gate.text import clean
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.models import Proposal, ProposalKind, State
+from memory.models.content import Content
 from memory.permissions import Caller, Deciders, Right
+from memory.steps.acting import acting, current_entries, pending_proposal
+from memory.steps.admitting import admit
+from memory.steps.cascading import move_dependents, reaffirm
+from memory.steps.conflicts import join_subjects, pass_on_conflicts
+from memory.steps.retiring import Ruling, retire
+from memory.text.cleaning import clean
+from memory.text.sameness import same
 
 _ENDS_AS = {ProposalKind.RETRACT.value: State.RETRACTED, ProposalKind.END.value: State.EXPIRED}
 

@@ -1,12 +1,12 @@
-from memory.actions.acting import acting
 from memory.actions.propose import Filed, file_addition
-from memory.actions.steps.admitting import admit
-from memory.actions.steps.conflicts import join_subjects
-from memory.gate.content import Content, Draft
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current
 from memory.models import Entry
+from memory.models.content import Content, Draft
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting
+from memory.steps.admitting import admit
+from memory.steps.conflicts import join_subjects
 
 
 def add_entry(caller: Caller, draft: Draft) -> Entry | Filed:

@@ -4,15 +4,15 @@ import datetime
 from typing import NamedTuple
 
 from memory import tokens
-from memory.actions.acting import acting
-from memory.actions.steps.enrolling import add_actor
+from memory.chain.envelope import timestamp
 from memory.errors import Forbidden, Invalid, NotFound, WrongState
-from memory.gate.text import clean_line
 from memory.ledger.append import Act
-from memory.ledger.envelope import timestamp
 from memory.models import Actor, ActorType, Assistant, Person, Policy, Token
 from memory.models.numbered import number_of, row_id
 from memory.permissions import Caller, Right, memberships
+from memory.steps.acting import acting
+from memory.steps.enrolling import add_actor
+from memory.text.cleaning import clean_line
 
 NAME_LENGTH = 60
 

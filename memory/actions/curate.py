@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
-from memory.actions.acting import acting, current_entries
-from memory.gate.content import clean_tags
+from memory.models.content import clean_tags
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
 
 
 def curate(

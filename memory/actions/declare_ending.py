@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from memory.actions.acting import acting
 from memory.actions.propose import file_retirements
-from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid
-from memory.gate.content import Ending, clean_ending
-from memory.gate.sameness import SOURCE_CHANGES, key_of, same
-from memory.gate.text import clean
 from memory.ledger.replay import require_intact
 from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
+from memory.models.content import Ending, clean_ending
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting
+from memory.steps.retiring import Ruling, retire
+from memory.text.cleaning import clean
+from memory.text.sameness import SOURCE_CHANGES, key_of, same
 
 
 class Declared(NamedTuple):

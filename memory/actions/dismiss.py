@@ -1,9 +1,9 @@
-from memory.actions.acting import acting
-from memory.actions.steps.divergences import close_divergence
 from memory.errors import WrongState
-from memory.gate.text import clean
 from memory.models import Check, Closure
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting
+from memory.steps.divergences import close_divergence
+from memory.text.cleaning import clean
 
 
 def dismiss(caller: Caller, check: int, reason: str) -> Check:

@@ -6,20 +6,21 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from memory.actions.acting import acting
+from memory.actions.importing import pairing
+from memory.actions.importing.adoption import Adoption
+from memory.actions.importing.filer import Filer
+from memory.actions.importing.incoming import Incoming, Progress, prepare, stored
+from memory.actions.importing.reimport import Reimport
+from memory.actions.importing.report import Report, Row
 from memory.errors import Forbidden
-from memory.gate.text import clean_line
-from memory.importers import context, formats
-from memory.importers.reconcile import pairing, previous
-from memory.importers.reconcile.adoption import Adoption
-from memory.importers.reconcile.changes import Changes
-from memory.importers.reconcile.filer import Filer
-from memory.importers.reconcile.incoming import Item, Progress, prepare
-from memory.importers.reconcile.report import Report, Row
-from memory.importers.records import File, Reading
+from memory.formats import context, readers
+from memory.formats.records import File, Reading
 from memory.models import Entry, Policy, Proposal
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller, Right
+from memory.steps import imported
+from memory.steps.acting import acting
+from memory.text.cleaning import clean_line
 
 NAME_LENGTH = 500
 
@@ -40,12 +41,12 @@ def import_source(
     dry_run: bool = False,
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
-    """`files` come from `memory.importers.files`. `name` is how the source is known again."""
+    """`files` come from `memory.formats.files`. `name` is how the source is known again."""
     caller.require(Right.WRITE)
     if adopt:
         _require_adopter(caller)
     name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
-    reading = formats.read(_placed(files, name), format=format, date_order=date_order)
+    reading = readers.read(_placed(files, name), format=format, date_order=date_order)
     items = prepare(reading.records, name, caller.project.today(), progress)
     report = Report(name, reading.format, [item.row for item in items], dry_run=dry_run)
     with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
@@ -87,18 +88,18 @@ def _placed(files: Sequence[File], name: str) -> list[File]:
 
 
 def _reconcile(
-    filer: Filer, reading: Reading, items: list[Item], *, adopt: bool, force: bool
+    filer: Filer, reading: Reading, items: list[Incoming], *, adopt: bool, force: bool
 ) -> None:
     project, report = filer.act.project, filer.report
-    digests = previous.Digests(project)
+    digests = imported.Digests(project)
     source, _ = ImportedSource.objects.get_or_create(project=project, name=report.name)
-    lines = previous.load(source.lines.all())
+    lines = imported.load(source.lines.all())
     for line in lines:
         line.key = digests.of_key(line.key)  # Some were stored as written.
     is_our_export = reading.ledger == str(project.ledger)
     if is_our_export:
         lines = pairing.with_exported(project, reading, items, lines, digests)
-    previous.follow_up(project, lines)
+    imported.follow_up(project, lines)
     paired = pairing.pair(items, lines, digests)
     if not (force or is_our_export):
         pairing.require_same_source(report.name, paired)
@@ -115,11 +116,11 @@ def _reconcile(
                 f"{report.name} already has entries here, so it was not adopted. "
                 "What changed in it is proposed instead."
             )
-        changes = Changes(filer, items, paired, digests)
+        changes = Reimport(filer, items, paired, digests)
         changes.run()
         report.rows += changes.removals
         removed = changes.removed
-    previous.save(source, itertools.chain((previous.stored(i, digests) for i in items), removed))
+    imported.save(source, itertools.chain((stored(i, digests) for i in items), removed))
 
 
 def _has_entries(filer: Filer) -> bool:

@@ -1,11 +1,11 @@
 """Revoking and rotating actors' signing keys. What a key signed while it was valid stays valid."""
 
-from memory.actions.acting import acting
 from memory.errors import WrongState
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.models import Key, PrivateKey
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting
 
 
 def revoke_key(caller: Caller, number: int) -> None:

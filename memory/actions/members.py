@@ -1,12 +1,12 @@
 """Who is in a project, and in which role."""
 
-from memory.actions.acting import acting
 from memory.actions.assistants import deactivate_assistant
-from memory.actions.steps.enrolling import add_actor, set_role
 from memory.errors import Invalid, WrongState
 from memory.ledger.append import Act
 from memory.models import ActorType, Membership, Person, Policy, Role
 from memory.permissions import Caller, Right, memberships
+from memory.steps.acting import acting
+from memory.steps.enrolling import add_actor, set_role
 
 
 def set_member(caller: Caller, person: Person, role: str) -> None:

@@ -10,9 +10,9 @@ from django.db.models import F, Q
 
 from memory.actions.members import remove_member
 from memory.errors import Invalid, NotFound, WrongState
-from memory.gate.text import clean_line
 from memory.models import Door, Person, Project
 from memory.permissions import Caller, memberships
+from memory.text.cleaning import clean_line
 
 RESERVED_NAMES = {"system"}
 

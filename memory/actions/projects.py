@@ -8,15 +8,16 @@ from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
 
-from memory.actions.acting import acting
-from memory.actions.steps.enrolling import add_actor, set_role
+from memory.chain.envelope import NO_HASH
 from memory.errors import Invalid, WrongState
-from memory.gate.text import clean_line
 from memory.ledger import keys
 from memory.ledger.append import locked
-from memory.ledger.envelope import NO_HASH
 from memory.models import ActorType, Door, Head, Key, Person, Policy, Project, Role
 from memory.permissions import Caller, Right, memberships
+from memory.sealing import seal
+from memory.steps.acting import acting
+from memory.steps.enrolling import add_actor, set_role
+from memory.text.cleaning import clean_line
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
 NAME_LENGTH = 100
@@ -48,7 +49,7 @@ def create_project(
             project.save()
         except IntegrityError:
             raise WrongState(f"There is already a project “{slug}”.", field="slug") from None
-        sealed = keys.seal(os.urandom(32))
+        sealed = seal(os.urandom(32))
         Head.objects.create(project=project, hash=NO_HASH, sealed_fingerprint_key=sealed)
         with locked(Caller.system(project, door)) as act:
             root = keys.Signer.generate()

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory.actions.acting import acting, current_entries
-from memory.actions.steps.filing import Filing, file_proposal, mark_withdrawn
 from memory.errors import Forbidden, Invalid, Throttled
 from memory.gate import inheritance
 from memory.gate.assessment import twins
-from memory.gate.content import Content, Draft, limited
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current, displaced
-from memory.gate.text import clean
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.limits import LIMITS
 from memory.models import Check, Entry, Proposal, ProposalKind, Status
+from memory.models.content import Content, Draft, limited
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
+from memory.steps.filing import Filing, file_proposal, mark_withdrawn
+from memory.text.cleaning import clean
 
 
 class Filed(NamedTuple):
@@ -73,9 +73,9 @@ def file_addition(act: Act, draft: Draft, filing: Filing | None = None) -> Filed
     if duplicate := precedents.duplicate(fingerprint, content.context):
         raise already_current(duplicate)
     revived = precedents.revived(fingerprint, content.context)
-    if revived and (heirs := displaced(act.project, revived, fingerprint, content.context)):
+    if revived and (successors := displaced(act.project, revived, fingerprint, content.context)):
         require_grounds(act.project, content)
-        require_intact(act.project, heirs)
+        require_intact(act.project, successors)
         # An empty field of an addition is no wish to clear the successor's.
         sparse = replace(
             draft,
@@ -87,8 +87,8 @@ def file_addition(act: Act, draft: Draft, filing: Filing | None = None) -> Filed
         filing = replace(
             filing,
             kind=ProposalKind.REPLACE,
-            replaces=[heir.number for heir in heirs],
-            content=inheritance.replacement(act.project, sparse, heirs),
+            replaces=[successor.number for successor in successors],
+            content=inheritance.replacement(act.project, sparse, successors),
             contradicted=f"the change that retired entry {revived.number}",
             reason=filing.reason or f"it goes back to what entry {revived.number} said",
         )

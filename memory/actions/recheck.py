@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from memory.actions.acting import acting, current_entries
 from memory.actions.propose import file_retirements
-from memory.actions.steps.cascading import reaffirm
-from memory.actions.steps.retiring import Ruling, retire
 from memory.errors import Invalid, WrongState
-from memory.gate.text import clean
 from memory.ledger.append import Act
 from memory.models import Entry, Proposal, ProposalKind, State
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
+from memory.steps.cascading import reaffirm
+from memory.steps.retiring import Ruling, retire
+from memory.text.cleaning import clean
 
 
 def confirm(caller: Caller, numbers: Iterable[int], note: str = "") -> None:

@@ -2,13 +2,13 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from memory.actions.acting import acting, current_entries
-from memory.actions.steps.divergences import note_check
 from memory.errors import Invalid
-from memory.gate.sameness import same
-from memory.gate.text import clean, clean_line
 from memory.models import Check, Closure, Outcome
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
+from memory.steps.divergences import note_check
+from memory.text.cleaning import clean, clean_line
+from memory.text.sameness import same
 
 
 class Recorded(NamedTuple):

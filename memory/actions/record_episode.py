@@ -1,7 +1,7 @@
-from memory.actions.acting import acting
-from memory.actions.steps.admitting import keep_episode
 from memory.models import Episode
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting
+from memory.steps.admitting import keep_episode
 
 
 def record_episode(caller: Caller, title: str, text: str) -> Episode:

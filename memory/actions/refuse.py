@@ -1,12 +1,12 @@
 from collections.abc import Iterable
 
-from memory.actions.acting import acting, pending_proposal
-from memory.actions.steps.divergences import close_divergence
-from memory.actions.steps.filing import mark_refused
 from memory.errors import Invalid
-from memory.gate.text import clean
 from memory.models import Check, Closure, Entry
 from memory.permissions import Caller, Deciders, Right
+from memory.steps.acting import acting, pending_proposal
+from memory.steps.divergences import close_divergence
+from memory.steps.filing import mark_refused
+from memory.text.cleaning import clean
 
 
 def refuse(

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from memory import clock
+from memory.chain.checker import Chain
 from memory.errors import Tampered
 from memory.ledger.append import locked
-from memory.ledger.chain import Chain
 from memory.ledger.replay import rewrite
 from memory.ledger.snapshot import snapshot
 from memory.ledger.verify import compare

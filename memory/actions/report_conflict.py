@@ -1,12 +1,12 @@
 from collections.abc import Sequence
 
-from memory.actions.acting import acting, current_entries
-from memory.actions.steps.conflicts import open_conflicts
 from memory.errors import Invalid
-from memory.gate.content import limited
-from memory.gate.text import clean
 from memory.models import Conflict
+from memory.models.content import limited
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
+from memory.steps.conflicts import open_conflicts
+from memory.text.cleaning import clean
 
 
 def report_conflict(caller: Caller, entries: Sequence[int], reason: str) -> Conflict:

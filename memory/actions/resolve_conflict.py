@@ -1,12 +1,12 @@
 from collections.abc import Collection
 
-from memory.actions.acting import acting, current_entries
 from memory.actions.recheck import rule_out
-from memory.actions.steps.retiring import Ruling
 from memory.errors import Invalid, WrongState
-from memory.gate.text import clean
 from memory.models import Conflict, Proposal, State
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, current_entries
+from memory.steps.retiring import Ruling
+from memory.text.cleaning import clean
 
 
 def resolve_conflict(

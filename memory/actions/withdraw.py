@@ -1,8 +1,8 @@
-from memory.actions.acting import acting, pending_proposal
-from memory.actions.steps.filing import mark_withdrawn
 from memory.errors import Forbidden
 from memory.models import Proposal
 from memory.permissions import Caller, Right
+from memory.steps.acting import acting, pending_proposal
+from memory.steps.filing import mark_withdrawn
 
 
 def can_withdraw(caller: Caller, proposal: Proposal) -> bool:

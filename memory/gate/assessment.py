@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memory import graph, search
+from memory import search
 from memory.errors import Refusal
-from memory.gate.content import Content
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
-from memory.gate.loss import losses
 from memory.gate.precedents import Precedents, already_current, displaced
-from memory.gate.sameness import same
-from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status
+from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status, graph
+from memory.models.content import Content
 from memory.search import Hit, Shelf
+from memory.text.loss import losses
+from memory.text.sameness import same
 
 SIMILAR_SHOWN = 5
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
-from memory import graph
 from memory.errors import Invalid, WrongState
-from memory.gate.content import Content
-from memory.models import Entry, Episode, Project
+from memory.models import Entry, Episode, Project, graph
+from memory.models.content import Content
 
 
 def require_grounds(project: Project, content: Content, replaces: Collection[int] = ()) -> None:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory import graph
-from memory.gate.content import Content, Draft, Source, distinct
-from memory.models import Check, Entry, Episode, Outcome, Project
+from memory.models import Check, Entry, Episode, Outcome, Project, graph
+from memory.models.content import Content, Draft, Source, distinct
 
 
 def replacement(
@@ -38,12 +37,12 @@ def _premises(project: Project, olds: Sequence[Entry]) -> tuple[int, ...]:
     """What the old entries' premises have become, less those that would fall with them."""
     premises = distinct(premise for old in olds for premise in old.premises)
     now = graph.successors(project, premises)
-    heirs = distinct(heir for premise in premises for heir in now.get(premise, []))
+    successors = distinct(successor for premise in premises for successor in now.get(premise, []))
     replaced = {old.number for old in olds}
-    falling = replaced & graph.foundations(project, heirs)
+    falling = replaced & graph.foundations(project, successors)
     if falling:
-        return tuple(n for n in heirs if falling.isdisjoint(graph.foundations(project, [n])))
-    return heirs
+        return tuple(n for n in successors if falling.isdisjoint(graph.foundations(project, [n])))
+    return successors
 
 
 def restates(statement: str, olds: Sequence[Entry]) -> bool:

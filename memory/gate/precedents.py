@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from memory import graph
 from memory.errors import Duplicate
-from memory.gate.sameness import same
-from memory.models import Entry, Project, State
-from memory.sql import fetch
+from memory.models import Entry, Project, State, graph
+from memory.models.sql import fetch
+from memory.text.sameness import same
 
 
 class Precedent(NamedTuple):
@@ -54,12 +53,12 @@ class Precedents:
 
 def displaced(project: Project, revived: Precedent, fingerprint: str, context: str) -> list[Entry]:
     """Bringing a statement back contradicts its successors, unless it is meant for elsewhere."""
-    heirs = graph.successors(project, [revived.number]).get(revived.number, [])
+    successors = graph.successors(project, [revived.number]).get(revived.number, [])
     return [
-        heir
-        for heir in Entry.objects.numbered(project, heirs).order_by("pk")
-        if heir.fingerprint != fingerprint
-        and (_overlap(revived.context, context) or _overlap(heir.context, context))
+        successor
+        for successor in Entry.objects.numbered(project, successors).order_by("pk")
+        if successor.fingerprint != fingerprint
+        and (_overlap(revived.context, context) or _overlap(successor.context, context))
     ]
 
 

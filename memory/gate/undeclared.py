@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memory import graph, search
+from memory import search
 from memory.gate.assessment import Assessment
-from memory.gate.loss import Value, removed_values
-from memory.models import Entry, Project
+from memory.models import Entry, Project, graph
+from memory.text.loss import Value, removed_values
 
 VALUES_SEARCHED = 6
 MOST_SHOWN = 20

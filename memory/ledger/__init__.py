@@ -1,1 +1,1 @@
-"""The signed chain. `envelope` and `chain` need neither Django nor a database."""
+"""The stored chain: its events, appending them, and what they mean for the tables."""

@@ -12,10 +12,8 @@ from django.db import connection, transaction
 from django.db.models import Max, Model
 
 from memory import clock
-from memory.gate.sameness import fingerprint
-from memory.ledger import indexing, keys, tables
-from memory.ledger.chain import ROOT_EVENTS
-from memory.ledger.envelope import (
+from memory.chain.checker import ROOT_EVENTS
+from memory.chain.envelope import (
     SALT_BYTES,
     VERSION,
     Envelope,
@@ -25,10 +23,13 @@ from memory.ledger.envelope import (
     digest,
     timestamp,
 )
+from memory.ledger import indexing, keys, tables
 from memory.ledger.projection import Happening, event_columns
 from memory.models import Actor, Event, Head, Key, Project, Text
 from memory.models.numbered import SPAN, Numbered
 from memory.permissions import Caller
+from memory.sealing import unseal
+from memory.text.sameness import fingerprint
 
 FLUSH_EVERY = 2_000
 
@@ -164,7 +165,7 @@ class Act:
 
     @functools.cached_property
     def _fingerprint_key(self) -> bytes:
-        return keys.unseal(self.head.sealed_fingerprint_key)
+        return unseal(self.head.sealed_fingerprint_key)
 
 
 @contextmanager

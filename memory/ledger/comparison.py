@@ -9,7 +9,7 @@ from django.db import DataError
 from django.db.models import Model, Q
 
 from memory.errors import Tampered
-from memory.ledger.projection import Change
+from memory.ledger.projection import RowChange
 from memory.models import (
     Actor,
     Assistant,
@@ -47,7 +47,7 @@ KNOWN = 1 << 63
 MISSING = 1 << 62
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     model: type[Model]
     number: int
     problem: str
@@ -71,24 +71,24 @@ class Comparison:
         self.project = project
         self._bits: dict[type[Model], array[int]] = {model: array("Q") for model in NOUNS}
 
-    def add(self, changes: list[Change]) -> None:
+    def add(self, changes: list[RowChange]) -> None:
         by_model = defaultdict(list)
         for change in changes:
             by_model[change.model].append(change)
         for model, group in by_model.items():
             self._compare(model, group)
 
-    def differences(self) -> Iterator[Difference]:
+    def differences(self) -> Iterator[Mismatch]:
         """Rows that are missing, or are not what their events say."""
         for model, rows in self._bits.items():
             for number, bits in enumerate(rows):
                 if bits & MISSING:
                     problem = f"The ledger has {_name(model, number)}, but its row is missing."
-                    yield Difference(model, number, problem)
+                    yield Mismatch(model, number, problem)
                 elif differing := bits & ~KNOWN:
                     column = model._meta.fields[(differing & -differing).bit_length() - 1].name
                     problem = f"The {column} of {_name(model, number)} is not what the ledger says."
-                    yield Difference(model, number, problem)
+                    yield Mismatch(model, number, problem)
 
     def has_events(self, model: type[Model], number: int) -> bool:
         rows = self._bits[model]
@@ -111,7 +111,7 @@ class Comparison:
             return f"Event row {pk} is filed under this project, but is no part of its chain."
         return None
 
-    def _compare(self, model: type[Model], changes: list[Change]) -> None:
+    def _compare(self, model: type[Model], changes: list[RowChange]) -> None:
         names = [field.attname for field in model._meta.fields]
         stored = _fetch(model, names, [change.pk for change in changes])
         place = {name: (index, 1 << index) for index, name in enumerate(names)}

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from memory import search
-from memory.ledger.projection import Change, Columns
+from memory.ledger.projection import Columns, RowChange
 from memory.models import Entry, Proposal, State, Status
 from memory.models.numbered import SPAN
 from memory.search import Document, Shelf
 
 
-def follow(project_id: int, changes: Iterable[Change]) -> None:
+def follow(project_id: int, changes: Iterable[RowChange]) -> None:
     added: dict[Shelf, list[Document]] = defaultdict(list)
     retired, decided = [], []
     for model, pk, columns, creates, tracked in changes:
@@ -33,7 +33,7 @@ def follow(project_id: int, changes: Iterable[Change]) -> None:
         search.remove(project_id, decided, pending=True)
 
 
-def refresh(project_id: int, rows: Sequence[Change]) -> None:
+def refresh(project_id: int, rows: Sequence[RowChange]) -> None:
     """Index whole rows anew. An erased one is forgotten."""
     for model, pending in ((Entry, False), (Proposal, True)):
         numbers = [row.pk % SPAN for row in rows if row.model is model]

@@ -1,6 +1,6 @@
 """What each event means for the serving tables.
 
-Acts write these changes; the release path and `verify` replay them and compare. An event changes
+Acts write these changes; the read path and `verify` replay them and compare. An event changes
 its subject's row and no other. Stored events never change, so a function here must go on reading
 every shape that a release has written.
 """
@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Model
 
-from memory.gate.sameness import SOURCE_CHANGES, key_of, same
-from memory.ledger.envelope import Envelope, Link, digest
+from memory.chain.envelope import Envelope, Link, digest
 from memory.models import (
     Actor,
     Assistant,
@@ -31,11 +30,12 @@ from memory.models import (
     Token,
 )
 from memory.models.numbered import row_id
+from memory.text.sameness import SOURCE_CHANGES, key_of, same
 
 Columns = dict[str, Any]
 
 
-class Change(NamedTuple):
+class RowChange(NamedTuple):
     model: type[Model]
     pk: int
     columns: Columns
@@ -59,10 +59,10 @@ class Happening:
             datetime.datetime.fromisoformat(envelope.effective) if envelope.effective else None
         )
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[RowChange]:
         return _MEANINGS[self.envelope.type](self)
 
-    def claims(self) -> list[Change]:
+    def claims(self) -> list[RowChange]:
         """All that the event says of the tables, including rows that its act writes itself."""
         return _token(self) if self.envelope.type.startswith("token.") else self.changes()
 
@@ -76,18 +76,18 @@ class Happening:
     def words(self, *names: str) -> Columns:
         return {name: self.text.get(name, "") for name in names}
 
-    def create(self, model: type[Model], **columns: Any) -> list[Change]:
+    def create(self, model: type[Model], **columns: Any) -> list[RowChange]:
         number = self.envelope.number
         pk = row_id(self.project_id, number)
         identity = {"id": pk, "project_id": self.project_id, "number": number}
-        return [Change(model, pk, defaults(model) | identity | columns, creates=True)]
+        return [RowChange(model, pk, defaults(model) | identity | columns, creates=True)]
 
-    def update(self, model: type[Model], **columns: Any) -> list[Change]:
-        return [Change(model, row_id(self.project_id, self.envelope.number), columns)]
+    def update(self, model: type[Model], **columns: Any) -> list[RowChange]:
+        return [RowChange(model, row_id(self.project_id, self.envelope.number), columns)]
 
-    def track(self, model: type[Model], **columns: Any) -> list[Change]:
+    def track(self, model: type[Model], **columns: Any) -> list[RowChange]:
         pk = self.project_id if model is Project else row_id(self.project_id, self.envelope.number)
-        return [Change(model, pk, columns, tracked=True)]
+        return [RowChange(model, pk, columns, tracked=True)]
 
 
 @functools.cache
@@ -95,7 +95,7 @@ def defaults(model: type[Model]) -> Columns:
     return {field.attname: field.get_default() for field in model._meta.fields}
 
 
-Meaning = Callable[[Happening], list[Change]]
+Meaning = Callable[[Happening], list[RowChange]]
 _MEANINGS: dict[str, Meaning] = {}
 
 
@@ -112,7 +112,7 @@ def means(*types: str) -> Callable[[Meaning], Meaning]:
 
 
 @means("project.changed")
-def _settings(e: Happening) -> list[Change]:
+def _settings(e: Happening) -> list[RowChange]:
     return e.track(
         Project,
         ledger=uuid.UUID(e.envelope.ledger),
@@ -123,27 +123,27 @@ def _settings(e: Happening) -> list[Change]:
 
 
 @means("project.created")
-def _project(e: Happening) -> list[Change]:
+def _project(e: Happening) -> list[RowChange]:
     return _settings(e) + e.create(Key, public=e.data["root"], added_at=e.at)
 
 
 @means("actor.added")
-def _actor(e: Happening) -> list[Change]:
+def _actor(e: Happening) -> list[RowChange]:
     return e.create(Actor, type=e.data["type"], person_id=e.data.get("person"), **e.words("name"))
 
 
 @means("key.added")
-def _key(e: Happening) -> list[Change]:
+def _key(e: Happening) -> list[RowChange]:
     return e.create(Key, public=e.data["public"], actor_id=e.id_of("actor"), added_at=e.at)
 
 
 @means("key.revoked")
-def _revoked_key(e: Happening) -> list[Change]:
+def _revoked_key(e: Happening) -> list[RowChange]:
     return e.update(Key, revoked_at=e.at)
 
 
 @means("member.set")
-def _member(e: Happening) -> list[Change]:
+def _member(e: Happening) -> list[RowChange]:
     return e.track(
         Membership,
         project_id=e.project_id,
@@ -154,7 +154,7 @@ def _member(e: Happening) -> list[Change]:
 
 
 @means("assistant.set")
-def _assistant(e: Happening) -> list[Change]:
+def _assistant(e: Happening) -> list[RowChange]:
     return e.track(
         Assistant,
         project_id=e.project_id,
@@ -166,11 +166,11 @@ def _assistant(e: Happening) -> list[Change]:
 
 @means("token.issued", "token.revoked", "ledger.repaired")
 @means("entry.erased", "proposal.erased", "check.erased", "episode.erased")
-def _nothing(e: Happening) -> list[Change]:
+def _nothing(e: Happening) -> list[RowChange]:
     return []
 
 
-def _token(e: Happening) -> list[Change]:
+def _token(e: Happening) -> list[RowChange]:
     """A token's hint and last use are no part of the ledger."""
     if e.envelope.type == "token.revoked":
         return e.update(Token, revoked_at=e.at)
@@ -187,7 +187,7 @@ def _token(e: Happening) -> list[Change]:
 
 
 @means("batch.imported")
-def _batch(e: Happening) -> list[Change]:
+def _batch(e: Happening) -> list[RowChange]:
     return e.create(
         Batch,
         format=e.data["format"],
@@ -199,7 +199,7 @@ def _batch(e: Happening) -> list[Change]:
 
 
 @means("episode.recorded")
-def _episode(e: Happening) -> list[Change]:
+def _episode(e: Happening) -> list[RowChange]:
     return e.create(
         Episode, author_id=e.actor_id, recorded_at=e.at, erased=e.erased, **e.words("title", "text")
     )
@@ -220,7 +220,7 @@ def _stated(e: Happening) -> Columns:
 
 
 @means("entry.admitted")
-def _entry(e: Happening) -> list[Change]:
+def _entry(e: Happening) -> list[RowChange]:
     stated = _stated(e)
     ends = stated["ends_value"]
     dated = stated["ends_kind"] == "date"
@@ -241,7 +241,7 @@ def _entry(e: Happening) -> list[Change]:
 
 
 @means("entry.retired")
-def _retired(e: Happening) -> list[Change]:
+def _retired(e: Happening) -> list[RowChange]:
     return e.update(
         Entry,
         state=e.data["state"],
@@ -263,34 +263,34 @@ def _retired(e: Happening) -> list[Change]:
 
 
 @means("entry.suspended")
-def _suspended(e: Happening) -> list[Change]:
+def _suspended(e: Happening) -> list[RowChange]:
     return e.update(
         Entry, suspended_by=e.data["cause"], suspended_at=e.at, stopped_seq=e.envelope.seq
     )
 
 
 @means("entry.released")
-def _released(e: Happening) -> list[Change]:
+def _released(e: Happening) -> list[RowChange]:
     return e.update(Entry, suspended_by=None, suspended_at=None, stopped_seq=None)
 
 
 @means("entry.linked")
-def _linked(e: Happening) -> list[Change]:
+def _linked(e: Happening) -> list[RowChange]:
     return e.update(Entry, **{n: e.data[n] for n in ("premises", "replaces") if n in e.data})
 
 
 @means("entry.confirmed")
-def _confirmed(e: Happening) -> list[Change]:
+def _confirmed(e: Happening) -> list[RowChange]:
     return e.update(Entry, premises=e.data.get("premises", []), **e.flags("own_decision"))
 
 
 @means("entry.curated")
-def _curated(e: Happening) -> list[Change]:
+def _curated(e: Happening) -> list[RowChange]:
     return e.track(Entry, tags=e.text.get("tags", []), **e.flags("pinned"))
 
 
 @means("check.recorded")
-def _check(e: Happening) -> list[Change]:
+def _check(e: Happening) -> list[RowChange]:
     return e.create(
         Check,
         entry_id=e.id_of("entry"),
@@ -310,12 +310,12 @@ def _closed(e: Happening) -> Columns:
 
 
 @means("check.closed")
-def _closed_check(e: Happening) -> list[Change]:
+def _closed_check(e: Happening) -> list[RowChange]:
     return e.update(Check, closure=e.data["closure"], **_closed(e))
 
 
 @means("proposal.filed")
-def _proposal(e: Happening) -> list[Change]:
+def _proposal(e: Happening) -> list[RowChange]:
     return e.create(
         Proposal,
         **_stated(e),
@@ -330,7 +330,7 @@ def _proposal(e: Happening) -> list[Change]:
 
 
 @means("proposal.accepted", "proposal.refused", "proposal.withdrawn", "proposal.outdated")
-def _decided(e: Happening) -> list[Change]:
+def _decided(e: Happening) -> list[RowChange]:
     return e.update(
         Proposal,
         status=e.envelope.type.removeprefix("proposal."),
@@ -344,7 +344,7 @@ def _decided(e: Happening) -> list[Change]:
 
 
 @means("conflict.opened")
-def _conflict(e: Happening) -> list[Change]:
+def _conflict(e: Happening) -> list[RowChange]:
     return e.create(
         Conflict,
         entries=e.data["entries"],
@@ -356,12 +356,12 @@ def _conflict(e: Happening) -> list[Change]:
 
 
 @means("conflict.changed")
-def _changed_conflict(e: Happening) -> list[Change]:
+def _changed_conflict(e: Happening) -> list[RowChange]:
     return e.update(Conflict, entries=e.data["entries"])
 
 
 @means("conflict.closed")
-def _closed_conflict(e: Happening) -> list[Change]:
+def _closed_conflict(e: Happening) -> list[RowChange]:
     return e.update(Conflict, **e.flags("all_stand"), **_closed(e))
 
 

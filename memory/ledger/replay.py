@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db import connection
 
+from memory.chain.checker import ROOT_EVENTS, Broken, open_link
+from memory.chain.envelope import Link, is_signed
 from memory.errors import Tampered
 from memory.ledger import indexing, tables
-from memory.ledger.chain import ROOT_EVENTS, Broken, open_link
-from memory.ledger.envelope import Link, is_signed
-from memory.ledger.projection import Change, Columns, Happening
+from memory.ledger.projection import Columns, Happening, RowChange
 from memory.models import Key, Project
 from memory.models.numbered import Numbered
 
@@ -60,7 +60,7 @@ def _first_difference(row: Numbered, columns: Columns) -> str | None:
     return next((name for name, value in columns.items() if actual[name] != value), None)
 
 
-def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -> list[Change]:
+def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -> list[RowChange]:
     ledger = str(project.ledger)
     changes = []
     for seq, link in links:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection
 
-from memory.ledger.envelope import Link
+from memory.chain.envelope import Link
 from memory.limits import MEGABYTE
 from memory.models import Project
 from memory.models.numbered import SPAN, row_id

@@ -8,13 +8,13 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
-from memory.ledger.projection import Change, Columns, defaults
+from memory.ledger.projection import Columns, RowChange, defaults
 from memory.models import Person
 
 
-def merged(changes: Iterable[Change]) -> list[Change]:
+def merged(changes: Iterable[RowChange]) -> list[RowChange]:
     """One change per row: the sum of those given."""
-    rows: dict[tuple[type[Model], int], Change] = {}
+    rows: dict[tuple[type[Model], int], RowChange] = {}
     for change in changes:
         if earlier := rows.get((change.model, change.pk)):
             change = earlier._replace(columns=earlier.columns | change.columns)
@@ -22,7 +22,7 @@ def merged(changes: Iterable[Change]) -> list[Change]:
     return list(rows.values())
 
 
-def write(changes: Iterable[Change]) -> None:
+def write(changes: Iterable[RowChange]) -> None:
     groups: dict[tuple[bool, type[Model], tuple[str, ...]], list[Columns]] = defaultdict(list)
     for model, pk, columns, creates, _ in changes:
         groups[creates, model, tuple(columns)].append(
@@ -36,7 +36,7 @@ def write(changes: Iterable[Change]) -> None:
             _update(model, names, rows)
 
 
-def overwrite(changes: Sequence[Change]) -> None:
+def overwrite(changes: Sequence[RowChange]) -> None:
     """Write whole rows, whether or not they are there."""
     present = {
         model: set(
@@ -57,7 +57,7 @@ def overwrite(changes: Sequence[Change]) -> None:
     )
 
 
-def save_with_history(change: Change, person: Person | None) -> None:
+def save_with_history(change: RowChange, person: Person | None) -> None:
     row: Any = change.model._default_manager.filter(pk=change.pk).first()
     if row is None:
         row = change.model(pk=change.pk)

@@ -6,12 +6,12 @@ from itertools import islice
 from django.db import DataError, connection
 
 from memory import clock
+from memory.chain.checker import Broken, Chain
+from memory.chain.checkpoints import Checkpoint, Foreign
 from memory.errors import Tampered
 from memory.ledger import stored, tables
-from memory.ledger.chain import Broken, Chain
-from memory.ledger.checkpoints import Checkpoint, Foreign
 from memory.ledger.comparison import Comparison
-from memory.ledger.projection import Change, Happening, event_columns
+from memory.ledger.projection import Happening, RowChange, event_columns
 from memory.ledger.snapshot import snapshot
 from memory.models import Alert, Entry, Head, PrivateKey, Project, Verification
 
@@ -97,7 +97,7 @@ def compare(project: Project, chain: Chain, advance: Progress = int) -> Comparis
     return comparison
 
 
-def _follow(project: Project, chain: Chain, event: stored.Stored) -> list[Change]:
+def _follow(project: Project, chain: Chain, event: stored.Stored) -> list[RowChange]:
     envelope = chain.add(event.link)
     try:
         happening = Happening(project.pk, envelope, event.link)

@@ -1,7 +1,7 @@
 """Statements, and the raw evidence that they may cite."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
@@ -10,11 +10,9 @@ from django.db import models
 from django.db.models import F, Q
 from simple_history.models import HistoricalRecords
 
+from memory.models.marks import Mark
 from memory.models.numbered import LINK, Numbered
 from memory.models.people import Actor, Door
-
-if TYPE_CHECKING:
-    from memory.recall.marks import Mark
 
 
 class Kind(models.TextChoices):
@@ -114,8 +112,8 @@ class Entry(Stated):
 
     history = CurationHistory()
 
-    # Set by the release path. Successors are the current entries that a retired one leads to.
-    marks: Sequence["Mark"] = ()
+    # Set by the read path. Successors are the current entries that a retired one leads to.
+    marks: Sequence[Mark] = ()
     successors: Sequence["Entry"] = ()
 
     class Meta(Stated.Meta):

@@ -90,7 +90,7 @@ class Verification(models.Model):
 
 
 class Alert(models.Model):
-    """An entry that the release path withheld because it does not match the ledger."""
+    """An entry that the read path withheld because it does not match the ledger."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="alerts")
     entry = models.IntegerField()

@@ -2,7 +2,7 @@
 
 A line holds keyed digests to tell which record it is and whether that has changed, and finds its
 statement in the entry or the proposal that it became. Only `ref` and `file` are a source's own
-words: erasure blanks them with `memory.importers.reconcile.previous.forget`.
+words: erasure blanks them with `memory.steps.imported.forget`.
 """
 
 from django.db import models

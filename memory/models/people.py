@@ -48,7 +48,7 @@ class Person(AbstractUser):
     # Sign-ins and password links are good only for the epoch in which they began.
     sign_in_epoch = models.IntegerField(default=0)
     wants_digest = models.BooleanField(default=False)
-    # What their digests have covered so far: see `memory.digest`.
+    # What their digests have covered so far: see `memory.reads.digest`.
     digest_bookmark = models.JSONField(default=dict)
 
     class Meta:

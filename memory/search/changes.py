@@ -22,7 +22,7 @@ _SPAN_BEFORE = each(
 )
 
 
-class Changes:
+class PostingChanges:
     """Slots to take out from under terms, and slots to post, applied in that order."""
 
     def __init__(self) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memory.importers.records import CONTEXT_SEPARATOR
-from memory.search.changes import Changes
+from memory.search.changes import PostingChanges
 from memory.search.locators import source_terms
 from memory.search.shelves import Document, Shelf, slot_of
 from memory.search.sql import at_slots, by_slot, copy, lines, run
 from memory.search.words import Word, words_in
+from memory.text.contexts import CONTEXT_SEPARATOR
 
 VERSION = 1
 
@@ -56,7 +56,7 @@ def retire(project_id: int, numbers: Iterable[int]) -> None:
     slots = list(numbers)
     if not slots:
         return
-    changes = Changes()
+    changes = PostingChanges()
     for (slot,) in run(
         f"""UPDATE search_indexed SET shelf = {Shelf.RETIRED}
             WHERE {at_slots("search_indexed")} RETURNING slot""",
@@ -83,9 +83,9 @@ def terms_at(project_id: int, slots: list[int]) -> list[Terms]:
     return list(map(Terms._make, rows))
 
 
-def _delete(project_id: int, slots: list[int]) -> Changes:
+def _delete(project_id: int, slots: list[int]) -> PostingChanges:
     """Delete the documents, and return what that means for their postings."""
-    changes = Changes()
+    changes = PostingChanges()
     for *columns, sources in run(
         f"""WITH vectors AS (DELETE FROM search_embedding WHERE {at_slots("search_embedding")})
             DELETE FROM search_indexed WHERE {at_slots("search_indexed")}

@@ -7,7 +7,7 @@ from memory.search.bitsets import Tally
 from memory.search.index import terms_at
 from memory.search.meaning.vectors import probe_for
 from memory.search.postings import Postings
-from memory.search.question import MOST_CLAUSES, rarity, telling
+from memory.search.question import MOST_CLAUSES, informative, rarity
 from memory.search.shelves import Hit, Shelf, number_in
 from memory.search.words import terms_in
 
@@ -22,7 +22,7 @@ def similar(
     project_id: int, text: str, *, limit: int, shelves: Collection[Shelf] = tuple(Shelf)
 ) -> list[Hit]:
     """The most alike first. The score runs up to 1, for the same words."""
-    terms = telling(terms_in(text))
+    terms = informative(terms_in(text))
     asked = terms[:MOST_CLAUSES]
     postings = Postings(project_id, shelves, asked)
     sets = [postings[term] for term in postings.rarest(asked, TELLTALE_WORDS)]
@@ -31,7 +31,7 @@ def similar(
     close = _close_in_meaning(project_id, text, shelves) if terms else {}
     hits = []
     for document in terms_at(project_id, [*close.keys() | map(postings.slot_at, leaders)]):
-        likeness = _likeness(terms, telling(document.words.split()))
+        likeness = _likeness(terms, informative(document.words.split()))
         score = max(likeness, close.get(document.slot, 0))
         if score >= LEAST_LIKENESS and document.shelf in shelves:
             hits.append(Hit(number_in(document.slot), Shelf(document.shelf), score))

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from memory.importers.records import CONTEXT_SEPARATOR
-from memory.search import globs
 from memory.search.shelves import Document
+from memory.text import globs
+from memory.text.contexts import CONTEXT_SEPARATOR
 
 GLOB = "=glob:"
 # How many folders at the end of an absolute path can belong to the repository.

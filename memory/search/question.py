@@ -62,14 +62,14 @@ def rarity(holders: int, size: int) -> float:
     return math.log(1 + (size + IMAGINED_DOCUMENTS - holders + 0.5) / (holders + 0.5))
 
 
-def telling(terms: Iterable[str]) -> list[str]:
+def informative(terms: Iterable[str]) -> list[str]:
     """The distinct terms that are not stop words, or all of them if that leaves nothing."""
     distinct = list(dict.fromkeys(terms))
     return [term for term in distinct if not is_stop(term)] or distinct
 
 
 def _clauses(words: list[Word]) -> list[Clause]:
-    asked = telling(term for word in words for term in (*word.parts, word.whole) if term)
+    asked = informative(term for word in words for term in (*word.parts, word.whole) if term)
     clauses = {term: Clause([term]) for term in asked[:MOST_CLAUSES]}
 
     def also(parts: Iterable[str], term: str) -> None:

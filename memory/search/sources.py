@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from memory.search import globs
 from memory.search.bitsets import without
 from memory.search.locators import DEEPEST, GLOB, is_absolute, is_url, normal, tails, term
 from memory.search.postings import Postings
 from memory.search.shelves import ENTRIES, Found, Hit, Shelf
+from memory.text import globs
 
 CITES = 4.0
 NAMES = 3.0

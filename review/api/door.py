@@ -14,8 +14,9 @@ from memory import tokens
 from memory.errors import Invalid, NotFound
 from memory.models import Door
 from memory.permissions import NO_SUCH_PROJECT, Caller
-from review.api import problems
-from review.api.replies import Problem
+from review.operations import problems
+from review.operations.inputs import without_null
+from review.operations.replies import Problem
 
 DESCRIPTION = (
     "Read a project's record, report what its sources say, and propose changes. "
@@ -115,12 +116,3 @@ class Api(NinjaAPI):
 
 def _is_flat(context: ValidationErrorContext) -> bool:
     return context.model.__ninja_param_source__ in ("path", "file")
-
-
-def without_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """An optional field's schema, for where leaving it out is the way to say null."""
-    options = schema.get("anyOf", [])
-    if {"type": "null"} not in options:
-        return schema
-    rest = {key: value for key, value in schema.items() if key != "anyOf" and value is not None}
-    return dict(options[0]) | rest

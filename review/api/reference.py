@@ -12,9 +12,8 @@ from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
-from review.api.door import without_null
-from review.api.inputs import Paged
 from review.api.routes import api
+from review.operations.inputs import Paged, without_null
 
 ROOT = "/api/v1/projects/{slug}/"
 

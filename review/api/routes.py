@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from ninja import File, Form, Query, Router, UploadedFile
 
 from memory.errors import Invalid
-from memory.importers.exports import agents_md
-from review.api import inputs, operations, problems, replies
+from memory.reads.exports.context import agents_md
 from review.api.door import Api, Request
+from review.operations import inputs, operations, problems, replies
 
 api = Api()
 router = Router()
@@ -167,4 +167,4 @@ def record_choice(
     request: Request, slug: str, id: uuid.UUID, body: inputs.NewChoice
 ) -> HttpResponse:
     """Log which side of a conflict you acted on, and why."""
-    return answer(operations.record_choice(request.auth, id, body), 201)
+    return answer(operations.log_choice(request.auth, id, body), 201)

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from review.api import problems
 from review.api.reference import reference
 from review.api.routes import api
+from review.operations import problems
 
 View = Callable[..., HttpResponse]
 

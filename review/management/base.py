@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandError
 from tqdm import tqdm
 
 from memory.errors import Refusal
-from review.site.errors import first_line
+from review.installation.errors import first_line
 
 T = TypeVar("T")
 

@@ -19,8 +19,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memory import tokens
 from memory.models import Door
-from review.api import problems
 from review.mcp.tools import INSTRUCTIONS, TOOLS
+from review.operations import problems
 
 # With Django's own threads, these stay within a worker's pool of connections. Writers have
 # threads of their own, so that a read never queues behind those who wait for a project's lock.

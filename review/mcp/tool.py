@@ -7,10 +7,9 @@ from typing import Any
 from mcp import types
 
 from memory.permissions import Caller
-from review.api import problems
-from review.api.door import without_null
-from review.api.inputs import Input
-from review.api.replies import Problem, Reply
+from review.operations import problems
+from review.operations.inputs import Input, without_null
+from review.operations.replies import Problem, Reply
 
 # What the model should do about each kind of refusal, by its code or else by its status.
 ADVICE: dict[str | int, str] = {

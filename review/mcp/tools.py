@@ -6,9 +6,9 @@ from pydantic import BeforeValidator, Field
 
 from memory.models.numbered import MAX_NUMBER
 from memory.permissions import Caller
-from review.api import inputs, operations, presenting, replies
-from review.mcp import budget, telling
+from review.mcp import budget, prose
 from review.mcp.tool import Tool
+from review.operations import inputs, operations, presenting, replies
 
 INSTRUCTIONS = """\
 This is the team's record of what is true in its project now. People review every change to it.
@@ -43,7 +43,7 @@ class ProposalsArguments(inputs.ProposalsQuery):
 def _recall(caller: Caller, asked: RecallArguments) -> replies.Recall:
     narrowed = asked.model_copy(update={"budget": budget.for_entries(asked.budget)})
     reply = operations.recall_entries(
-        caller, narrowed, lambda row: len(telling.served(presenting.entry(caller.project, row))) + 1
+        caller, narrowed, lambda row: len(prose.served(presenting.entry(caller.project, row))) + 1
     )
     if reply.needs_budget:
         reply.needs_budget = budget.to_hold(reply.needs_budget)
@@ -60,7 +60,7 @@ _ALL = [
         RecallArguments,
         replies.Recall,
         _recall,
-        lambda reply, asked: telling.recall(reply, asked.budget),
+        lambda reply, asked: prose.recall(reply, asked.budget),
         read_only=True,
     ),
     Tool(
@@ -71,7 +71,7 @@ _ALL = [
         inputs.OneEntry,
         replies.Entry,
         lambda caller, asked: operations.get_entry(caller, asked.id),
-        lambda reply, _: telling.entry(reply),
+        lambda reply, _: prose.entry(reply),
         read_only=True,
     ),
     Tool(
@@ -82,7 +82,7 @@ _ALL = [
         inputs.CheckOfEntry,
         replies.Check,
         lambda caller, asked: operations.check_source(caller, asked.entry, asked),
-        lambda reply, _: telling.check(reply),
+        lambda reply, _: prose.check(reply),
         idempotent=False,
     ),
     Tool(
@@ -93,7 +93,7 @@ _ALL = [
         inputs.NewProposal,
         replies.FiledProposal,
         operations.file_proposal,
-        lambda reply, _: telling.filed(reply),
+        lambda reply, _: prose.filed(reply),
     ),
     Tool(
         "list_proposals",
@@ -103,7 +103,7 @@ _ALL = [
         ProposalsArguments,
         replies.Proposals,
         operations.list_proposals,
-        lambda reply, _: telling.proposals(reply),
+        lambda reply, _: prose.proposals(reply),
         read_only=True,
     ),
     Tool(
@@ -124,7 +124,7 @@ _ALL = [
         inputs.NewDeclaration,
         replies.Declaration,
         operations.declare,
-        lambda reply, _: telling.declaration(reply),
+        lambda reply, _: prose.declaration(reply),
         destructive=True,
     ),
     Tool(
@@ -135,7 +135,7 @@ _ALL = [
         inputs.NewConflict,
         replies.Conflict,
         operations.open_conflict,
-        lambda reply, _: f"Entries {telling.ids(reply.entries)} are in conflict. A lead will rule.",
+        lambda reply, _: f"Entries {prose.ids(reply.entries)} are in conflict. A lead will rule.",
     ),
     Tool(
         "record_episode",
@@ -155,7 +155,7 @@ _ALL = [
         inputs.NewRelease,
         replies.Release,
         operations.confirm_release,
-        lambda reply, _: telling.release(reply),
+        lambda reply, _: prose.release(reply),
         read_only=True,
     ),
     Tool(
@@ -164,7 +164,7 @@ _ALL = [
         "When a recall served entries in conflict, log which one you acted on, and why.",
         inputs.ChoiceOnReceipt,
         replies.Choice,
-        lambda caller, asked: operations.record_choice(caller, asked.receipt, asked),
+        lambda caller, asked: operations.log_choice(caller, asked.receipt, asked),
         lambda reply, _: f"Logged that you acted on entry {reply.entry}.",
         idempotent=False,
     ),
@@ -175,7 +175,7 @@ _ALL = [
         HistoryArguments,
         replies.Entries,
         operations.history,
-        lambda reply, _: telling.history(reply),
+        lambda reply, _: prose.history(reply),
         read_only=True,
     ),
 ]

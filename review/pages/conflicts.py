@@ -9,12 +9,11 @@ from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.limits import LIMITS
 from memory.models import Choice, Conflict
-from memory.permissions import Caller, Right
-from memory.recall.receipts import visible_receipts
-from memory.recall.release import reading
-from review.pages.access import project_page
-from review.pages.forms import Form, Numbers, Text, numbers_in, posted, render_form
+from memory.permissions import Caller, Right, visible_receipts
+from memory.reads.reading import reading
 from review.pages.queue import Place
+from review.web.access import project_page
+from review.web.forms import Form, Numbers, Text, numbers_in, posted, render_form
 
 CHOICES_SHOWN = 20
 
@@ -42,8 +41,8 @@ def report(request: HttpRequest, caller: Caller) -> HttpResponse:
             reported = report_conflict(caller, **form.cleaned_data)
             messages.success(request, "The sides are served together until a lead rules.")
             return redirect("conflict", caller.project.slug, reported.number)
-    with reading(caller) as release:
-        sides = release.archived(numbers)
+    with reading(caller) as read:
+        sides = read.archived(numbers)
     return render_form(request, "queue/report_conflict.html", form, {"sides": sides})
 
 
@@ -64,8 +63,8 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             )
             messages.success(request, done)
             return redirect(place.onward())
-    with reading(caller) as release:
-        sides = release.archived(found.entries)
+    with reading(caller) as read:
+        sides = read.archived(found.entries)
     choices = Choice.objects.filter(
         entry__in=sides, at__gte=found.opened_at, receipt__in=visible_receipts(caller)
     )

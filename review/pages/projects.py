@@ -10,10 +10,10 @@ from memory.errors import Forbidden
 from memory.example import NAME, create_example
 from memory.models import Door, Person, Project, Role
 from memory.permissions import Caller
-from review.pages.access import person, project_page
-from review.pages.context import chrome_of
-from review.pages.forms import Form, Text, posted, render_form
-from review.pages.zones import reader_zone
+from review.web.access import person, project_page
+from review.web.context import chrome_of
+from review.web.forms import Form, Text, posted, render_form
+from review.web.zones import reader_zone
 
 
 class ProjectForm(Form):

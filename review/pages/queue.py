@@ -4,11 +4,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from memory import queue
 from memory.models import Proposal, Status
 from memory.models.numbered import row_id
-from review.pages.context import chrome_of
-from review.pages.forms import number_in
+from memory.reads import queue
+from review.web.context import chrome_of
+from review.web.forms import number_in
 
 PAGE = 25
 # How far down the queue "next" knows its place. Beyond that it goes back to the top.

@@ -9,14 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from memory.actions.recheck import confirm, retract_suspended
-from memory.gate.loss import removed_values
 from memory.gate.undeclared import suggested_rewrite
 from memory.models import Entry
 from memory.permissions import Caller, Right
-from memory.recall.release import reading
-from review.pages.access import project_page
-from review.pages.forms import Form, Numbers, Text, counted, posted, render_form
+from memory.reads.reading import reading
+from memory.text.loss import removed_values
 from review.pages.queue import Place
+from review.web.access import project_page
+from review.web.forms import Form, Numbers, Text, counted, posted, render_form
 
 PAGE = 200
 
@@ -38,12 +38,12 @@ class Line(NamedTuple):
 @project_page()
 def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     suspended = Entry.objects.filter(project=caller.project, suspended_by=number).order_by("number")
-    with reading(caller) as release:
-        cause = release.get(number)
+    with reading(caller) as read:
+        cause = read.get(number)
         page = Paginator(suspended.values_list("number", flat=True), PAGE).get_page(
             request.GET.get("page")
         )
-        entries = release.load(page).values()
+        entries = read.load(page).values()
     form = RecheckForm(posted(request))
     if form.is_bound:
         caller.require(Right.DECIDE)
@@ -53,7 +53,9 @@ def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             messages.success(request, _decide(caller, form))
             return redirect(request.path if suspended.exists() else place.onward())
     values = [
-        v for heir in cause.successors for v in removed_values(cause.statement, heir.statement)
+        v
+        for successor in cause.successors
+        for v in removed_values(cause.statement, successor.statement)
     ]
     lines = [Line(e, suggested_rewrite(e.statement, values), number in e.premises) for e in entries]
     return render_form(

@@ -4,11 +4,11 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from memory.models import Kind
+from memory.models.marks import MarkKind
 from memory.permissions import Caller
-from memory.recall.browse import PINNED, Filters, browse
-from memory.recall.marks import MarkKind
-from review.pages.access import project_page
-from review.pages.forms import Form, Text, number_in, render_form
+from memory.reads.browse import PINNED, RecordFilters, browse
+from review.web.access import project_page
+from review.web.forms import Form, Text, number_in, render_form
 
 
 class FilterForm(Form):
@@ -32,9 +32,9 @@ def record(request: HttpRequest, caller: Caller) -> HttpResponse:
     context = {}
     if form.is_valid():
         with form.showing_refusals():
-            filters, start = Filters(**form.cleaned_data), number_in(request.GET, "start")
+            filters, start = RecordFilters(**form.cleaned_data), number_in(request.GET, "start")
             context = {
                 "shown": browse(caller, filters, start),
-                "is_everything": filters == Filters() and not start,
+                "is_everything": filters == RecordFilters() and not start,
             }
     return render_form(request, "project/record.html", form, context)

@@ -16,12 +16,12 @@ from memory.actions.members import remove_member, set_member
 from memory.actions.people import create_person, find_person
 from memory.actions.projects import change_project
 from memory.errors import NotFound, Refusal
-from memory.history.settings import setting_changes
 from memory.models import Actor, Policy, Role
 from memory.permissions import Caller, Right, memberships
-from review.accounts.links import password_link
-from review.pages.access import project_page
-from review.pages.forms import Form, Text, posted, render_form
+from memory.reads.history.settings import setting_changes
+from review.pages.accounts.links import password_link
+from review.web.access import project_page
+from review.web.forms import Form, Text, posted, render_form
 
 POLICIES = {
     Policy.STANDARD: "Standard: a person's new entry applies at once; corrections are reviewed",

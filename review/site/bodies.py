@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memory.limits import MEGABYTE
-from review.api import problems
+from review.operations import problems
 
 
 def with_whole_body(app: ASGIApp) -> ASGIApp:

@@ -80,21 +80,21 @@ def run(arguments: list[str]) -> None:
 
 
 def run_command(name: str, arguments: list[str]) -> None:
-    from review.site import installation, schema
+    from review.installation import schema, startup
 
     check_usage(name, arguments)
     argv = [PROGRAM, name, *arguments]
     if name == "verify" and any(word.partition("=")[0] == "--file" for word in arguments):
         execute_from_command_line(argv)
         return
-    with installation.database():
+    with startup.database():
         schema.refuse_later_release()
         if name != "restore":  # which brings its own secrets and tables
-            installation.load_secrets()
+            startup.load_secrets()
             if name not in UNMIGRATED:
                 schema.migrate()
             if name not in KEYLESS:
-                installation.check_key_secret()
+                startup.check_key_secret()
         execute_from_command_line(argv)
 
 

@@ -3,7 +3,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from review.site import schema
+from review.installation import schema
 
 # Reading the migrations is slow, and once applied they stay applied.
 _migrated = False

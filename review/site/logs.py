@@ -7,7 +7,7 @@ statement. So a request is logged by its route, and an exception by its type and
 import logging
 import traceback
 
-from review.site.errors import is_database_away
+from review.installation.errors import is_database_away
 
 # Libraries whose messages are known to quote no input.
 PLAIN_SPOKEN = ("memory", "review", "uvicorn", "psycopg.pool", "py.warnings")

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import resolve
 
-from review.site.errors import is_database_away
+from review.installation.errors import is_database_away
 from review.site.health import healthz
 
 Handler = Callable[[HttpRequest], HttpResponse]

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from memory.limits import LIMITS, MEGABYTE
-from review.accounts.settings import *  # noqa: F403
-from review.site import environment, secrets
-from review.site.home import Home
+from review.installation import environment, secrets
+from review.installation.home import Home
+from review.site.signing_in import *  # noqa: F403
 
 _home = Home.from_environment()
 _url = environment.public_url(_home)
@@ -23,6 +23,7 @@ SECRET_KEY = secrets.SECRET_KEY.read(_home)
 
 DEBUG = False
 AUTH_USER_MODEL = "memory.Person"
+ASGI_FACTORY = "review.site.asgi.create_app"
 ROOT_URLCONF = "review.site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
@@ -67,8 +68,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "review.pages.middleware.PageMiddleware",
-    "review.accounts.middleware.AccountMiddleware",
+    "review.web.middleware.PageMiddleware",
+    "review.pages.accounts.middleware.AccountMiddleware",
 ]
 
 TEMPLATES = [
@@ -81,21 +82,21 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "review.pages.context.chrome",
+                "review.web.context.chrome",
             ],
-            "builtins": ["review.pages.tags"],
+            "builtins": ["review.web.tags"],
         },
     }
 ]
 
-FORM_RENDERER = "review.pages.renderer.Renderer"
+FORM_RENDERER = "review.web.renderer.Renderer"
 
 # Database. Nothing outlives a transaction, so PgBouncer's transaction mode is safe.
 
 _database = environment.database_parameters(_home)
 DATABASES = {
     "default": {
-        "ENGINE": "review.site.backend",
+        "ENGINE": "review.installation.backend",
         "NAME": _database.pop("dbname"),
         "USER": _database.pop("user", ""),
         "PASSWORD": _database.pop("password", ""),

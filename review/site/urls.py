@@ -8,5 +8,5 @@ urlpatterns = [
     re_path(r"^api(?:/|$)", no_such_route),
     path("healthz", healthz, name="healthz"),
     path("", include("review.pages.urls")),
-    path("", include("review.accounts.urls")),
+    path("", include("review.pages.accounts.urls")),
 ]

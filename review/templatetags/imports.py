@@ -2,8 +2,8 @@ from typing import Any
 
 from django import template
 
-from memory.importers.stale import stale_lines
 from memory.models import Entry
+from memory.reads.stale import stale_lines
 
 register = template.Library()
 

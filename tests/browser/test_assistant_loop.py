@@ -2,8 +2,8 @@
 
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.api.calling import addition, kinds, replacement, statements
-from tests.mcp.calling import connected
+from tests.review.api.calling import addition, kinds, replacement, statements
+from tests.review.mcp.calling import connected
 from tests.support.acts import PASSWORD
 
 OLD = "The welcome email goes out 24 hours after signup."

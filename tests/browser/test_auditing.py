@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 from memory import clock, tokens
 from memory.actions.assistants import add_assistant
 from memory.actions.record_check import record_check
+from memory.actions.record_choice import record_choice
 from memory.models import Door, Entry, Receipt
-from memory.recall.reads import record_choice
-from memory.recall.recall import Question, recall
-from tests.history.stories import change
+from memory.reads.recall import Question, recall
+from tests.memory.reads.history.stories import change
 from tests.support.acts import add
 
 DAY = "The welcome email goes out 24 hours after signup."

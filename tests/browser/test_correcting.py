@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
-from memory import queue
 from memory.example import create_example
 from memory.models import Door
 from memory.permissions import Caller
+from memory.reads import queue
 from tests.support.acts import add, assert_verifies
 
 DAY = "The welcome email goes out 24 hours after signup."

@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from memory.gate.content import Source
+from memory.models.content import Source
 from tests.support.acts import add, correct
 from tests.support.tour import PAGES, furnish
 

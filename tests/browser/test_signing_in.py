@@ -4,7 +4,7 @@ from oidc_provider_mock import User, run_server_in_thread
 
 from memory.actions.people import create_person, set_admin
 from memory.actions.projects import change_project
-from tests.accounts.helpers import NEW_PASSWORD, code_for, use_provider
+from tests.review.pages.accounts.helpers import NEW_PASSWORD, code_for, use_provider
 from tests.support.acts import PASSWORD
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}

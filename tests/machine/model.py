@@ -253,8 +253,8 @@ class Model:
 
     def reground(self, numbers):
         record = self.record
-        heirs = {n: record.successors(record.entries[n].says.premises) for n in numbers}
-        grounds = {n: {h for h in heirs[n] if n not in record.ancestors([h])} for n in numbers}
+        successors = {n: record.successors(record.entries[n].says.premises) for n in numbers}
+        grounds = {n: {h for h in successors[n] if n not in record.ancestors([h])} for n in numbers}
         for number in numbers:
             record.rest_on(number, grounds[number])
         for number in numbers:

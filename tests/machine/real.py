@@ -7,13 +7,12 @@ from django.db import connection
 
 from memory import tokens
 from memory.actions.accept import accept
-from memory.actions.acting import settle_due_dates
 from memory.actions.add_entry import add_entry
 from memory.actions.assistants import add_assistant, set_may_end
 from memory.actions.curate import curate
 from memory.actions.declare_ending import declare_ending
 from memory.actions.dismiss import dismiss
-from memory.actions.erase import erase, preview
+from memory.actions.erase import erase
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import create_person
 from memory.actions.projects import change_project, create_project
@@ -25,11 +24,13 @@ from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.actions.withdraw import withdraw
 from memory.gate.assessment import assess
-from memory.gate.content import Draft, Ending, Source
 from memory.models import Conflict, Door, Person, Proposal
+from memory.models.content import Draft, Ending, Source
 from memory.models.numbered import number_of, row_id
 from memory.permissions import Caller
-from memory.recall.recall import Question, recall
+from memory.reads.erasure import preview
+from memory.reads.recall import Question, recall
+from memory.steps.acting import settle_due_dates
 
 # One query, as it follows every step.
 STORED = """

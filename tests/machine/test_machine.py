@@ -20,8 +20,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from memory import clock
+from memory.chain import checker
 from memory.errors import Refusal
-from memory.ledger import chain
 from tests.machine.model import Model
 from tests.machine.moves import WEIGHTS, ZONES, Moves
 from tests.machine.real import Real
@@ -121,7 +121,7 @@ class Machine(RuleBasedStateMachine):
 
 def test_the_record_does_what_the_model_does_whatever_happens(transactional_db, monkeypatch):
     # Each step's recall checks the same few signatures again, and the answer cannot change.
-    monkeypatch.setattr(chain, "is_signed", lru_cache(2_000)(chain.is_signed))
+    monkeypatch.setattr(checker, "is_signed", lru_cache(2_000)(checker.is_signed))
     tally, started = Counter(), time.monotonic()
     try:
         for nth in count():

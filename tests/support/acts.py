@@ -6,11 +6,11 @@ from memory.actions.members import set_member
 from memory.actions.people import create_person
 from memory.actions.propose import propose
 from memory.gate.assessment import assess
-from memory.gate.content import Draft, Ending, Source
 from memory.ledger.verify import verify
 from memory.models import Door, Entry, Proposal
+from memory.models.content import Draft, Ending, Source
 from memory.permissions import Caller
-from memory.recall.recall import Question, recall
+from memory.reads.recall import Question, recall
 
 PASSWORD = "a long enough password"
 

@@ -10,8 +10,8 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from review.site.home import Home
-from review.site.postgres.cluster import Cluster
+from review.installation.home import Home
+from review.installation.postgres.cluster import Cluster
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Short ways to import text, and to see what came of it."""
 
 from memory.actions.import_source import import_source
-from memory.importers.records import File
+from memory.formats.records import File
 from memory.models import Check, Entry, Head
 from tests.support.acts import pending
 

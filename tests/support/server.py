@@ -15,9 +15,9 @@ import httpx2
 import pytest
 import uvicorn
 
-from review.site.home import Home
-from review.site.postgres.cluster import Cluster
-from review.site.worker import server_config
+from review.installation.home import Home
+from review.installation.postgres.cluster import Cluster
+from review.installation.worker import server_config
 
 CORRIGENDA = Path(sys.executable).with_name("corrigenda")
 

@@ -2,10 +2,10 @@
 
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
-from memory.actions.steps.filing import Filing, file_proposal, open_batch
-from memory.gate.content import Content, Ending
 from memory.ledger.append import locked
-from memory.recall.recall import Question, recall
+from memory.models.content import Content, Ending
+from memory.reads.recall import Question, recall
+from memory.steps.filing import Filing, file_proposal, open_batch
 from tests.support.acts import add, approve, correct, draft
 
 EVERYONE = frozenset({"lead", "member", "auditor"})

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
+from review.installation.backups.making import back_up
 from review.management import base
-from review.site.backups.making import back_up
 
 
 class Command(base.Command):

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from memory.ledger.exports import checkpoint
+from memory.reads.exports.ledger import checkpoint
 from review.management import base
 from review.management.operator import operator_of
 

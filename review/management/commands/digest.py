@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from memory.digest import taking_news
 from memory.models import Person
-from review.accounts import mail
+from memory.reads.digest import taking_news
+from review.installation.errors import first_line
 from review.management import base
-from review.pages.forms import counted
-from review.site.errors import first_line
+from review.pages.accounts import mail
+from review.web.forms import counted
 
 # These are about one message. Any other failure would befall all the rest too.
 REFUSED = (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)

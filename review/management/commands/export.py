@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from memory.history.exports import record_csv
-from memory.importers.exports import agents_md
-from memory.ledger.exports import ledger_export
 from memory.permissions import Caller
+from memory.reads.exports.context import agents_md
+from memory.reads.exports.ledger import ledger_export
+from memory.reads.exports.spreadsheets import record_csv
 from review.management import base
 from review.management.operator import operator_of
 

@@ -6,10 +6,10 @@ from typing import Any
 from tqdm import tqdm
 
 from memory.actions.import_source import default_name, import_source
+from memory.actions.importing.report import Report
 from memory.actions.people import find_person
 from memory.errors import NotFound, Refusal, WrongState
-from memory.importers import files, formats
-from memory.importers.reconcile.report import Report
+from memory.formats import files, readers
 from memory.models import Door
 from memory.permissions import Caller
 from review.management import base
@@ -30,7 +30,7 @@ class Command(base.Command):
             "--as", dest="username", required=True, metavar="USERNAME", help="who is importing"
         )
         parser.add_argument(
-            "--format", metavar="F", help=f"{', '.join(formats.FORMATS)} (default: detected)"
+            "--format", metavar="F", help=f"{', '.join(readers.FORMATS)} (default: detected)"
         )
         parser.add_argument(
             "--name",
@@ -38,7 +38,7 @@ class Command(base.Command):
             help="how the source is known again (default: its path in its git repository)",
         )
         parser.add_argument(
-            "--date-order", choices=formats.DATE_ORDERS, help="how to read dates like 03/04/2024"
+            "--date-order", choices=readers.DATE_ORDERS, help="how to read dates like 03/04/2024"
         )
         parser.add_argument(
             "--adopt",

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from review.installation.backups import archive
+from review.installation.backups.restoring import restore
 from review.management import base
-from review.site.backups import archive
-from review.site.backups.restoring import restore
 
 
 class Command(base.Command):

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.conf import settings
 
-from review.accounts.first_run import setup_path
+from review.installation import schema, startup
+from review.installation.environment import ADDRESS_FILE
+from review.installation.supervisor import Supervisor, listen
 from review.management import base
-from review.site import installation, schema
-from review.site.environment import ADDRESS_FILE
-from review.site.supervisor import Supervisor, listen
+from review.pages.accounts.first_run import setup_path
 
 EVERY_ADDRESS = ("", "0.0.0.0", "::")
 
@@ -33,10 +33,10 @@ class Command(base.Command):
             has_public_url = bool(os.environ.get("CORRIGENDA_URL"))
             if not has_public_url:
                 settings.CORRIGENDA_URL = os.environ["CORRIGENDA_URL"] = local_url
-            if installation.private_cluster():
-                installation.home().write(ADDRESS_FILE, settings.CORRIGENDA_URL)
+            if startup.private_cluster():
+                startup.home().write(ADDRESS_FILE, settings.CORRIGENDA_URL)
             greeting = self.greeting(local_url, hint=host in EVERY_ADDRESS and not has_public_url)
-            installation.disconnect()
+            startup.disconnect()
 
             supervisor = Supervisor(listener, workers)
             try:
@@ -53,8 +53,8 @@ class Command(base.Command):
         url = settings.CORRIGENDA_URL
         behind = "" if url == local_url else f" (listening on {local_url})"
         lines = [f"Corrigenda is running at {url}{behind}. Ctrl-C stops it."]
-        if installation.private_cluster():
-            lines.append(f"Its database and secrets are in {installation.home().path}.")
+        if startup.private_cluster():
+            lines.append(f"Its database and secrets are in {startup.home().path}.")
         if hint:
             lines.append("To reach it from another machine, set CORRIGENDA_URL to its address.")
         if not schema.has_people():

@@ -4,9 +4,9 @@ from typing import Any
 
 from memory.actions.people import create_person, deactivate_person, find_person, reactivate_person
 from memory.models import Door
-from review.accounts.links import password_link
-from review.accounts.two_step import reset_totp
 from review.management import base
+from review.pages.accounts.links import password_link
+from review.pages.accounts.two_step import reset_totp
 
 CHANGES = {
     "password-link": "Print a link with which they choose a new password.",

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management import CommandError
 from tqdm import tqdm
 
+from memory.chain.checkpoints import Checkpoint
+from memory.chain.files import verify_file
 from memory.errors import Tampered
-from memory.ledger.checkpoints import Checkpoint
-from memory.ledger.files import verify_file
 from memory.ledger.verify import verify
 from memory.models import Head, Project
 from review.management import base

@@ -6,7 +6,7 @@ from django import forms
 from memory import clock
 from memory.models import Policy
 from memory.permissions import Caller, Right
-from review.pages.forms import Form, Text
+from review.web.forms import Form, Text
 
 LIFETIMES = {"": "Never", "7": "In a week", "30": "In 30 days", "365": "In a year"}
 

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from memory.actions import assistants as actions
 from memory.errors import Invalid
-from memory.importers.exports import agents_md
 from memory.models import Assistant, Token
 from memory.permissions import Caller, Right
-from review.pages.access import person, project_page
+from memory.reads.exports.context import agents_md
 from review.pages.assistants.clients import PLACEHOLDER, clients
 from review.pages.assistants.forms import AssistantForm, TokenForm, can_grant_may_end
-from review.pages.attachments import saved_as
-from review.pages.forms import posted, render_form
+from review.web.access import person, project_page
+from review.web.attachments import saved_as
+from review.web.forms import posted, render_form
 
 
 class Row(NamedTuple):

@@ -7,12 +7,12 @@ from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_GET
 
-from memory.history import exports
 from memory.permissions import Caller, Right
-from review.pages.access import project_page
-from review.pages.attachments import saved_as
+from memory.reads.exports import spreadsheets
 from review.pages.audit.history import HistoryForm
-from review.pages.forms import render_form
+from review.web.access import project_page
+from review.web.attachments import saved_as
+from review.web.forms import render_form
 
 # Without it, Excel reads the file in a legacy encoding.
 BYTE_ORDER_MARK = "\ufeff"
@@ -22,7 +22,7 @@ LINES_AT_ONCE = 500
 @project_page(Right.EXPORT)
 @require_GET
 def record_csv(request: HttpRequest, caller: Caller) -> HttpResponseBase:
-    return _download(caller, "record", exports.record_csv(caller))
+    return _download(caller, "record", spreadsheets.record_csv(caller))
 
 
 @project_page(Right.EXPORT)
@@ -31,7 +31,7 @@ def history_csv(request: HttpRequest, caller: Caller) -> HttpResponseBase:
     form = HistoryForm(request.GET)
     if form.is_valid():
         with form.showing_refusals():
-            return _download(caller, "history", exports.history_csv(caller, form.filters))
+            return _download(caller, "history", spreadsheets.history_csv(caller, form.filters))
     return render_form(request, "audit/history.html", form)
 
 

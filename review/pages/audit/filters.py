@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from review.pages.forms import Form
+from review.web.forms import Form
 
 # Far enough from the calendar's ends that a time in any zone stays inside it.
 YEARS = range(1000, 9999)

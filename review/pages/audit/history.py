@@ -5,14 +5,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from memory.history import archived
 from memory.models import State
 from memory.permissions import Caller
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.history import archived
+from memory.reads.reading import reading
 from review.pages.audit.filters import OneOf, PeriodForm
 from review.pages.audit.paging import Pager
-from review.pages.forms import Text, render_form
+from review.web.access import project_page
+from review.web.forms import Text, render_form
 
 PAGE_SIZE = 25
 
@@ -24,9 +24,11 @@ class HistoryForm(PeriodForm):
     person.widget.attrs["list"] = "names"
 
     @property
-    def filters(self) -> archived.Filters:
+    def filters(self) -> archived.HistoryFilters:
         given = self.cleaned_data
-        return archived.Filters(given["q"], given["person"].strip(), *self.period, given["how"])
+        return archived.HistoryFilters(
+            given["q"], given["person"].strip(), *self.period, given["how"]
+        )
 
 
 @project_page()
@@ -35,9 +37,9 @@ def history(request: HttpRequest, caller: Caller) -> HttpResponse:
     form, pager = HistoryForm(request.GET), Pager.of(request, PAGE_SIZE)
     context: dict[str, Any] = {"pager": pager, "names": archived.names(caller.project)}
     if form.is_valid():
-        with form.showing_refusals(), reading(caller) as release:
-            lines = archived.lines_in(release, form.filters, limit=pager.size, offset=pager.offset)
-            context["changes"] = archived.with_replacements(release, lines.entries)
-            context["altered"] = release.altered
+        with form.showing_refusals(), reading(caller) as read:
+            lines = archived.lines_in(read, form.filters, limit=pager.size, offset=pager.offset)
+            context["changes"] = archived.with_replacements(read, lines.entries)
+            context["altered"] = read.altered
             pager.has_next = lines.next is not None
     return render_form(request, "audit/history.html", form, context)

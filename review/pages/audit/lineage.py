@@ -2,13 +2,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from memory.history.lineage import count_changes, count_reversals, lineages, steps
 from memory.permissions import Caller
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.history.lineage import count_changes, count_reversals, lineages, steps
+from memory.reads.reading import reading
 from review.pages.audit.paging import Pager
 from review.pages.audit.timeline import draw
-from review.pages.forms import number_in
+from review.web.access import project_page
+from review.web.forms import number_in
 
 STEPS_A_PAGE = 10
 
@@ -17,14 +17,14 @@ STEPS_A_PAGE = 10
 @require_safe
 def lineage(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     """A long lineage opens at the page that holds this entry."""
-    with reading(caller) as release:
-        entry = release.get(number)
+    with reading(caller) as read:
+        entry = read.get(number)
         [members] = lineages(caller.project, [number])
         place = [member.number for member in members].index(number)
         offset = number_in(request.GET, "offset", _page_of(place))
         pager = Pager(min(offset, len(members) - 1), STEPS_A_PAGE)
         pager.has_next = pager.next < len(members)
-        shown = steps(release, members[pager.offset : pager.next])
+        shown = steps(read, members[pager.offset : pager.next])
     context = {
         "entry": entry,
         "steps": shown,
@@ -35,7 +35,7 @@ def lineage(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "changes": count_changes(members),
         "reversals": count_reversals(members),
         "pager": pager,
-        "altered": release.altered,
+        "altered": read.altered,
     }
     return render(request, "audit/lineage.html", context)
 

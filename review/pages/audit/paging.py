@@ -4,7 +4,7 @@ from typing import TypeVar
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
-from review.pages.forms import number_in
+from review.web.forms import number_in
 
 Row = TypeVar("Row", bound=Model)
 

@@ -6,13 +6,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.views.decorators.http import require_safe
 
-from memory.history import past
 from memory.permissions import Caller
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.history import past
+from memory.reads.reading import reading
 from review.pages.audit.filters import Day, PeriodForm
 from review.pages.audit.paging import Pager
-from review.pages.forms import Form, Text, render_form
+from review.web.access import project_page
+from review.web.forms import Form, Text, render_form
 
 USUAL_PERIOD = datetime.timedelta(days=30)
 
@@ -30,9 +30,9 @@ def as_of(request: HttpRequest, caller: Caller) -> HttpResponse:
     context: dict[str, Any] = {"pager": pager, "today": today}
     if form.is_valid():
         day, q = form.cleaned_data["date"], form.cleaned_data["q"]
-        with form.showing_refusals(), reading(caller) as release:
-            standing = past.as_of(release, day, q, limit=pager.size, offset=pager.offset)
-            context |= {"date": day, "standing": standing, "altered": release.altered}
+        with form.showing_refusals(), reading(caller) as read:
+            standing = past.as_of(read, day, q, limit=pager.size, offset=pager.offset)
+            context |= {"date": day, "standing": standing, "altered": read.altered}
             pager.has_next = standing.more
     return render_form(request, "audit/as_of.html", form, context)
 
@@ -44,9 +44,9 @@ def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
     context: dict[str, Any] = {"pager": pager}
     if form.is_valid():
         first, last = form.cleaned_data["from"], form.cleaned_data["to"]
-        with reading(caller) as release:
-            found = past.between(release, first, last, limit=pager.size, offset=pager.offset)
-            context |= {"differences": found.rows, "altered": release.altered}
+        with reading(caller) as read:
+            found = past.between(read, first, last, limit=pager.size, offset=pager.offset)
+            context |= {"differences": found.rows, "altered": read.altered}
         context |= {"eve": first - datetime.timedelta(days=1), "last": last}
         pager.has_next = found.more
     return render_form(request, "audit/changes.html", form, context)

@@ -9,17 +9,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from memory.history.archived import names
-from memory.history.receipts import Filters, explain, search_receipts
 from memory.models import ReceiptKind
 from memory.models.numbered import MAX_NUMBER
-from memory.permissions import Caller
-from memory.recall.receipts import kept_since
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.permissions import Caller, kept_since
+from memory.reads.history.archived import names
+from memory.reads.history.receipts import ReceiptFilters, explain, search_receipts
+from memory.reads.reading import reading
 from review.pages.audit.filters import OneOf, PeriodForm
 from review.pages.audit.paging import Pager
-from review.pages.forms import Text, render_form
+from review.web.access import project_page
+from review.web.forms import Text, render_form
 
 
 class ReceiptsForm(PeriodForm):
@@ -31,9 +30,9 @@ class ReceiptsForm(PeriodForm):
     reader.widget.attrs["list"] = "names"
 
     @property
-    def filters(self) -> Filters:
+    def filters(self) -> ReceiptFilters:
         given = self.cleaned_data
-        return Filters(given["reader"], given["entry"], given["kind"], *self.period)
+        return ReceiptFilters(given["reader"], given["entry"], given["kind"], *self.period)
 
 
 @project_page()
@@ -55,9 +54,9 @@ def receipts(request: HttpRequest, caller: Caller) -> HttpResponse:
 @require_safe
 def receipt(request: HttpRequest, caller: Caller, id: uuid.UUID) -> HttpResponse:
     pager = Pager.of(request, 100)
-    with reading(caller) as release:
-        found = explain(release, id, limit=pager.size, offset=pager.offset)
+    with reading(caller) as read:
+        found = explain(read, id, limit=pager.size, offset=pager.offset)
     pager.has_next = pager.next < len(found.receipt.served)
     asked = json.dumps(found.receipt.asked, ensure_ascii=False) if found.receipt.asked else ""
-    context = {**found._asdict(), "asked": asked, "pager": pager, "altered": release.altered}
+    context = {**found._asdict(), "asked": asked, "pager": pager, "altered": read.altered}
     return render(request, "audit/receipt.html", context)

@@ -105,9 +105,9 @@ def _columns(
 
 
 def _end(entry: Entry, begins: dict[int, int], stops: dict[int, int], right: int) -> int:
-    heirs = [begins[number] for number in entry.replaced_by if number in begins]
+    successors = [begins[number] for number in entry.replaced_by if number in begins]
     # An adopted source may date a successor before the record that it replaces.
-    return max(stops.get(entry.number, min(heirs, default=right)), begins[entry.number] + 1)
+    return max(stops.get(entry.number, min(successors, default=right)), begins[entry.number] + 1)
 
 
 def _lanes(

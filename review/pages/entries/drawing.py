@@ -5,8 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from memory.graph import Dependent
 from memory.models import Entry
+from memory.models.graph import Dependent
 
 WIDTH, HEIGHT, ACROSS, DOWN = 168, 58, 12, 32
 PER_LAYER, LAYERS_BELOW, COLUMNS = 4, 3, 25

@@ -7,14 +7,14 @@ from django.shortcuts import redirect
 from memory.actions.declare_ending import declare_ending, ending_with, why_undeclarable
 from memory.actions.propose import propose
 from memory.errors import WrongState
-from memory.gate.content import Content
 from memory.models import ProposalKind
+from memory.models.content import Content
 from memory.permissions import Caller, Right
-from memory.recall.reads import get_entry
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.entries import get_entry
+from memory.reads.reading import reading
 from review.pages.entries.writing import filed
-from review.pages.forms import Form, Numbers, Text, counted, number_in, posted, render_form
+from review.web.access import project_page
+from review.web.forms import Form, Numbers, Text, counted, number_in, posted, render_form
 
 LISTED = 500
 
@@ -45,13 +45,13 @@ def retract(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
 
 @project_page(Right.WRITE)
 def declare(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    with reading(caller) as release:
-        entry = release.get(number)
+    with reading(caller) as read:
+        entry = read.get(number)
         ending = Content.of(entry).ends
         if objection := why_undeclarable(ending):
             raise WrongState(objection)
         numbers = ending_with(caller.project, ending).values_list("number", flat=True)
-        entries = release.archived(numbers[:LISTED])
+        entries = read.archived(numbers[:LISTED])
         unlisted = numbers[LISTED:].count()
     form = EndingForm(posted(request))
     if form.is_valid():

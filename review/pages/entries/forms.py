@@ -7,11 +7,11 @@ from typing import Any
 from django import forms
 
 from memory.actions.record_episode import record_episode
-from memory.gate.content import Content, Draft, Ending, Source
-from memory.gate.sameness import SOURCE_CHANGES
 from memory.models import EndsKind, Kind, Proposal
+from memory.models.content import Content, Draft, Ending, Source
 from memory.permissions import Caller
-from review.pages.forms import Form, Numbers, Text
+from memory.text.sameness import SOURCE_CHANGES
+from review.web.forms import Form, Numbers, Text
 
 WITH_SOURCE = "source"
 MONTHS = {"3-months": 3, "6-months": 6, "12-months": 12}

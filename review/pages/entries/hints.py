@@ -5,14 +5,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from memory import search
-from memory.gate.loss import losses
 from memory.limits import LIMITS
 from memory.models import Entry
 from memory.permissions import Caller, Right
-from memory.recall.release import reading
+from memory.reads.reading import reading
 from memory.search import Shelf
-from review.pages.access import project_page
-from review.pages.forms import Form, numbers_in
+from memory.text.loss import losses
+from review.web.access import project_page
+from review.web.forms import Form, numbers_in
 
 SHOWN = 5
 
@@ -21,12 +21,10 @@ SHOWN = 5
 @project_page(Right.WRITE)
 def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
     typed = _typed(request, "statement", LIMITS.text)
-    with reading(caller) as release:
+    with reading(caller) as read:
         shelves = (Shelf.CURRENT, Shelf.RETIRED)
         hits = search.similar(caller.project.pk, typed, limit=SHOWN, shelves=shelves)
-        entries = [
-            entry for entry in release.archived(h.number for h in hits) if not entry.restated
-        ]
+        entries = [entry for entry in read.archived(h.number for h in hits) if not entry.restated]
     return render(request, "entries/_similar.html", {"entries": entries})
 
 
@@ -35,12 +33,12 @@ def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
 def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
     query = _typed(request, "pick", LIMITS.query)
     ticked = numbers_in(request.POST, "derived_from")[: LIMITS.links]
-    with reading(caller) as release:
+    with reading(caller) as read:
         hits = search.find(caller.project.pk, query, limit=SHOWN, shelves=(Shelf.CURRENT,)).hits
         numbers = numbers_in(request.POST, "pick") + [hit.number for hit in hits]
         context = {
-            "picked": release.archived(ticked),
-            "offered": release.current(number for number in numbers if number not in ticked),
+            "picked": read.archived(ticked),
+            "offered": read.current(number for number in numbers if number not in ticked),
             "query": query,
         }
     return render(request, "entries/_picked.html", context)
@@ -50,8 +48,8 @@ def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
 @project_page(Right.WRITE)
 def preview(request: HttpRequest, caller: Caller) -> HttpResponse:
     typed = _typed(request, "statement", LIMITS.text)
-    with reading(caller) as release:
-        olds = list(release.load(numbers_in(request.GET, "entries")[: LIMITS.links]).values())
+    with reading(caller) as read:
+        olds = list(read.load(numbers_in(request.GET, "entries")[: LIMITS.links]).values())
     context = {"olds": olds, "typed": typed, "losses": losses((o.statement for o in olds), typed)}
     return render(request, "entries/_preview.html", context)
 
@@ -63,8 +61,8 @@ def picked(caller: Caller, form: Form) -> list[Entry]:
     )
     if not numbers:
         return []
-    with reading(caller) as release:
-        return release.archived(numbers[: LIMITS.links])
+    with reading(caller) as read:
+        return read.archived(numbers[: LIMITS.links])
 
 
 def _typed(request: HttpRequest, name: str, limit: int) -> str:

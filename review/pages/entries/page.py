@@ -6,22 +6,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from memory import graph
 from memory.actions.curate import curate
 from memory.actions.declare_ending import why_undeclarable
 from memory.actions.dismiss import dismiss
 from memory.actions.record_check import record_check
-from memory.gate.content import Content
-from memory.history.lineage import lineages
 from memory.ledger.replay import require_intact
-from memory.models import Check, Entry, Episode, Outcome, Proposal
+from memory.models import Check, Entry, Episode, Outcome, Proposal, graph
+from memory.models.content import Content
 from memory.models.numbered import SPAN
 from memory.permissions import Caller, Right
-from memory.queue import NOTICE
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.history.lineage import lineages
+from memory.reads.queue import NOTICE
+from memory.reads.reading import reading
 from review.pages.entries.drawing import draw, layers_round
-from review.pages.forms import Form, Text, render_form
+from review.web.access import project_page
+from review.web.forms import Form, Text, render_form
 
 LISTED = 30
 
@@ -102,15 +101,15 @@ def _page(
     request: HttpRequest, caller: Caller, number: int, sent: Form, dismissing: int | None = None
 ) -> HttpResponse:
     project = caller.project
-    with reading(caller) as release:
-        shown = release.get(number)
+    with reading(caller) as read:
+        shown = read.get(number)
         dependents = graph.dependents(project, [number])
         layers = layers_round(shown, dependents)
         direct = [n for n, dependent in dependents.items() if number in dependent.premises]
         lineage = [member.number for member in lineages(project, [number])[0]]
         nearby = lineage[max(lineage.index(number) - 4, 0) :][:9]
         drawn = [n for layer in layers for n in layer]
-        related = release.load([*shown.premises, *direct[:LISTED], *drawn, *nearby])
+        related = read.load([*shown.premises, *direct[:LISTED], *drawn, *nearby])
 
     def among(numbers: list[int]) -> list[Entry]:
         return [related[n] for n in numbers if n in related]

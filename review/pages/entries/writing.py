@@ -9,19 +9,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from rapidfuzz import fuzz
 
-from memory import graph
 from memory.actions.add_entry import add_entry
 from memory.actions.propose import Filed, propose
 from memory.errors import Invalid
-from memory.gate import inheritance, wording
-from memory.gate.content import Content, Draft, limited
-from memory.models import Check, Entry, Outcome, Proposal, ProposalKind
+from memory.gate import inheritance
+from memory.models import Check, Entry, Outcome, Proposal, ProposalKind, graph
+from memory.models.content import Content, Draft, limited
 from memory.permissions import Caller, Right
-from memory.recall.release import reading
-from review.pages.access import project_page
+from memory.reads.reading import reading
+from memory.text import diff
 from review.pages.entries.forms import EntryForm, ReplacementForm
 from review.pages.entries.hints import picked
-from review.pages.forms import number_in, numbers_in, posted, render_form
+from review.web.access import project_page
+from review.web.forms import number_in, numbers_in, posted, render_form
 
 # From this likeness (of 100), what a source says is taken for the statement reworded.
 REWORDED = 70
@@ -64,9 +64,9 @@ def filed(request: HttpRequest, caller: Caller, result: Filed) -> HttpResponse:
 
 
 def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> HttpResponse:
-    with reading(caller) as release:
-        loaded = release.load(numbers)
-        olds = [loaded.get(number) or release.get(number) for number in numbers]
+    with reading(caller) as read:
+        loaded = read.load(numbers)
+        olds = [loaded.get(number) or read.get(number) for number in numbers]
     # Another form can post its text here to start from. An address would put it in logs.
     form = ReplacementForm(None if "carry" in request.POST else posted(request))
     if not form.is_bound and (retired := [old for old in olds if not old.is_current]):
@@ -86,8 +86,7 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
                 ProposalKind.REPLACE,
                 draft,
                 replaces=numbers,
-                contradicted=given["contradicted"].strip()
-                or wording.contradicted(before, statement),
+                contradicted=given["contradicted"].strip() or diff.contradicted(before, statement),
                 reason=given["reason"],
                 check=given["check"],
                 revises=given["revises"],
@@ -133,7 +132,9 @@ def _revision(request: HttpRequest, caller: Caller) -> dict[str, Any]:
         return {}
     now = graph.successors(caller.project, earlier.premises)
     return EntryForm.values_of(Content.of(earlier)) | {
-        "derived_from": [heir for premise in earlier.premises for heir in now.get(premise, [])],
+        "derived_from": [
+            successor for premise in earlier.premises for successor in now.get(premise, [])
+        ],
         "episodes": earlier.episodes,
         "own_decision": earlier.own_decision and earlier.author_id == caller.actor.pk,
         "reason": earlier.reason,

@@ -9,10 +9,10 @@ from django import forms
 from django.conf import settings
 
 from memory.actions.import_source import default_name
-from memory.importers import files, formats
-from memory.importers.records import File
+from memory.formats import files, readers
+from memory.formats.records import File
 from memory.limits import LIMITS
-from review.pages.forms import Form, Text
+from review.web.forms import Form, Text
 
 _LABELS = {
     "context": "Context file or Cursor rules",
@@ -23,7 +23,7 @@ _LABELS = {
     "jsonl": "JSON Lines",
     "mcp-memory": "MCP memory server",
 }
-FORMATS = [("", "Detect it"), *((name, _LABELS.get(name, name)) for name in formats.FORMATS)]
+FORMATS = [("", "Detect it"), *((name, _LABELS.get(name, name)) for name in readers.FORMATS)]
 DATE_ORDERS = [("", "Detect it"), ("dmy", "3 April"), ("mdy", "March 4")]
 OPTIONS = ("name", "format", "date_order", "adopt", "force")
 

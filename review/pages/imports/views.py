@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from memory.actions.import_source import can_adopt, import_source
-from memory.importers.reconcile.report import OUTCOMES, Report
+from memory.actions.importing.report import OUTCOMES, Report
 from memory.models import Batch
 from memory.permissions import Caller, Right
-from review.pages.access import project_page
-from review.pages.forms import posted, render_form
 from review.pages.imports.forms import ImportForm
+from review.web.access import project_page
+from review.web.forms import posted, render_form
 
 ROWS_SHOWN = 200
 SOURCES_SHOWN = 50

@@ -8,15 +8,16 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from memory import graph
-from memory.actions.erase import Erasure, Target, erase, preview, words_of
-from memory.ledger.copies import Copy
+from memory.actions.erase import erase
+from memory.gate.copies import Copy
+from memory.gate.erasure import Erasure, Target, words_of
 from memory.limits import LIMITS
-from memory.models import Check, Entry, State
+from memory.models import Check, Entry, State, graph
 from memory.permissions import Caller, Right
-from review.pages.access import project_page
-from review.pages.forms import Form, Text, number_in, numbers_in, render_form
+from memory.reads.erasure import preview
 from review.pages.ledger.sentences import Narrator
+from review.web.access import project_page
+from review.web.forms import Form, Text, number_in, numbers_in, render_form
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300

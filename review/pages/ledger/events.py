@@ -10,20 +10,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from memory.ledger.alerts import standing_alerts
-from memory.ledger.browsing import Filters, Found, browse
-from memory.ledger.chain import Broken, open_link
+from memory.chain.checker import Broken, open_link
+from memory.chain.envelope import Envelope, Link
 from memory.ledger.comparison import NOUNS
-from memory.ledger.envelope import Envelope, Link
 from memory.ledger.projection import event_types
 from memory.ledger.verify import is_running
 from memory.models import Actor, Door, Entry, Event, Project, Text, Verification
 from memory.permissions import Caller, Right
-from memory.recall.release import Release, reading
-from review.pages.access import project_page
+from memory.reads.alerts import standing_alerts
+from memory.reads.events import EventFilters, Found, browse
+from memory.reads.reading import Read, reading
 from review.pages.audit.filters import Day
-from review.pages.forms import Form, number_in
 from review.pages.ledger.sentences import Narrator
+from review.web.access import project_page
+from review.web.forms import Form, number_in
 
 _SUBJECT = re.compile(r"([a-z]*)[\s:#]*([0-9]{1,10})")
 
@@ -58,9 +58,9 @@ class FilterForm(Form):
             raise forms.ValidationError("Name one thing, such as “entry 12” or “proposal 3”.")
         return f"{found[1] or 'entry'}:{int(found[2])}"
 
-    def filters(self) -> Filters:
+    def filters(self) -> EventFilters:
         given = dict(self.cleaned_data)
-        return Filters(subject=given.pop("about"), **given)
+        return EventFilters(subject=given.pop("about"), **given)
 
 
 @dataclass
@@ -78,11 +78,11 @@ class Line:
 def ledger(request: HttpRequest, caller: Caller) -> HttpResponse:
     project = caller.project
     form = FilterForm(project, request.GET)
-    with reading(caller) as release:
-        head = release.head
+    with reading(caller) as read:
+        head = read.head
         top = min(number_in(request.GET, "from") or head.seq, head.seq)
         found = browse(project, form.filters(), top) if form.is_valid() else Found([], None)
-        lines = _lines(release, found.events)
+        lines = _lines(read, found.events)
     verification = Verification.objects.filter(project=project).first()
     context = {
         "form": form,
@@ -101,15 +101,15 @@ def ledger(request: HttpRequest, caller: Caller) -> HttpResponse:
 @require_safe
 @project_page()
 def event(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    with reading(caller) as release:
+    with reading(caller) as read:
         found = Event.objects.find(caller.project, number)
         text = Text.objects.filter(event=found).first()
-        [line] = _lines(release, [found], text)
+        [line] = _lines(read, [found], text)
     context = {
         "line": line,
         "text": text,
         "fields": _fields(line.envelope) if line.envelope else [],
-        "is_last": number >= release.head.seq,
+        "is_last": number >= read.head.seq,
     }
     return render(request, "ledger/event.html", context)
 
@@ -121,15 +121,15 @@ def _fields(envelope: Envelope) -> list[tuple[str, str]]:
     ]
 
 
-def _lines(release: Release, events: list[Event], text: Text | None = None) -> list[Line]:
-    narrator = Narrator(release.project)
+def _lines(read: Read, events: list[Event], text: Text | None = None) -> list[Line]:
+    narrator = Narrator(read.project)
     lines = [_line(narrator, event, text) for event in events]
     about = [
         (line, line.envelope.number)
         for line in lines
         if line.envelope and line.envelope.type in ("entry.admitted", "entry.retired")
     ]
-    entries = release.load(number for _, number in about)
+    entries = read.load(number for _, number in about)
     for line, number in about:
         line.entry = entries.get(number)
     return lines

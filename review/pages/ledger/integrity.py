@@ -6,14 +6,14 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from memory.actions.repair import repair
+from memory.actions.verify import verify_soon
+from memory.chain.checkpoints import Checkpoint
 from memory.errors import Invalid, WrongState
-from memory.ledger.background import verify_soon
-from memory.ledger.checkpoints import Checkpoint
-from memory.ledger.exports import checkpoint, ledger_export
 from memory.ledger.verify import is_running
 from memory.permissions import Caller, Right
-from review.pages.access import project_page
-from review.pages.attachments import saved_as
+from memory.reads.exports.ledger import checkpoint, ledger_export
+from review.web.access import project_page
+from review.web.attachments import saved_as
 
 
 @require_POST

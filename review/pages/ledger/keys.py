@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from memory.actions.keys import revoke_key, rotate_key
 from memory.models import Key
 from memory.permissions import Caller, Right
-from review.pages.access import project_page
+from review.web.access import project_page
 
 
 @require_safe

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from memory.ledger.envelope import Envelope
+from memory.chain.envelope import Envelope
 from memory.models import Actor, Project
 
 MOST_LISTED = 6

@@ -16,10 +16,10 @@ from memory.ledger.replay import require_intact
 from memory.ledger.snapshot import snapshot
 from memory.models import Batch, Proposal, Status
 from memory.permissions import Caller, Deciders, Right
-from review.pages.access import project_page
-from review.pages.forms import Form, Numbers, Text, counted, posted, render_form
 from review.pages.proposals.review import DECISIONS
 from review.pages.queue import Place
+from review.web.access import project_page
+from review.web.forms import Form, Numbers, Text, counted, posted, render_form
 
 PAGE = 200
 

@@ -7,13 +7,12 @@ from django.db.models import Count
 from django.db.models.functions import Left, Length
 
 from memory.gate.assessment import Assessment, assess
-from memory.gate.content import Content, Source
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger.replay import require_intact
 from memory.models import Check, Entry, Episode, Proposal, Status
-from memory.permissions import Caller, Right
-from memory.recall.receipts import visible_receipts
-from memory.recall.release import Release, reading
+from memory.models.content import Content, Source
+from memory.permissions import Caller, Right, visible_receipts
+from memory.reads.reading import Read, reading
 from memory.search import Shelf
 
 LISTED = 50
@@ -84,7 +83,7 @@ class Dossier:
 
 def gather(caller: Caller, number: int) -> Dossier:
     project = caller.project
-    with reading(caller) as release:
+    with reading(caller) as read:
         named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
         proposal = named.find(project, number)
         require_intact(project, [proposal])
@@ -93,21 +92,21 @@ def gather(caller: Caller, number: int) -> Dossier:
         if proposal.is_pending:
             dossier.assessment = assess(project, proposal)
             replaced = [old.number for old in dossier.assessment.replaces]
-        loaded = release.load(replaced + proposal.premises)
-        dossier.olds = [loaded.get(n) or release.get(n) for n in replaced]
+        loaded = read.load(replaced + proposal.premises)
+        dossier.olds = [loaded.get(n) or read.get(n) for n in replaced]
         dossier.premises = [loaded[n] for n in proposal.premises if n in loaded]
-        _add_evidence(release, dossier)
+        _add_evidence(read, dossier)
         require_intact(project, dossier.checks)
         if dossier.assessment:
-            _add_consequences(release, dossier, dossier.assessment)
+            _add_consequences(read, dossier, dossier.assessment)
         elif proposal.outdated_by:
-            dossier.overtaken_by = release.get(proposal.outdated_by)
+            dossier.overtaken_by = read.get(proposal.outdated_by)
         return dossier
 
 
-def _add_evidence(release: Release, dossier: Dossier) -> None:
+def _add_evidence(read: Read, dossier: Dossier) -> None:
     proposal = dossier.proposal
-    episodes = Episode.objects.numbered(release.project, proposal.episodes).defer("text")
+    episodes = Episode.objects.numbered(read.project, proposal.episodes).defer("text")
     dossier.episodes = list(
         episodes.annotate(start=Left("text", EPISODE_PREVIEW), length=Length("text"))
     )
@@ -121,8 +120,8 @@ def _add_evidence(release: Release, dossier: Dossier) -> None:
         dossier.checks += checks.filter(outcome="matches", recorded_at__gt=since).order_by("-pk")[
             :1
         ]
-        if release.caller.may(Right.AUDIT):
-            reads = visible_receipts(release.caller).filter(
+        if read.caller.may(Right.AUDIT):
+            reads = visible_receipts(read.caller).filter(
                 served__overlap=[old.number for old in dossier.olds], at__gte=since
             )
             dossier.served = reads.aggregate(
@@ -130,19 +129,19 @@ def _add_evidence(release: Release, dossier: Dossier) -> None:
             )
 
 
-def _add_consequences(release: Release, dossier: Dossier, assessment: Assessment) -> None:
-    project = release.project
+def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> None:
+    project = read.project
     echoes = undeclared_dependents(project, assessment)
     similar = [hit.number for hit in assessment.similar if hit.shelf != Shelf.PENDING]
     dependents = assessment.dependents[:LISTED]
-    loaded = release.load([*dependents, *similar, *(echo.number for echo in echoes)])
+    loaded = read.load([*dependents, *similar, *(echo.number for echo in echoes)])
     dossier.dependents = [loaded[n] for n in dependents if n in loaded]
     dossier.repeats = [Repeat(loaded[e.number], e.value) for e in echoes if e.number in loaded]
     # An entry is listed once, in the place that says most about it.
     listed = {*dependents, *(echo.number for echo in echoes)}
     dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
     if assessment.revives:
-        dossier.revived = release.get(assessment.revives)
+        dossier.revived = read.get(assessment.revives)
     others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)
     others = others.select_related("author").order_by("pk")
     if replaced := [old.number for old in dossier.olds]:

@@ -12,11 +12,11 @@ from memory.actions.refuse import refuse
 from memory.actions.withdraw import can_withdraw, withdraw
 from memory.models import Actor, Proposal, Status
 from memory.permissions import Caller, Deciders, Right
-from review.pages.access import person, project_page
-from review.pages.context import chrome_of
-from review.pages.forms import Form, Numbers, Text, posted, render_form
 from review.pages.proposals.dossier import gather
 from review.pages.queue import Place
+from review.web.access import person, project_page
+from review.web.context import chrome_of
+from review.web.forms import Form, Numbers, Text, posted, render_form
 
 DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 

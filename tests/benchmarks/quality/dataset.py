@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory.importers import files, formats
-from memory.importers.records import File, Record
+from memory.formats import files, readers
+from memory.formats.records import File, Record
 from memory.search import Document
 
 KINDS = ("direct", "paraphrase")
@@ -46,10 +46,10 @@ def _records(data: Path) -> Iterator[tuple[Path, str, Record]]:
     for path in sorted((data / "context").rglob("*.md*")):
         if "edits" not in path.parts and not path.name.startswith("claude"):
             name = "AGENTS.md" if path.name.startswith("agents") else path.name
-            for record in formats.read([File(name, path.read_bytes())], format="context").records:
+            for record in readers.read([File(name, path.read_bytes())], format="context").records:
                 yield path, str(record.line), record
     for folder in sorted(data.glob("adr/*/records")):
-        for record in formats.read(files.from_path(folder, format="adr"), format="adr").records:
+        for record in readers.read(files.from_path(folder, format="adr"), format="adr").records:
             yield folder / record.file, "", record
-    for record in formats.read(files.from_path(data / "peps.csv")).records:
+    for record in readers.read(files.from_path(data / "peps.csv")).records:
         yield data / "peps.csv", record.ref, record

@@ -9,17 +9,17 @@ from django.db import connection
 from memory.actions.assistants import add_assistant
 from memory.actions.people import create_person
 from memory.actions.projects import create_project
-from memory.actions.steps.admitting import admit
-from memory.actions.steps.divergences import close_divergence, note_check
-from memory.actions.steps.filing import Filing, file_proposal, mark_withdrawn
-from memory.actions.steps.retiring import Ruling, mark_retired
-from memory.gate.content import Content, Ending, Source
-from memory.gate.sameness import SOURCE_CHANGES
+from memory.chain.envelope import is_signed
 from memory.ledger.append import locked
-from memory.ledger.envelope import is_signed
 from memory.models import Check, Closure, Door, Event, Outcome, Person, Proposal, State
+from memory.models.content import Content, Ending, Source
 from memory.permissions import Caller
 from memory.search.models import Embedding
+from memory.steps.admitting import admit
+from memory.steps.divergences import close_divergence, note_check
+from memory.steps.filing import Filing, file_proposal, mark_withdrawn
+from memory.steps.retiring import Ruling, mark_retired
+from memory.text.sameness import SOURCE_CHANGES
 from tests.benchmarks import corpus
 from tests.support.acts import PASSWORD, join
 

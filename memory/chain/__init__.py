@@ -1,0 +1,1 @@
+"""Envelopes, checkpoints and exported ledgers, and how each is checked. Needs no Django."""

@@ -1,0 +1,124 @@
+"""The one way in to the readers: detect the format, read, and check the result."""
+
+import re
+from pathlib import PurePosixPath
+
+from memory.errors import Invalid
+from memory.formats import (
+    bounds,
+    context,
+    dates,
+    decisions,
+    jsontext,
+    links,
+    mcp_memory,
+    mem0,
+    selection,
+)
+from memory.formats.decoding import decode
+from memory.formats.files import UNWANTED, Unread
+from memory.formats.records import File, Reading, Skipped
+from memory.formats.tables import delimited, json_lines, rows, workbook
+from memory.limits import LIMITS
+
+FORMATS = ("context", "adr", "csv", "tsv", "xlsx", "jsonl", "mem0", "mcp-memory")
+ALIASES = {"agents-md": "context"}
+DATE_ORDERS = dates.ORDERS
+
+# A zip, and the container of old or password-protected Excel files.
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_JSON = re.compile(r'[\s\x1e]*(?:\[\s*)?\{\s*["}]')
+
+
+def read(files: list[File], *, format: str | None = None, date_order: str | None = None) -> Reading:
+    """The records in `files`. Without `format`, names and content decide it."""
+    format = ALIASES.get(format or "", format)
+    if format and format not in FORMATS:
+        raise Invalid(f"{format!r} is not a format. Use {', '.join(FORMATS)}.", field="format")
+    if date_order and date_order not in DATE_ORDERS:
+        raise Invalid("The date order is dmy or mdy.", field="date_order")
+    present = [file for file in files if not isinstance(file, Unread)]
+    skipped = [Skipped(file.path, file.why) for file in files if isinstance(file, Unread)]
+    if len(files) == len(present) == 1:
+        reading = _read_file(present[0], format, date_order)
+    else:
+        reading = _read_folder(present, format, date_order)
+    reading.skipped += skipped
+    if len(reading.records) > LIMITS.import_records:
+        raise bounds.too_many(reading.records[LIMITS.import_records])
+    if not reading.records and not reading.ledger:
+        raise _nothing_found(present, reading.skipped)
+    links.check(reading.records)
+    return reading
+
+
+def _read_folder(files: list[File], format: str | None, date_order: str | None) -> Reading:
+    format, chosen = selection.choose([file.path for file in files], format)
+    if format == "context":
+        # Every file is passed on, as a context file may point to any of them.
+        return context.read(files)
+    names = set(chosen)
+    wanted = [file for file in files if file.path in names]
+    if format == "adr" or not wanted:
+        reading = decisions.read(wanted, date_order)
+    elif len(wanted) == 1:
+        reading = _read_file(wanted[0], format, date_order)
+    else:
+        raise Invalid(f"There are several tables ({_some(chosen)}). Import each on its own.")
+    reading.skipped += [Skipped(file.path, UNWANTED) for file in files if file.path not in names]
+    return reading
+
+
+def _read_file(file: File, format: str | None, date_order: str | None) -> Reading:
+    if format == "xlsx" or (not format and file.data.startswith(_WORKBOOK_MARKS)):
+        table, skipped = workbook.table(file)
+        reading = rows.read(table, "xlsx", date_order)
+        reading.skipped += skipped
+        return reading
+    text = decode(file)
+    match format := format or _detect(file, text):
+        case "context":
+            return context.read([file])
+        case "adr":
+            return decisions.read([file], date_order)
+        case "mem0":
+            return mem0.read(file.path, text)
+        case "mcp-memory":
+            return mcp_memory.read(file.path, text)
+        case "jsonl":
+            return rows.read(json_lines.table(file.path, text), format, date_order)
+    return rows.read(delimited.table(file.path, text), format, date_order)
+
+
+def _detect(file: File, text: str) -> str:
+    suffix = PurePosixPath(file.path).suffix.lower()
+    if context.is_context_file(file.path):
+        return "context"
+    if selection.is_document(file.path):
+        is_markdown = suffix.startswith(".m")
+        return "context" if is_markdown and not decisions.is_decision_record(file) else "adr"
+    if _JSON.match(text) or suffix in (".json", ".jsonl", ".ndjson"):
+        _, first = next(jsontext.objects(file.path, text), (1, {}))
+        if mcp_memory.recognises(first):
+            return "mcp-memory"
+        return "mem0" if mem0.recognises(first) else "jsonl"
+    if suffix in (".tsv", ".tab"):
+        return "tsv"
+    if suffix in selection.TABLES or delimited.has_header(text):
+        return "csv"
+    if suffix in ("", ".txt"):
+        return "adr" if decisions.is_decision_record(file) else "context"
+    raise Invalid(
+        f"The format of {file.path} is not known. Name it with --format: {', '.join(FORMATS)}.",
+        field="format",
+    )
+
+
+def _nothing_found(files: list[File], skipped: list[Skipped]) -> Invalid:
+    place = f" in {_some([file.path for file in files])}" if files else ""
+    reasons = _some([f"{item.file} ({item.why})" for item in skipped])
+    return Invalid(f"No records were found{place}." + (f" Skipped: {reasons}." if skipped else ""))
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

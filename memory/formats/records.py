@@ -1,0 +1,77 @@
+"""What every reader yields. Plain data: readers need neither Django nor a database."""
+
+import datetime
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal[
+    "current", "superseded", "partly_superseded", "retracted", "expired", "refused", "pending"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """One file of an import. `path` is relative to what was imported, with forward slashes."""
+
+    path: str
+    data: bytes
+
+
+@dataclass(slots=True)
+class Record:
+    """One statement as its source gives it. Links hold the `ref` of other records."""
+
+    ref: str
+    statement: str
+    file: str
+    line: int = 0
+    # What identifies the record from one import to the next. Empty: it is matched by likeness.
+    key: str = ""
+    context: str = ""
+    status: Status = "current"
+    date: datetime.date | None = None
+    ended: datetime.date | None = None
+    author: str = ""
+    reason: str = ""
+    # Locators that the record itself cites. With none, it rests on its file.
+    sources: tuple[str, ...] = ()
+    subject: str = ""
+    kind: str = "fact"
+    tags: tuple[str, ...] = ()
+    # ("date", "2027-01-31"), ("trigger", "the delay changes") or ("work", "OPS-142").
+    ends: tuple[str, str] | None = None
+    replaces: tuple[str, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+    derived_from: tuple[str, ...] = ()
+    # The whole document, or text too long for a statement. Kept word for word.
+    episode: str = ""
+    # The lines of the file as written, where a correction can be offered as a patch.
+    raw: str = ""
+    # The entry that the record stands for, when the file is one of our own exports.
+    entry: int | None = None
+    # What the reader was unsure of. Shown in the report.
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    file: str
+    why: str
+
+
+@dataclass(slots=True)
+class Reading:
+    format: str
+    records: list[Record] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    # For our own exports: the id of the ledger that `Record.entry` numbers belong to.
+    ledger: str = ""
+    # For our own exports: the entries that the file held when it was written.
+    exported: tuple[int, ...] = ()
+
+
+IN_FORCE = ("current", "partly_superseded")
+
+RETIRED = ("superseded", "retracted", "expired")
+
+DROPPED = (*RETIRED, "refused")

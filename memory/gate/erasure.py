@@ -1,0 +1,132 @@
+"""What an erasure reaches, and which of its matches are in doubt."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memory.gate.copies import Copy, choices_with, copies, receipts_with
+from memory.models import (
+    Check,
+    Conflict,
+    Entry,
+    Episode,
+    Event,
+    Head,
+    Project,
+    Proposal,
+    Status,
+    Text,
+)
+from memory.text.cleaning import clean_query
+from memory.text.phrases import Phrases
+
+Target = Entry | Proposal | Check | Episode
+
+MODELS: dict[str, Any] = {
+    "entry": Entry,
+    "proposal": Proposal,
+    "check": Check,
+    "episode": Episode,
+    "conflict": Conflict,
+}
+
+# The text of one of these is the row itself. That of any other event is a remark on it.
+FOUNDING = frozenset({"entry.admitted", "proposal.filed", "check.recorded", "episode.recorded"})
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What erasing one row would reach, as of one head."""
+
+    target: Target
+    head: int
+    words: Phrases
+    # The target's own texts, which always go.
+    own: list[Copy]
+    # Every other text that contains the words, and the episodes that the target cites.
+    copies: list[Copy]
+    receipts: list[Any]
+    choices: list[int]
+    # None of those receipts and choices holds the words for sure.
+    receipts_in_doubt: bool
+
+
+def words_of(target: Target) -> str:
+    """What the row says, and so what to look for elsewhere."""
+    if isinstance(target, Check):
+        return target.says
+    if isinstance(target, Episode):
+        return target.text
+    if isinstance(target, Proposal):
+        return target.statement or target.reason
+    return target.statement
+
+
+def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
+    target = MODELS[noun].objects.find(project, number)
+    phrase = clean_query(phrase, "phrase")
+    words = Phrases(words_of(target), phrase)
+    # A reason may be as common as "wrong".
+    is_a_reason = isinstance(target, Proposal) and not target.statement
+    distinctive = Phrases(phrase) if is_a_reason else words
+    events = Event.objects.filter(
+        project=project,
+        subject=f"{noun}:{number}",
+        type__in=[*FOUNDING, "entry.curated"],
+        text__isnull=False,
+    )
+    own = [Copy(event.number, event.type, event.subject, "", "") for event in events]
+    own_events = {copy.seq for copy in own}
+    found = {copy.seq: copy for copy in copies(project, words, distinctive)}
+    for copy in _tied_to(target, words, list(found.values())):
+        if copy.seq not in found or found[copy.seq].doubt:
+            found[copy.seq] = copy
+    receipts, choices = receipts_with(project, words), choices_with(project, words)
+    logged = [*receipts.values(), *choices.values()]
+    return Erasure(
+        target,
+        head=Head.objects.get(project=project).seq,
+        words=words,
+        own=own,
+        copies=[found[seq] for seq in sorted(found.keys() - own_events)],
+        receipts=list(receipts),
+        choices=list(choices),
+        receipts_in_doubt=bool(logged) and not distinctive.are_in(logged, whole=True),
+    )
+
+
+def _tied_to(target: Target, words: Phrases, found: list[Copy]) -> Iterator[Copy]:
+    """Texts that belong with the target, however well or badly their words match."""
+    if isinstance(target, Proposal) and not target.statement and target.status == Status.ACCEPTED:
+        # Accepting it copied its reason to the archived line.
+        for copy in found:
+            if copy.type == "entry.retired" and copy.number in target.replaces:
+                yield copy._replace(doubt="")
+    if isinstance(target, Entry | Proposal) and target.episodes:
+        going = numbers_of((copy for copy in found if not copy.doubt), "entry.admitted")
+        yield from _episodes(target, words, going)
+
+
+def _episodes(target: Entry | Proposal, words: Phrases, going: list[int]) -> Iterator[Copy]:
+    """An imported record's episode is its whole document, which words it another way."""
+    project = target.project
+    staying = Entry.objects.of(project).filter(erased=False).exclude(number__in=going)
+    texts = Text.objects.filter(
+        event__project=project,
+        event__type="episode.recorded",
+        event__subject__in=[f"episode:{number}" for number in target.episodes],
+    )
+    for seq, subject, body in texts.values_list("event__number", "event__subject", "body"):
+        copy = Copy(
+            seq, "episode.recorded", subject, "text", words.excerpt(json.loads(body)["text"])
+        )
+        citing = staying.filter(episodes__contains=[copy.number])
+        if isinstance(target, Entry):
+            citing = citing.exclude(pk=target.pk)
+        other = citing.order_by("pk").first()
+        yield copy._replace(doubt=f"Entry {other.number} cites it too.") if other else copy
+
+
+def numbers_of(texts: Iterable[Copy], type: str) -> list[int]:
+    return [text.number for text in texts if text.type == type]

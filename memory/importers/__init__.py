@@ -1,1 +1,0 @@
-"""Bringing other files into the record: one reader per format, and one reconciler."""

@@ -1,5 +1,0 @@
-"""Decision records: one entry for each, with the whole document as its episode."""
-
-from memory.importers.decisions.reader import is_decision_record, read
-
-__all__ = ["is_decision_record", "read"]

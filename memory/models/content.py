@@ -1,0 +1,198 @@
+"""What an entry says and rests on: as its author gave it, and as it will be stored."""
+
+import datetime
+from collections.abc import Iterable, Sequence, Sized
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
+
+from memory.errors import Invalid
+from memory.limits import LIMITS
+from memory.models import EndsKind, Kind
+from memory.models.entries import Stated
+from memory.text.cleaning import clean, clean_line
+
+TAG_LENGTH = 100
+T = TypeVar("T")
+
+
+class Source(NamedTuple):
+    locator: str
+    excerpt: str = ""
+
+
+class Ending(NamedTuple):
+    kind: str
+    value: str
+
+    @property
+    def date(self) -> datetime.date | None:
+        return datetime.date.fromisoformat(self.value) if self.kind == EndsKind.DATE else None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """What an author wrote. `None` is "not given": a replacement then inherits it."""
+
+    statement: str
+    ends: Ending | None = None
+    sources: Sequence[Source] | None = None
+    premises: Sequence[int] | None = None
+    episodes: Sequence[int] | None = None
+    own_decision: bool = False
+    kind: str | None = None
+    subject: str | None = None
+    context: str | None = None
+    tags: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A draft made whole. `cleaned` applies the rules that need no database."""
+
+    statement: str
+    ends: Ending
+    sources: tuple[Source, ...] = ()
+    premises: tuple[int, ...] = ()
+    episodes: tuple[int, ...] = ()
+    own_decision: bool = False
+    kind: str = Kind.FACT
+    subject: str = ""
+    context: str = ""
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    claimed_author: str = ""
+
+    @classmethod
+    def of(cls, row: Stated) -> "Content":
+        return cls(
+            statement=row.statement,
+            ends=Ending(row.ends_kind, row.ends_value),
+            sources=tuple(Source(**source) for source in row.sources),
+            premises=tuple(row.premises),
+            episodes=tuple(row.episodes),
+            own_decision=row.own_decision,
+            kind=row.entry_kind,
+            subject=row.subject,
+            context=row.context,
+            tags=tuple(row.tags),
+            pinned=row.pinned,
+            claimed_author=row.claimed_author,
+        )
+
+    @classmethod
+    def drafted(cls, draft: Draft, inherited: "Content | None" = None) -> "Content":
+        base = inherited or cls("", Ending("", ""))
+        return cls(
+            statement=draft.statement,
+            ends=draft.ends or base.ends,
+            sources=tuple(_given(draft.sources, base.sources)),
+            premises=tuple(_given(draft.premises, base.premises)),
+            episodes=tuple(_given(draft.episodes, base.episodes)),
+            own_decision=draft.own_decision,
+            kind=draft.kind or base.kind,
+            subject=_given(draft.subject, base.subject),
+            context=_given(draft.context, base.context),
+            tags=tuple(_given(draft.tags, base.tags)),
+            pinned=base.pinned,
+        ).cleaned()
+
+    def cleaned(self) -> "Content":
+        if self.kind not in Kind.values:
+            raise Invalid(f"The kind must be one of {', '.join(Kind.values)}.", field="entry_kind")
+        return replace(
+            self,
+            statement=clean(self.statement, "statement", required=True),
+            ends=clean_ending(self.ends),
+            sources=distinct(
+                Source(clean_line(locator, "sources", required=True), clean(excerpt, "excerpt"))
+                for locator, excerpt in limited(self.sources, "sources")
+            ),
+            premises=distinct(limited(self.premises, "derived_from")),
+            episodes=distinct(limited(self.episodes, "episodes")),
+            subject=clean_line(self.subject, "subject"),
+            context=clean_line(self.context, "context"),
+            tags=clean_tags(self.tags),
+            claimed_author=clean_line(self.claimed_author, "author"),
+        )
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.sources or self.premises or self.episodes or self.own_decision)
+
+    def matches(self, other: "Content") -> bool:
+        """Equal, whatever the order of their lists."""
+        return self._sorted() == other._sorted()
+
+    def _sorted(self) -> "Content":
+        return replace(
+            self,
+            sources=tuple(sorted(self.sources)),
+            premises=tuple(sorted(self.premises)),
+            episodes=tuple(sorted(self.episodes)),
+            tags=tuple(sorted(self.tags)),
+        )
+
+    def data(self) -> dict[str, Any]:
+        """The part that goes in an event's envelope."""
+        return {
+            "entry_kind": self.kind,
+            "ends_kind": self.ends.kind,
+            "premises": list(self.premises),
+            "episodes": list(self.episodes),
+            "own_decision": self.own_decision,
+            "pinned": self.pinned,
+        }
+
+    def text(self) -> dict[str, Any]:
+        """The part that goes behind the commitment."""
+        return {
+            "statement": self.statement,
+            "subject": self.subject,
+            "context": self.context,
+            "tags": list(self.tags),
+            "sources": [source._asdict() for source in self.sources],
+            "ends_value": self.ends.value,
+            "claimed_author": self.claimed_author,
+        }
+
+
+def clean_ending(ends: Ending) -> Ending:
+    if ends.kind not in EndsKind.values:
+        raise Invalid(
+            "Say what ends the entry: a date, a trigger or a piece of work.",
+            field="ends",
+            code="required",
+        )
+    ends = Ending(ends.kind, clean_line(ends.value, "ends", required=True))
+    try:
+        return Ending(ends.kind, ends.date.isoformat()) if ends.date else ends
+    except ValueError:
+        raise Invalid(
+            f"“{ends.value}” is not a date. Write it as YYYY-MM-DD.", field="ends"
+        ) from None
+
+
+def clean_tags(tags: Sequence[str]) -> tuple[str, ...]:
+    cleaned = (clean_line(tag, "tags", limit=TAG_LENGTH) for tag in limited(tags, "tags"))
+    return distinct(tag for tag in cleaned if tag)
+
+
+Items = TypeVar("Items", bound=Sized)
+
+
+def limited(items: Items, field: str) -> Items:
+    if len(items) > LIMITS.links:
+        raise Invalid(
+            f"{field} has {len(items):,} items; the limit is {LIMITS.links:,}.",
+            field=field,
+            code="too_many",
+        )
+    return items
+
+
+def distinct(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def _given(value: T | None, inherited: T) -> T:
+    return inherited if value is None else value

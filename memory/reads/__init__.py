@@ -1,0 +1,1 @@
+"""Reading the record. Whatever is served as current goes through `reading.Read`."""

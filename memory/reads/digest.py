@@ -1,0 +1,108 @@
+"""What is new to a person since their last digest: numbers and counts, never anyone's text.
+
+Their bookmark holds, for each project, the head that was read and the items that waited.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from django.db.models import IntegerField
+from django.db.models.functions import Cast, Substr
+
+from memory.models import Door, Event, Head, Person, Project, Proposal, Role, Status
+from memory.models.numbered import number_of, row_id
+from memory.permissions import Caller, Deciders, callers
+from memory.reads import queue
+
+VERSION = 1
+OUTCOMES = (Status.ACCEPTED, Status.REFUSED, Status.OUTDATED)
+
+
+class News(NamedTuple):
+    project: Project
+    # How many items wait for this person, and how many of those no digest has counted before.
+    waiting: int
+    new: int
+    # The numbers of their own and their assistants' proposals, by what became of them.
+    outcomes: dict[str, list[int]]
+
+
+def choose_digest(person: Person, wanted: bool) -> None:
+    """The first digest counts all that waits, and reports the decisions made from now on."""
+    if wanted == person.wants_digest:
+        return
+    marks = {str(mine.project.pk): {"head": _head(mine)} for mine in callers(person, Door.PAGE)}
+    person.wants_digest, person.digest_bookmark = wanted, _bookmark(marks)
+    person.save(update_fields=["wants_digest", "digest_bookmark"])
+
+
+@contextmanager
+def taking_news(person: Person) -> Iterator[list[News]]:
+    """Gives each piece of news once, however many ask at a time, unless the block fails."""
+    before = person.digest_bookmark
+    news, after = _read(person)
+    row = Person.objects.filter(pk=person.pk)
+    if not row.filter(digest_bookmark=before).update(digest_bookmark=after):
+        yield []
+        return
+    try:
+        yield news if any(part.new or part.outcomes for part in news) else []
+    except Exception:
+        row.filter(digest_bookmark=after).update(digest_bookmark=before)
+        raise
+
+
+def _read(person: Person) -> tuple[list[News], dict[str, Any]]:
+    news, marks = [], {}
+    for caller in callers(person, Door.COMMAND):
+        key = str(caller.project.pk)
+        mark = person.digest_bookmark.get("projects", {}).get(key, {})
+        waiting, head = _waiting(caller), _head(caller)
+        marks[key] = {"head": head, "waiting": sorted(waiting)}
+        new = waiting.difference(mark.get("waiting", []))
+        outcomes = _outcomes(caller, after=mark.get("head", 0), until=head)
+        if waiting or outcomes:
+            news.append(News(caller.project, len(waiting), len(new), outcomes))
+    return news, _bookmark(marks)
+
+
+def _bookmark(marks: dict[str, Any]) -> dict[str, Any]:
+    return {"version": VERSION, "projects": marks}
+
+
+def _head(caller: Caller) -> int:
+    return Head.objects.get(project=caller.project).seq
+
+
+def _waiting(caller: Caller) -> set[str]:
+    if caller.role == Role.LEAD:
+        items = queue.waiting([caller], limit=sys.maxsize)
+        return {f"{item.what}:{item.number}" for item in items}
+    # Members decide what a project's only lead proposes.
+    deciders, in_browser = Deciders(caller.project), replace(caller, door=Door.PAGE)
+    by_leads = Proposal.objects.filter(author__in=deciders.leads, status=Status.PENDING)
+    return {
+        f"batch:{number_of(row.batch_id)}" if row.batch_id else f"proposal:{row.number}"
+        for row in by_leads.only("number", "author", "batch")
+        if not deciders.objection(in_browser, row)
+    }
+
+
+def _outcomes(caller: Caller, *, after: int, until: int) -> dict[str, list[int]]:
+    """By the ledger and not the clock, so that a decision still being committed is not missed."""
+    project = caller.project
+    decisions = Event.objects.filter(
+        pk__gt=row_id(project.pk, after),
+        pk__lte=row_id(project.pk, until),
+        type__in=[f"proposal.{outcome}" for outcome in OUTCOMES],
+    ).exclude(actor=caller.actor)
+    numbers = decisions.values(about=Cast(Substr("subject", len("proposal:") + 1), IntegerField()))
+    mine = Proposal.objects.of(project).filter(number__in=numbers, author__person=caller.person)
+    outcomes = defaultdict(list)
+    for status, number in mine.order_by("status", "pk").values_list("status", "number"):
+        outcomes[status].append(number)
+    return dict(outcomes)

@@ -1,0 +1,144 @@
+"""The other reads that an assistant makes: one entry, a list, a release, and its own choice."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Concat
+
+from memory.errors import Invalid
+from memory.ledger.replay import require_intact
+from memory.models import Entry, Episode, Event, Project, ReceiptKind, State
+from memory.models.content import distinct
+from memory.permissions import Caller
+from memory.reads.reading import Position, Read, reading
+from memory.reads.recall import Withheld
+
+ALL = "all"
+STREAM_PAGE = 500
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    # Pass as `after` for the next page.
+    next: int | None
+
+
+class Clearance(NamedTuple):
+    head: Position
+    receipt: str
+    problems: list[Withheld]
+
+
+def with_quoted(entries: Sequence[Entry]) -> list[Entry]:
+    """What a receipt lists: the entries, and the successors whose words are given with them."""
+    quoted = [
+        successor
+        for entry in entries
+        for successor in entry.successors
+        if not successor.is_suspended
+    ]
+    return list({entry.number: entry for entry in (*entries, *quoted)}.values())
+
+
+def get_entry(caller: Caller, number: int) -> Entry:
+    with reading(caller) as read:
+        entry = read.get(number)
+        read.note(ReceiptKind.ENTRY, {"id": number}, with_quoted([entry]))
+        return entry
+
+
+def get_episode(caller: Caller, number: int) -> Episode:
+    with reading(caller) as read:
+        episode = Episode.objects.select_related("author").find(read.project, number)
+        require_intact(read.project, [episode])
+        return episode
+
+
+def get_head(caller: Caller) -> Position:
+    with reading(caller) as read:
+        return read.head
+
+
+def in_force(project: Project, moment: datetime.datetime) -> QuerySet[Entry]:
+    """The entries that were current at a moment. One that ended on an unknown date never is."""
+    lasted = Q(state=State.CURRENT) | Q(retired_at__gt=moment)
+    return Entry.objects.of(project).filter(lasted, since__lte=moment)
+
+
+def was_suspended(project: Project, moment: datetime.datetime) -> Exists:
+    """A condition on entries. It asks the events: a row forgets a suspension that is over."""
+    events = Event.objects.filter(project=project, recorded_at__lte=moment)
+    lifted = events.filter(
+        type="entry.released", subject=OuterRef("subject"), number__gt=OuterRef("number")
+    )
+    subject = Concat(Value("entry:"), OuterRef("number"), output_field=CharField())
+    return Exists(events.filter(~Exists(lifted), type="entry.suspended", subject=subject))
+
+
+def list_entries(
+    caller: Caller,
+    *,
+    state: str = State.CURRENT,
+    as_of: datetime.datetime | None = None,
+    limit: int = 100,
+    after: int = 0,
+) -> Listing:
+    """With `as_of`, `state` is the state at that time, and each entry carries its present one."""
+    if state not in (*State.values, ALL):
+        raise Invalid(f"The state must be one of {', '.join(State.values)}, {ALL}.", field="state")
+    with reading(caller) as read:
+        rows = _selected(read.project, state, as_of) & _after(read.project, after)
+        numbers = list(rows.order_by("pk").values_list("number", flat=True)[: limit + 1])
+        as_current = state == State.CURRENT and as_of is None
+        entries = (read.current if as_current else read.archived)(numbers[:limit])
+        receipt = read.note(
+            ReceiptKind.LIST, {"state": state, "as_of": as_of}, with_quoted(entries)
+        )
+        receipt.account["withheld"] = dict.fromkeys(read.altered, "integrity")
+        return Listing(entries, numbers[limit - 1] if len(numbers) > limit else None)
+
+
+def pages_of(read: Read, rows: QuerySet[Entry]) -> Iterator[list[int]]:
+    """The numbers of any amount of entries, a page at a time, for `current` or `archived`."""
+    after = 0
+    while numbers := list(
+        (rows & _after(read.project, after))
+        .order_by("pk")
+        .values_list("number", flat=True)[:STREAM_PAGE]
+    ):
+        yield numbers
+        after = numbers[-1]
+
+
+def confirm_release(caller: Caller, numbers: Sequence[int]) -> Clearance:
+    """Are these entries all still good at the newest head? A pending change alone is no problem."""
+    numbers = distinct(numbers)
+    with reading(caller) as read:
+        loaded = read.load(numbers)
+        whys = {n: read.why_withheld(n, loaded.get(n), strict=True) for n in numbers}
+        problems = [Withheld(number, why) for number, why in whys.items() if why]
+        good = [entry for number, entry in loaded.items() if not whys[number]]
+        receipt = read.note(ReceiptKind.RELEASE, {"entries": list(numbers)}, good)
+        receipt.account["withheld"] = dict(problems)
+        return Clearance(read.head, str(receipt.id), problems)
+
+
+def _after(project: Project, number: int) -> QuerySet[Entry]:
+    return Entry.objects.of(project, after=number)
+
+
+def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> QuerySet[Entry]:
+    entries = Entry.objects.all()
+    if as_of is None:
+        if state == State.CURRENT:
+            return entries.filter(state=state, suspended_by=None)
+        return entries if state == ALL else entries.filter(state=state)
+    if state == State.CURRENT:
+        return in_force(project, as_of).exclude(was_suspended(project, as_of))
+    if state == ALL:
+        return entries.filter(
+            Q(state=State.CURRENT) | Q(retired_at__isnull=False), since__lte=as_of
+        )
+    return entries.filter(state=state, retired_at__lte=as_of)

@@ -1,0 +1,1 @@
+"""The record, its history and its ledger, as files."""

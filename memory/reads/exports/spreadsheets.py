@@ -1,0 +1,152 @@
+"""The record and its history as spreadsheets.
+
+Each is read in one snapshot, a page at a time, into a temporary file. So the transaction is over,
+and the receipt stored, before the first line goes to a reader who may be slow.
+"""
+
+import datetime
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import IO, Any
+
+from memory.formats.spreadsheets import csv_lines
+from memory.models import Entry, Project, ReceiptKind
+from memory.models.numbered import number_of
+from memory.permissions import Caller, Right
+from memory.reads.entries import pages_of, with_quoted
+from memory.reads.history.archived import (
+    ArchivedLine,
+    HistoryFilters,
+    retirements,
+    with_replacements,
+)
+from memory.reads.reading import Read, reading
+from memory.reads.receipts import OpenReceipt
+
+# The table importer reads these back.
+RECORD_COLUMNS = (
+    *("id", "statement", "status", "date", "ended", "author", "reason", "source", "subject"),
+    *("kind", "tags", "ends", "replaces", "derived_from", "context", "marks", "entry", "ledger"),
+)
+HISTORY_COLUMNS = (
+    *("entry", "stopped_saying", "context", "how", "ended", "decided_by", "proposed_by", "reason"),
+    *("replaced_by", "now_saying", "author", "since", "door", "proposal", "granted_by", "labels"),
+)
+ALTERED = "withheld: does not match the ledger"
+
+Row = dict[str, object]
+
+
+def record_csv(caller: Caller) -> Iterator[str]:
+    """Every entry, in every state."""
+    return _export(caller, {"format": "csv"}, RECORD_COLUMNS, _record_rows)
+
+
+def history_csv(caller: Caller, filters: HistoryFilters) -> Iterator[str]:
+    def rows(read: Read, receipt: OpenReceipt) -> Iterator[Row]:
+        for numbers in pages_of(read, retirements(read.project, filters)):
+            entries = read.archived(numbers)
+            receipt.add(with_quoted(entries))
+            for change in with_replacements(read, entries):
+                yield _history_row(read.project, change)
+            yield from ({"entry": n, "labels": ALTERED} for n in numbers if n in read.altered)
+        # Many lines can lead to one successor.
+        receipt.served = list(dict.fromkeys(receipt.served))
+
+    return _export(caller, {"format": "history", **asdict(filters)}, HISTORY_COLUMNS, rows)
+
+
+def _export(
+    caller: Caller,
+    asked: dict[str, Any],
+    columns: Sequence[str],
+    rows: Callable[[Read, OpenReceipt], Iterator[Row]],
+) -> Iterator[str]:
+    caller.require(Right.EXPORT)
+    file = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+    try:
+        with reading(caller) as read:
+            receipt = read.note(ReceiptKind.EXPORT, asked)
+            cells = (map(row.get, columns) for row in rows(read, receipt))
+            file.writelines(csv_lines(columns, cells))
+            receipt.account["withheld"] = dict.fromkeys(read.altered, "integrity")
+    except BaseException:
+        file.close()
+        raise
+    return _lines(file)
+
+
+def _lines(file: IO[str]) -> Iterator[str]:
+    with file:
+        file.seek(0)
+        yield from file
+
+
+def _record_rows(read: Read, receipt: OpenReceipt) -> Iterator[Row]:
+    for numbers in pages_of(read, Entry.objects.all()):
+        entries = read.load(numbers)
+        receipt.add(entries.values())
+        for number in numbers:
+            entry = entries.get(number)
+            yield _record_row(read.project, entry) if entry else {"id": number, "marks": ALTERED}
+
+
+def _record_row(project: Project, entry: Entry) -> Row:
+    return {
+        "id": entry.number,
+        "statement": entry.statement,
+        "status": entry.state,
+        "date": entry.since.astimezone(project.zone).date(),
+        "ended": entry.retired_at and entry.retired_at.astimezone(project.zone).date(),
+        "author": entry.claimed_author or entry.author,
+        "reason": entry.retired_reason,
+        "source": "\n".join(source["locator"] for source in entry.sources),
+        "subject": entry.subject,
+        "kind": entry.entry_kind,
+        "tags": _listed(entry.tags),
+        "ends": entry.ends_value and f"{entry.ends_kind}: {entry.ends_value}",
+        "replaces": _listed(entry.replaces),
+        "derived_from": _listed(entry.premises),
+        "context": entry.context,
+        "marks": "erased" if entry.erased else _listed(sorted({m.kind for m in entry.marks})),
+        "entry": entry.number,
+        "ledger": project.ledger,
+    }
+
+
+def _history_row(project: Project, change: ArchivedLine) -> Row:
+    entry = change.entry
+    labels = {
+        "reversal": change.is_reversal,
+        "self-accepted": entry.retired_self_accepted,
+        "adopted: dates as its source claims": entry.retired_on_adoption,
+        "successor suspended": any(successor.is_suspended for successor in entry.successors),
+        "erased": entry.erased,
+    }
+    return {
+        "entry": entry.number,
+        "stopped_saying": entry.statement,
+        "context": entry.context,
+        "how": entry.state,
+        "ended": _time(project, entry.retired_at),
+        "decided_by": entry.decided_by,
+        "proposed_by": entry.proposed_by,
+        "reason": entry.retired_reason,
+        "replaced_by": _listed(entry.replaced_by),
+        "now_saying": "\n".join(e.statement for e in entry.successors if not e.is_suspended),
+        "author": entry.author,
+        "since": _time(project, entry.since),
+        "door": entry.retired_door,
+        "proposal": number_of(entry.retired_proposal_id),
+        "granted_by": entry.granted_by,
+        "labels": _listed(label for label, applies in labels.items() if applies),
+    }
+
+
+def _time(project: Project, moment: datetime.datetime | None) -> str:
+    return moment.astimezone(project.zone).isoformat(timespec="seconds") if moment else ""
+
+
+def _listed(values: Iterable[object]) -> str:
+    return ", ".join(map(str, values))

@@ -1,0 +1,78 @@
+"""What a reader must know about a current entry."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db import connection
+
+from memory.models import Entry, Outcome, Project
+from memory.models.marks import Mark, MarkKind
+from memory.models.numbered import row_id
+
+# What `strict` withholds.
+DOUBTFUL = frozenset({MarkKind.CONTRADICTED, MarkKind.SOURCE_GONE, MarkKind.CONFLICTED})
+MOST_SIDES_NAMED = 10
+
+
+# `+ 0` and `|| ''` keep the planner on the indexes by entry, however stale its statistics are.
+_OPEN_ITEMS = """
+    SELECT 'check', c.number, ARRAY[(c.entry_id - %(base)s)::int], outcome, source, says, a.name
+    FROM memory_check c JOIN memory_actor a ON a.id = c.author_id
+    WHERE c.is_open AND c.entry_id = ANY(%(ids)s)
+  UNION ALL
+    SELECT 'conflict', number, entries, '', '', '', '' FROM memory_conflict
+    WHERE is_open AND entries && %(numbers)s::int[] AND project_id + 0 = %(project)s
+  UNION ALL
+    SELECT 'proposal', number, replaces, kind, '', '', '' FROM memory_proposal
+    WHERE replaces && %(numbers)s::int[] AND project_id + 0 = %(project)s
+      AND status || '' = 'pending'
+  ORDER BY 1, 2
+"""
+
+
+def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
+    current = {entry.number: entry for entry in entries if entry.is_current}
+    if not current:
+        return
+    marks: dict[int, list[Mark]] = defaultdict(list)
+    for number, entry in current.items():
+        if cause := entry.suspended_by:
+            detail = f"It rests on entry {cause}, which was retired. A lead has yet to confirm it."
+            marks[number].append(Mark(MarkKind.SUSPENDED, detail, cause))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            _OPEN_ITEMS,
+            {
+                "project": project.pk,
+                "base": row_id(project.pk, 0),
+                "ids": [entry.pk for entry in current.values()],
+                "numbers": list(current),
+            },
+        )
+        items = cursor.fetchall()
+    for what, number, about, kind, source, says, author in items:
+        for marked in current.keys() & about:
+            if what == "check":
+                mark = _divergence(number, kind, source, says, author)
+            elif what == "conflict":
+                mark = _conflict(number, about, marked)
+            else:
+                detail = f"Proposal {number}, to {kind} it, waits for a decision."
+                mark = Mark(MarkKind.CHANGE_PENDING, detail, number)
+            marks[marked].append(mark)
+    for number, found in marks.items():
+        current[number].marks = found
+
+
+def _divergence(number: int, outcome: str, source: str, says: str, author: str) -> Mark:
+    report = f"Unreviewed report by {author} (check {number}): {source or 'the source'}"
+    if outcome == Outcome.GONE:
+        return Mark(MarkKind.SOURCE_GONE, f"{report} is gone.", number)
+    return Mark(MarkKind.CONTRADICTED, f"{report} says “{says}”", number)
+
+
+def _conflict(number: int, sides: list[int], marked: int) -> Mark:
+    others = [str(side) for side in sides[: MOST_SIDES_NAMED + 1] if side != marked]
+    more = " and others" if len(others) < len(sides) - 1 else ""
+    detail = f"In conflict with entry {', '.join(others)}{more}. A lead has yet to rule."
+    return Mark(MarkKind.CONFLICTED, detail, number, sides)

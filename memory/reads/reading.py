@@ -1,0 +1,134 @@
+"""The one read path: a fresh snapshot, entries checked against the ledger, and a receipt."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from memory import clock, tokens
+from memory.errors import NotFound, Tampered
+from memory.ledger.replay import problems
+from memory.ledger.snapshot import snapshot
+from memory.models import Actor, Alert, Entry, ReceiptKind, graph
+from memory.models.numbered import MAX_NUMBER, row_id, whole_rows
+from memory.models.sql import fetch
+from memory.permissions import Caller, Right
+from memory.reads.marks import DOUBTFUL, attach_marks
+from memory.reads.receipts import OpenReceipt
+from memory.steps.acting import settle_due_dates
+
+_NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
+
+_HEAD_AND_PINS = """
+    SELECT seq, hash, ARRAY(
+        SELECT number FROM memory_entry
+        WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+    ) FROM memory_head WHERE project_id = %s
+"""
+
+
+class Position(NamedTuple):
+    seq: int
+    hash: str
+
+
+class Read:
+    """One reader's view of a project at one head. Get one from `reading`."""
+
+    def __init__(self, caller: Caller) -> None:
+        self.caller = caller
+        self.project = caller.project
+        span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
+        [(seq, hash, pins)] = fetch(_HEAD_AND_PINS, *span, self.project.pk)
+        self.head = Position(seq, hash)
+        self.pins: list[int] = pins
+        # Entries that do not match the ledger, and why. They are never handed out.
+        self.altered: dict[int, str] = {}
+        self.receipt: OpenReceipt | None = None
+        self._actors: dict[int, Actor] = {}
+
+    def load(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        """Intact entries in any state, in the order asked for, with their marks and names."""
+        wanted = list(dict.fromkeys(numbers))
+        found = Entry.objects.by_number(self.project, wanted)
+        self.altered |= problems(self.project, list(found.values()))
+        for entry in found.values():
+            if entry.erased and entry.is_current:
+                self.altered[entry.number] = f"The text of entry {entry.number} is missing."
+        intact = {n: found[n] for n in wanted if n in found and n not in self.altered}
+        attach_marks(self.project, list(intact.values()))
+        self._attach_names(list(intact.values()))
+        return intact
+
+    def why_withheld(self, number: int, entry: Entry | None, *, strict: bool = False) -> str | None:
+        """Why an entry that `load` was asked for may not be served as current, if it may not."""
+        if entry is None:
+            return "integrity" if number in self.altered else "unknown"
+        if not entry.is_current:
+            return entry.state
+        if entry.is_suspended:
+            return "suspended"
+        return next((str(m.kind) for m in entry.marks if strict and m.kind in DOUBTFUL), None)
+
+    def current(self, numbers: Iterable[int]) -> list[Entry]:
+        """Those of these entries that may be served as current."""
+        loaded = self.load(numbers)
+        return [entry for n, entry in loaded.items() if not self.why_withheld(n, entry)]
+
+    def archived(self, numbers: Iterable[int]) -> list[Entry]:
+        """Entries in any state. A retired one comes with what is said now."""
+        entries = list(self.load(numbers).values())
+        retired = [entry for entry in entries if entry.replaced_by]
+        successors = graph.successors(self.project, [entry.number for entry in retired])
+        now = self.load(number for numbers in successors.values() for number in numbers)
+        for entry in retired:
+            entry.successors = [now[n] for n in successors.get(entry.number, []) if n in now]
+        return entries
+
+    def get(self, number: int) -> Entry:
+        for entry in self.archived([number]):
+            return entry
+        if number in self.altered:
+            raise Tampered(f"Entry {number} is withheld: it does not match the signed ledger.")
+        raise NotFound(f"There is no entry {number}.")
+
+    def note(
+        self, kind: ReceiptKind, asked: dict[str, Any], served: Iterable[Entry] = ()
+    ) -> OpenReceipt:
+        """Start this read's receipt. It is stored when the read ends, where the door leaves one."""
+        self.receipt = OpenReceipt(self.caller, kind, self.head.seq, asked)
+        self.receipt.add(served)
+        return self.receipt
+
+    def _attach_names(self, entries: Sequence[Entry]) -> None:
+        named = [(e, role, getattr(e, f"{role}_id")) for e in entries for role in _NAMED]
+        if missing := {pk for _, _, pk in named if pk} - self._actors.keys():
+            self._actors |= {actor.pk: actor for actor in whole_rows(Actor, list(missing))}
+        for entry, role, pk in named:
+            if pk:
+                setattr(entry, role, self._actors[pk])
+
+
+@contextmanager
+def reading(caller: Caller) -> Iterator[Read]:
+    caller.require(Right.READ)
+    tokens.count_request(caller, writing=False)
+    settle_due_dates(caller)
+    read = None
+    try:
+        with snapshot():
+            read = Read(caller)
+            yield read
+    finally:
+        if read and read.altered:
+            _alert(read)
+    # After the snapshot, because readers of one entry update the same counter.
+    if read.receipt and (caller.assistant or read.receipt.kind == ReceiptKind.EXPORT):
+        read.receipt.store()
+
+
+def _alert(read: Read) -> None:
+    alerts = [
+        Alert(project=read.project, entry=number, problem=problem, at=clock.now())
+        for number, problem in sorted(read.altered.items())
+    ]
+    Alert.objects.bulk_create(alerts, ignore_conflicts=True)

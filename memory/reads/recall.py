@@ -1,0 +1,261 @@
+"""Recall: pins first, then what matches, with successors in place of retired statements."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+from memory import search
+from memory.models import Entry, Readership, ReceiptKind, graph
+from memory.models.content import limited
+from memory.models.numbered import MAX_NUMBER, row_id
+from memory.models.sql import fetch
+from memory.permissions import Caller
+from memory.reads.reading import Position, Read, reading
+from memory.search import Found, Hit, Shelf
+from memory.text.cleaning import clean_query
+
+# Hits fetched beyond the limit, for those that turn out to be withheld or already served.
+SPARE_HITS = 5
+# Matches that serve nothing do not use up the limit, but a page reports only so many of them.
+MOST_PASSED_OVER = 20
+# With nothing asked, `omitted` counts only this far.
+MOST_COUNTED = 10_000
+
+_NEWEST = """
+    SELECT number FROM memory_entry WHERE id BETWEEN %s AND %s AND state = 'current'
+    ORDER BY id DESC LIMIT %s
+"""
+
+
+class Cursor(NamedTuple):
+    """How many pins and hits the pages before have dealt with."""
+
+    pins: int = 0
+    hits: int = 0
+
+
+@dataclass(frozen=True)
+class Question:
+    q: str = ""
+    sources: Sequence[str] = ()
+    # Besides pins and the other sides of conflicts.
+    limit: int = 10
+    budget: int | None = None
+    pins: bool = True
+    strict: bool = False
+    since: int | None = None
+    cursor: Cursor | None = None
+
+
+class Substitution(NamedTuple):
+    retired: Entry
+    served: list[int]
+
+
+class Withheld(NamedTuple):
+    id: int
+    why: str
+
+
+@dataclass
+class Recall:
+    head: Position
+    receipt: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    substitutions: list[Substitution] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    # Entries that this reader was once served, and that were retired or suspended after `since`.
+    changes: list[Entry] = field(default_factory=list)
+    omitted: int = 0
+    next: Cursor | None = None
+    # Set when a match was passed over because it alone is larger than the budget.
+    needs_budget: int | None = None
+
+
+def plain_size(entry: Entry) -> int:
+    return len(entry.statement) + len(entry.context)
+
+
+def recall(caller: Caller, question: Question, size: Callable[[Entry], int] = plain_size) -> Recall:
+    """`size` says how much of the budget an entry takes, as the door will present it."""
+    clean_query(question.q)
+    for source in limited(question.sources, "source"):
+        clean_query(source, "source")
+    with reading(caller) as read:
+        return recall_in(read, question, size)
+
+
+def recall_in(read: Read, question: Question, size: Callable[[Entry], int] = plain_size) -> Recall:
+    page = _Page(read, question, size)
+    page.fill()
+    answer = page.answer
+    if question.since is not None:
+        answer.changes = _changes(read, question.since)
+    receipt = read.note(ReceiptKind.RECALL, asdict(question), answer.entries)
+    receipt.account["why"] = page.reasons
+    receipt.account["withheld"] = dict(answer.withheld)
+    receipt.account["substituted"] = {s.retired.number: s.served for s in answer.substitutions}
+    answer.receipt = str(receipt.id)
+    return answer
+
+
+class _Page:
+    """Fills one page. The sides of a conflict go in together or not at all."""
+
+    def __init__(self, read: Read, question: Question, size: Callable[[Entry], int]) -> None:
+        self.read = read
+        self.question = question
+        self.size = size
+        self.answer = Recall(read.head)
+        self.reasons: dict[int, str] = {}
+        self.used = 0
+        self.loaded: dict[int, Entry | None] = {}
+        self.settled: set[int] = set()
+
+    def fill(self) -> None:
+        question, answer = self.question, self.answer
+        start = question.cursor or Cursor()
+        pins = self.read.pins if question.pins else []
+        found = self._find(start.hits + question.limit + SPARE_HITS + len(pins))
+        first_hits = found.hits[start.hits :]
+        # A retired hit may serve nothing, and a second load costs more than a spare entry.
+        retired = sum(hit.shelf == Shelf.RETIRED for hit in first_hits[: question.limit])
+        first_hits = first_hits[: question.limit + retired]
+        self._load([*pins[start.pins :], *(hit.number for hit in first_hits)])
+        pins_done = self._fill_pins(pins, start.pins)
+        found, hits_done = self._fill_hits(found, start.hits)
+        pins_left = set(pins[pins_done:]) - self.settled
+        counted = self.settled | pins_left
+        hits_left = (
+            found.total - hits_done - sum(h.number in counted for h in found.hits[hits_done:])
+        )
+        if more := len(pins_left) + max(hits_left, 0):
+            answer.next = Cursor(pins_done, hits_done)
+        answer.omitted += more
+
+    def _fill_pins(self, pins: list[int], position: int) -> int:
+        """On the first page pins get half of the budget, and on later ones what they need."""
+        budget = self.question.budget
+        room = budget // 2 if budget is not None and self.question.cursor is None else budget
+        self.settled.update(pins[:position])
+        while position < len(pins) and self._take([pins[position]], "pinned", room):
+            position += 1
+        return position
+
+    def _fill_hits(self, found: Found, position: int) -> tuple[Found, int]:
+        limit, taken, passed_over = self.question.limit, 0, 0
+        while (wanted := min(limit - taken, max(limit, MOST_PASSED_OVER) - passed_over)) > 0:
+            if position >= len(found.hits):
+                more = self._find(2 * position + limit) if position < found.total else found
+                if len(more.hits) <= position:
+                    return Found(found.hits, min(found.total, position)), position
+                found = more
+            for hit, entry, successors in self._resolve(found.hits[position:][:wanted]):
+                served_before = len(self.answer.entries)
+                is_news = not self.settled.issuperset(successors) or not successors
+                reason = None if successors == [hit.number] else "substituted"
+                if not self._take(successors, reason, self.question.budget):
+                    return found, position
+                if entry and not entry.is_current:
+                    self._substitute(entry, successors)
+                if len(self.answer.entries) > served_before:
+                    taken += 1
+                elif is_news:
+                    passed_over += 1
+                position += 1
+        return found, position
+
+    def _resolve(self, hits: list[Hit]) -> Iterator[tuple[Hit, Entry | None, list[int]]]:
+        """Each hit with the entries that answer for it: itself, or its successors."""
+        self._load([hit.number for hit in hits])
+        entries = [self.loaded[hit.number] for hit in hits]
+        retired = [entry.number for entry in entries if entry and entry.replaced_by]
+        successors = graph.successors(self.read.project, retired)
+        self._load([number for numbers in successors.values() for number in numbers])
+        for hit, entry in zip(hits, entries, strict=True):
+            is_retired = entry is not None and not entry.is_current
+            yield hit, entry, successors.get(hit.number, []) if is_retired else [hit.number]
+
+    def _substitute(self, retired: Entry, successors: list[int]) -> None:
+        # The successor of a restatement says the same words, so there is nothing to report.
+        if not (retired.restated and retired.replaced_by == successors):
+            served = [n for n in successors if not self._why_withheld(n)]
+            self.answer.substitutions.append(Substitution(retired, served))
+
+    def _take(self, numbers: list[int], reason: str | None, room: int | None) -> bool:
+        """Serve or withhold these, with their conflicts. False if the budget has no room."""
+        group = [n for n in self._with_other_sides(numbers) if n not in self.settled]
+        whys = {number: self._why_withheld(number) for number in group}
+        entries = [e for n in group if not whys[n] and (e := self.loaded[n])]
+        needed = sum(map(self.size, entries))
+        if self.question.budget is not None and needed > self.question.budget:
+            # No page could hold it, and it must not stand in the way of the rest.
+            self.answer.needs_budget = max(needed, self.answer.needs_budget or 0)
+            self.answer.omitted += len(entries)
+            entries, needed = [], 0
+        if room is not None and self.used + needed > room:
+            return False
+        self.used += needed
+        self.settled.update(group)
+        self.answer.entries += entries
+        self.answer.withheld += [Withheld(number, why) for number, why in whys.items() if why]
+        for entry in entries:
+            if why := reason if entry.number in numbers else "conflict":
+                self.reasons[entry.number] = why
+        return True
+
+    def _with_other_sides(self, numbers: list[int]) -> list[int]:
+        group = dict.fromkeys(numbers)
+        frontier = [] if self.question.strict else numbers
+        while frontier:
+            served = [e for n in frontier if not self._why_withheld(n) and (e := self.loaded[n])]
+            conflicts = {m.number: m.sides for entry in served for m in entry.marks if m.sides}
+            frontier = list({n: n for sides in conflicts.values() for n in sides if n not in group})
+            group |= dict.fromkeys(frontier)
+            self._load(frontier)
+        return list(group)
+
+    def _why_withheld(self, number: int) -> str | None:
+        return self.read.why_withheld(number, self.loaded[number], strict=self.question.strict)
+
+    def _load(self, numbers: list[int]) -> None:
+        if new := [number for number in numbers if number not in self.loaded]:
+            self.loaded |= dict.fromkeys(new) | self.read.load(new)
+
+    def _find(self, limit: int) -> Found:
+        project, q, sources = self.read.project, self.question.q.strip(), self.question.sources
+        if not q and not sources:
+            return _newest(self.read, limit)
+        if not sources:
+            return search.find(project.pk, q, limit=limit)
+        cited = search.by_source(project.pk, sources, limit=limit)
+        if not q:
+            return cited
+        worded = search.find(project.pk, q, limit=limit)
+        return _interleaved(cited, worded)
+
+
+def _newest(read: Read, limit: int) -> Found:
+    """With nothing asked, the answer is the record itself, newest first."""
+    span = row_id(read.project.pk, 1), row_id(read.project.pk, MAX_NUMBER)
+    numbers = [number for (number,) in fetch(_NEWEST, *span, limit + MOST_COUNTED)]
+    return Found([Hit(number, Shelf.CURRENT, 0) for number in numbers[:limit]], len(numbers))
+
+
+def _interleaved(one: Found, other: Found) -> Found:
+    """Turn and turn about, so that a longer list begins with the shorter one."""
+    ranked = sorted(
+        ((rank, hit) for found in (one, other) for rank, hit in enumerate(found.hits)),
+        key=lambda pair: pair[0],
+    )
+    hits = list({hit.number: hit for _, hit in ranked}.values())
+    return Found(hits, one.total + other.total - (len(ranked) - len(hits)))
+
+
+def _changes(read: Read, since: int) -> list[Entry]:
+    served = Readership.objects.filter(actor=read.caller.actor).values("entry")
+    stopped = Entry.objects.filter(
+        project=read.project, stopped_seq__gt=min(since, MAX_NUMBER), pk__in=served
+    )
+    numbers = stopped.order_by("stopped_seq").values_list("number", flat=True)
+    return list(read.load(numbers).values())

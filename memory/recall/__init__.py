@@ -1,1 +1,0 @@
-"""Reading the record. Whatever is served as current goes through `release.Release`."""

@@ -1,0 +1,51 @@
+"""Making an entry current, and keeping an episode."""
+
+import datetime
+from collections.abc import Sequence
+
+from memory.ledger.append import Act, When
+from memory.models import Entry, Episode, Proposal
+from memory.models.content import Content
+from memory.models.numbered import number_of
+from memory.text.cleaning import clean_line, verbatim
+
+
+def admit(
+    act: Act,
+    content: Content,
+    *,
+    number: int | None = None,
+    replaces: Sequence[int] = (),
+    revives: int | None = None,
+    proposal: Proposal | None = None,
+    adopted_in: int | None = None,
+    effective: datetime.datetime | When = When.NOW,
+) -> int:
+    """Emit the admission of content that has passed the gate. Call `join_subjects` afterwards.
+
+    An adoption gives its batch, and may reserve `number` early to link entries forwards.
+    """
+    number = number or act.next_number(Entry)
+    data = content.data() | {
+        "fingerprint": act.fingerprint(content.statement),
+        "replaces": list(replaces),
+        "revives": revives,
+        "batch": adopted_in,
+        "adopted": adopted_in is not None,
+    }
+    if proposal:
+        data |= {
+            "proposal": proposal.number,
+            "author": number_of(proposal.author_id),
+            "batch": number_of(proposal.batch_id),
+            "self_accepted": proposal.author_id == act.caller.actor.pk,
+        }
+    act.emit("entry.admitted", number, data, content.text(), effective=effective)
+    return number
+
+
+def keep_episode(act: Act, title: str, text: str) -> int:
+    words = {"title": clean_line(title, "title", required=True), "text": verbatim(text, "text")}
+    number = act.next_number(Episode)
+    act.emit("episode.recorded", number, text=words)
+    return number

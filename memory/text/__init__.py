@@ -1,0 +1,1 @@
+"""What can be said of texts alone: sameness, cleaning, differences and globs. Needs no Django."""

@@ -1,0 +1,87 @@
+"""What you see is what you accept: the rules that every piece of free text passes."""
+
+import re
+import unicodedata
+
+from memory.errors import Invalid, TooLarge
+from memory.limits import LIMITS
+from memory.text.credentials import refuse_credentials
+from memory.text.sameness import INVISIBLE
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_FORBIDDEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+)
+# What a page must show as a badge. Episodes are verbatim, so they may hold forbidden ones too.
+HIDDEN = re.compile(f"(?!\r){_FORBIDDEN.pattern}|{INVISIBLE.pattern}|[\u2028\u2029]")
+
+
+def clean(text: str, field: str, *, required: bool = False, limit: int | None = None) -> str:
+    """The text as it will be stored: trimmed, with plain newlines."""
+    text = text.replace("\r\n", "\n")
+    limit = limit or LIMITS.text
+    if len(text.strip()) > limit:
+        raise Invalid(
+            f"The {_label(field)} has {len(text.strip()):,} characters; the limit is {limit:,}.",
+            field=field,
+            code="too_long",
+        )
+    _refuse_characters(_FORBIDDEN, text, field)
+    refuse_credentials(text, field)
+    if required and not INVISIBLE.sub("", text).strip():
+        raise Invalid(f"The {_label(field)} is required.", field=field, code="required")
+    return text.strip()
+
+
+def clean_line(text: str, field: str, *, required: bool = False, limit: int | None = None) -> str:
+    return " ".join(clean(text, field, required=required, limit=limit).split())
+
+
+def clean_query(text: str, field: str = "q") -> str:
+    """A query is only searched for and noted on a receipt, so most characters can pass."""
+    if len(text) > LIMITS.query:
+        raise Invalid(
+            f"The query has {len(text):,} characters; the limit is {LIMITS.query:,}.",
+            field=field,
+            code="too_long",
+        )
+    _refuse_characters(_UNSTORABLE, text, field)
+    return text.strip()
+
+
+def verbatim(text: str, field: str) -> str:
+    """An episode's text, unchanged."""
+    _refuse_characters(_UNSTORABLE, text, field)
+    if len(text.encode()) > LIMITS.episode_bytes:
+        raise TooLarge(f"An episode is limited to {LIMITS.episode_bytes:,} bytes.", field=field)
+    if not text.strip():
+        raise Invalid("The episode has no text.", field=field, code="required")
+    refuse_credentials(text, field)
+    return text
+
+
+def describe(character: str) -> str:
+    name = unicodedata.name(character, "").lower()
+    return f"U+{ord(character):04X}" + (f" ({name})" if name else "")
+
+
+def _refuse_characters(pattern: re.Pattern[str], text: str, field: str) -> None:
+    if found := pattern.search(text):
+        raise Invalid(
+            f"The {_label(field)} has a hidden or control character, {describe(found[0])}, "
+            f"at position {found.start() + 1}. Remove it.",
+            field=field,
+            code="forbidden_character",
+        )
+
+
+def _label(field: str) -> str:
+    labels = {
+        "q": "query",
+        "says": "text of what the source says",
+        "contradicted": "text of what is contradicted",
+        "ends": "ending",
+        "sources": "source",
+        "tags": "tag",
+    }
+    return labels.get(field, field)

@@ -1,0 +1,1 @@
+"""The home folder, secrets, the private database, backups and server processes."""

@@ -1,0 +1,65 @@
+"""One server process. It is started afresh, so Django is not set up when this is imported."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from multiprocessing.connection import Connection
+from typing import Any
+
+import django
+import uvicorn
+
+GRACE_SECONDS = 10
+
+
+def server_config(app: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,  # paths and query strings hold one-time links and searches
+        server_header=False,
+        timeout_keep_alive=75,  # longer than a proxy's usual 60, so that it hangs up first
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+
+
+class Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, ready: Connection) -> None:
+        super().__init__(config)
+        self.ready = ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started:
+            self.ready.send(True)
+
+
+def run(listener: socket.socket, ready: Connection) -> None:
+    # Ctrl-C reaches us too. Before and after uvicorn handles it, it is the supervisor's affair.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    django.setup()
+
+    from django.conf import settings
+    from django.urls import get_resolver
+    from django.utils.module_loading import import_string
+
+    from memory.search import start_background_work
+
+    get_resolver().check()  # imports every view now, and not during the first request
+    start_background_work()
+    server = Server(server_config(import_string(settings.ASGI_FACTORY)()), ready)
+    gc.freeze()  # what is loaded by now stays, so the collector need not walk it during requests
+    server.run([listener])
+
+
+def _end_with_supervisor() -> None:
+    """An orphan would hold the port against the next `serve`."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        os._exit(1)

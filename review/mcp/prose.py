@@ -1,0 +1,198 @@
+"""Replies as compact text for a model.
+
+Whatever someone wrote is quoted as a JSON string on one line. So it cannot start a line, and
+cannot pass for another entry or for the server's own words.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from memory.text.cleaning import HIDDEN
+from review.operations import replies
+
+# Statements are never cut, but what is said about them may be.
+ASIDE = 240
+SOURCES_NAMED = 3
+MARKS_OF_A_KIND = 2
+
+
+def quoted(text: str | None, most: int | None = None) -> str:
+    if text is None:
+        return "(erased)"
+    if most and len(text) > most:
+        text = f"{text[:most]}…"
+    return HIDDEN.sub(_escaped, json.dumps(text, ensure_ascii=False))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    # Joiners are part of the spelling of Persian, of Indic scripts and of emoji.
+    return found[0] if found[0] in "\u200c\u200d\ufe0f" else json.dumps(found[0])[1:-1]
+
+
+def ids(numbers: Iterable[int]) -> str:
+    return ", ".join(map(str, numbers))
+
+
+def served(entry: replies.Entry) -> str:
+    line = f"[{entry.id}{', pinned' * entry.pinned}] {quoted(entry.statement)}"
+    if entry.context:
+        line += f" applies to {quoted(entry.context)}"
+    if entry.sources:
+        line += " from " + ", ".join(quoted(s.locator, 100) for s in entry.sources[:SOURCES_NAMED])
+    return "\n".join([line, *_marks(entry)])
+
+
+def _marks(entry: replies.Entry) -> Iterator[str]:
+    for kind in dict.fromkeys(mark.kind for mark in entry.marks):
+        details = [quoted(mark.detail, ASIDE) for mark in entry.marks if mark.kind == kind]
+        more = len(details) - MARKS_OF_A_KIND
+        yield f"  ! {kind}: {', '.join(details[:MARKS_OF_A_KIND])}" + f" and {more} more" * (
+            more > 0
+        )
+
+
+def recall(reply: replies.Recall, budget: int) -> str:
+    top = [f"Head {reply.head.seq}, receipt {reply.receipt}."]
+    top += [served(entry) for entry in reply.entries]
+    bottom = []
+    if reply.omitted:
+        ways = [f'cursor "{reply.next}"'] * bool(reply.next)
+        ways += [f"budget {reply.needs_budget}"] * bool(reply.needs_budget)
+        bottom.append(f"{reply.omitted} left out: ask again with {' or '.join(ways)}.")
+    elif not reply.entries:
+        bottom.append("No current entry to serve.")
+    room = budget - len("\n".join(top + bottom))
+    return "\n".join(top + _notices_within(reply, room) + bottom)
+
+
+def _notices_within(reply: replies.Recall, room: int) -> list[str]:
+    for with_reasons in (True, False):
+        notices = list(_notices(reply, with_reasons))
+        if sum(len(notice) + 1 for notice in notices) <= room:
+            return notices
+    overflow = "{} more notices of retired or withheld entries need a larger budget."
+    room -= len(overflow.format(len(notices))) + 1
+    kept = 0
+    while kept < len(notices) and (room := room - len(notices[kept]) - 1) >= 0:
+        kept += 1
+    return [*notices[:kept], overflow.format(len(notices) - kept)]
+
+
+def _notices(reply: replies.Recall, with_reasons: bool) -> Iterator[str]:
+    for change in reply.changes:
+        successor = f" by {ids(change.replaced_by)}" if change.replaced_by else ""
+        yield f"Stop using {change.id}: {change.how}{successor}."
+    for swap in reply.substitutions:
+        instead = f"use {ids(swap.served)}" if swap.served else "nothing answers in its place"
+        why = f" Reason: {quoted(swap.reason, ASIDE)}" if with_reasons and swap.reason else ""
+        yield f"{swap.retired} matched but is {swap.how}: {instead}.{why}"
+    for withheld in reply.withheld:
+        yield f"{withheld.id} is withheld: {withheld.why}."
+
+
+def entry(reply: replies.Entry) -> str:
+    if reply.retired:
+        return _archived(reply, None)
+    suspended = any(mark.kind == "suspended" for mark in reply.marks)
+    state = "SUSPENDED, do not rely on it" if suspended else "current"
+    lines = [f"[{reply.id}, {state}] {quoted(reply.statement)}", *_marks(reply)]
+    lines.append(f"  a {reply.kind} by {quoted(reply.author.name)}, since {reply.since.date()}")
+    lines.append(f"  ends with the {reply.ends.kind} {quoted(reply.ends.value)}")
+    for label, text in (("applies to", reply.context), ("subject", reply.subject)):
+        if text:
+            lines.append(f"  {label} {quoted(text)}")
+    for source in reply.sources:
+        excerpt = f", which said {quoted(source.excerpt, ASIDE)}" if source.excerpt else ""
+        lines.append(f"  from {quoted(source.locator)}{excerpt}")
+    links = {
+        "derived from entries": reply.derived_from,
+        "rests on episodes": reply.episodes,
+        "replaces": reply.replaces,
+    }
+    lines += [f"  {label} {ids(numbers)}" for label, numbers in links.items() if numbers]
+    return "\n".join(lines)
+
+
+def _archived(reply: replies.Entry, most: int | None) -> str:
+    assert reply.retired
+    by = reply.retired.proposed_by
+    return (
+        f"[{reply.id}, {reply.state.upper()}, no longer true] {quoted(reply.statement)}\n"
+        f"  {quoted(reply.citation)}\n"
+        f"  reason {quoted(reply.retired.reason, most)}"
+        + (f", proposed by {quoted(by.name)}" if by else "")
+    )
+
+
+def history(reply: replies.Entries) -> str:
+    return _listing([_archived(item, ASIDE) for item in reply.items], reply.next)
+
+
+def proposals(reply: replies.Proposals) -> str:
+    return _listing([_proposal(item) for item in reply.items], reply.next)
+
+
+def _listing(items: list[str], cursor: str | None) -> str:
+    more = [f'There are more: ask again with cursor "{cursor}".'] if cursor else []
+    return "\n".join(items + more) or "There are none."
+
+
+def _proposal(reply: replies.Proposal) -> str:
+    target = f" {ids(reply.replaces)}" if reply.replaces else ""
+    line = f"Proposal {reply.id} ({reply.kind}{target}) by {quoted(reply.author.name)}"
+    line += f" is {reply.status}."
+    if reply.entry:
+        line += f" It made entry {reply.entry}, which is now {reply.entry_state}."
+    elif reply.statement:
+        line += f" Proposed text, not the record: {quoted(reply.statement)}"
+    note = [f"  note {quoted(reply.note)}"] if reply.note else []
+    return "\n".join([line, *note, *_warnings(reply)])
+
+
+def _warnings(reply: replies.Proposal) -> list[str]:
+    return [
+        f"  ! {warning.kind}: {quoted(warning.detail, 2 * ASIDE)}" for warning in reply.warnings
+    ]
+
+
+def filed(reply: replies.FiledProposal) -> str:
+    what = "Filed as" if reply.is_new else "The same is already pending as"
+    target = f" {ids(reply.replaces)}" if reply.replaces else ""
+    line = (
+        f"{what} proposal {reply.id} ({reply.kind}{target}). "
+        f"The record is unchanged until a person accepts it at {reply.url}"
+    )
+    return "\n".join([line, *_warnings(reply)])
+
+
+def check(reply: replies.Check) -> str:
+    if reply.dismissed is not None:
+        return (
+            f"A lead has dismissed this same report (check {reply.id}): {quoted(reply.dismissed)}"
+        )
+    line = f"{'Recorded' if reply.is_new else 'Already recorded'} as check {reply.id}."
+    if not reply.open:
+        return line
+    return (
+        f"{line} Entry {reply.entry} is marked for every reader. If you know what is true now, "
+        f"`propose` with `replaces` [{reply.entry}] and `check` {reply.id}."
+    )
+
+
+def declaration(reply: replies.Declaration) -> str:
+    if reply.expired:
+        return f"Expired entries: {ids(reply.expired)}."
+    if reply.proposals:
+        return (
+            f"Filed as proposals {ids(reply.proposals)}. The entries stand until a person decides."
+        )
+    return "No current entry has that ending. `get_entry` shows an entry's exact ending."
+
+
+def release(reply: replies.Release) -> str:
+    at = f"at head {reply.head.seq} (receipt {reply.receipt})"
+    if reply.ok:
+        return f"Yes: all are still good {at}."
+    problems = "; ".join(f"{problem.id}: {problem.why}" for problem in reply.problems)
+    return f"No: not all are good {at}. {problems}. Use `recall` again, or tell the user."

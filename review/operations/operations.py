@@ -1,0 +1,203 @@
+"""What an assistant can do, through either door: an input goes in, and a reply comes out."""
+
+import datetime
+import uuid
+from collections.abc import Callable
+
+from memory.actions.declare_ending import declare_ending
+from memory.actions.import_source import default_name, import_source
+from memory.actions.propose import propose
+from memory.actions.record_check import record_check
+from memory.actions.record_choice import record_choice
+from memory.actions.record_episode import record_episode
+from memory.actions.report_conflict import report_conflict
+from memory.actions.withdraw import withdraw
+from memory.formats import files
+from memory.models import Entry
+from memory.models.content import Draft, Ending, Source
+from memory.permissions import Caller
+from memory.reads import entries, proposals
+from memory.reads.history import archived
+from memory.reads.recall import Cursor, Question, plain_size, recall
+from review.operations import cursors, inputs, presenting, replies
+
+# The fields of a proposal that describe its new entry.
+_OF_THE_ENTRY = (
+    "sources",
+    "derived_from",
+    "episodes",
+    "ends",
+    "subject",
+    "context",
+    "entry_kind",
+    "tags",
+)
+
+
+def recall_entries(
+    caller: Caller, query: inputs.RecallQuery, size: Callable[[Entry], int] = plain_size
+) -> replies.Recall:
+    question = Question(
+        q=query.q,
+        sources=[source for source in query.source if source.strip()],
+        limit=query.limit,
+        budget=query.budget,
+        pins=query.pins,
+        strict=query.strict,
+        since=query.since,
+        cursor=Cursor(*cursors.decode("recall", query.cursor, 2)) if query.cursor else None,
+    )
+    return presenting.recall(caller.project, recall(caller, question, size))
+
+
+def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
+    as_of = _moment(caller, query.as_of) if query.as_of else None
+    after = cursors.position("entries", query.cursor)
+    page = entries.list_entries(
+        caller, state=query.state, as_of=as_of, limit=query.limit, after=after
+    )
+    return replies.Entries(
+        items=[presenting.entry(caller.project, row) for row in page.entries],
+        next=cursors.following("entries", page.next),
+    )
+
+
+def _moment(caller: Caller, when: datetime.date) -> datetime.datetime:
+    return when if isinstance(when, datetime.datetime) else caller.project.end_of(when)
+
+
+def get_entry(caller: Caller, number: int) -> replies.Entry:
+    return presenting.entry(caller.project, entries.get_entry(caller, number))
+
+
+def history(caller: Caller, query: inputs.HistoryQuery) -> replies.Entries:
+    filters = archived.HistoryFilters(
+        q=query.q, person=query.person, start=query.start, end=query.end, how=query.how or ""
+    )
+    offset = cursors.position("history", query.cursor)
+    page = archived.history(caller, filters, limit=query.limit, offset=offset)
+    return replies.Entries(
+        items=[presenting.entry(caller.project, row) for row in page.entries],
+        next=cursors.following("history", page.next),
+    )
+
+
+def get_head(caller: Caller) -> replies.Head:
+    return replies.Head(**entries.get_head(caller)._asdict())
+
+
+def check_source(caller: Caller, entry: int, new: inputs.NewCheck) -> replies.Check:
+    check, is_new = record_check(
+        caller, entry, new.outcome, source=new.source or "", says=new.says or ""
+    )
+    return presenting.check(check, is_new=is_new)
+
+
+def file_proposal(caller: Caller, new: inputs.NewProposal) -> replies.FiledProposal:
+    draft = _draft(new)
+    proposal, is_new = propose(
+        caller,
+        new.kind,
+        draft,
+        replaces=new.replaces,
+        contradicted=new.contradicted or "",
+        reason=new.reason or "",
+        check=new.check,
+        revises=new.revises,
+    )
+    fields = presenting.proposal(caller.project, proposals.standing_of(caller, proposal))
+    reply = replies.FiledProposal(**fields, is_new=is_new)
+    if not draft and (unused := [name for name in _OF_THE_ENTRY if getattr(new, name)]):
+        detail = (
+            f"Not kept, as there is no new entry: {', '.join(unused)}. Use `reason` or `check`."
+        )
+        reply.warnings.append(replies.Caution(kind="ignored", detail=detail))
+    return reply
+
+
+def _draft(new: inputs.NewProposal) -> Draft | None:
+    if not new.statement:
+        return None
+    sources = [Source(source.locator, source.excerpt or "") for source in new.sources or ()]
+    return Draft(
+        statement=new.statement,
+        ends=Ending(new.ends.kind, new.ends.value) if new.ends else None,
+        sources=None if new.sources is None else sources,
+        premises=new.derived_from,
+        episodes=new.episodes,
+        kind=new.entry_kind,
+        subject=new.subject,
+        context=new.context,
+        tags=new.tags,
+    )
+
+
+def list_proposals(caller: Caller, query: inputs.ProposalsQuery) -> replies.Proposals:
+    before = cursors.position("proposals", query.cursor)
+    page = proposals.list_proposals(
+        caller, status=query.status, mine=query.mine, limit=query.limit, before=before
+    )
+    return replies.Proposals(
+        items=[_proposal(caller, standing) for standing in page.items],
+        next=cursors.following("proposals", page.next),
+    )
+
+
+def get_proposal(caller: Caller, number: int) -> replies.Proposal:
+    return _proposal(caller, proposals.get_proposal(caller, number))
+
+
+def withdraw_proposal(caller: Caller, number: int) -> replies.Proposal:
+    return _proposal(caller, proposals.standing_of(caller, withdraw(caller, number)))
+
+
+def _proposal(caller: Caller, standing: proposals.Standing) -> replies.Proposal:
+    return replies.Proposal(**presenting.proposal(caller.project, standing))
+
+
+def declare(caller: Caller, new: inputs.NewDeclaration) -> replies.Declaration:
+    declared = declare_ending(caller, Ending(new.kind, new.value), new.reason)
+    return replies.Declaration(expired=declared.expired, proposals=declared.proposals)
+
+
+def open_conflict(caller: Caller, new: inputs.NewConflict) -> replies.Conflict:
+    conflict = report_conflict(caller, new.entries, new.reason)
+    return replies.Conflict(id=conflict.number, entries=conflict.entries, reason=conflict.reason)
+
+
+def keep_episode(caller: Caller, new: inputs.NewEpisode) -> replies.Episode:
+    return replies.Episode(**presenting.episode(record_episode(caller, new.title, new.text)))
+
+
+def get_episode(caller: Caller, number: int) -> replies.WholeEpisode:
+    return replies.WholeEpisode(**presenting.episode(entries.get_episode(caller, number)))
+
+
+def import_file(
+    caller: Caller, file_name: str, data: bytes, new: inputs.NewImport
+) -> replies.ImportReport:
+    report = import_source(
+        caller,
+        files.from_upload(file_name, data, format=new.format),
+        name=new.name or default_name(file_name),
+        format=new.format,
+        date_order=new.date_order,
+        force=new.force,
+        dry_run=new.dry_run,
+    )
+    return replies.ImportReport(**report.as_json())
+
+
+def confirm_release(caller: Caller, new: inputs.NewRelease) -> replies.Release:
+    head, receipt, problems = entries.confirm_release(caller, new.entries)
+    return replies.Release(
+        ok=not problems,
+        head=replies.Head(**head._asdict()),
+        receipt=receipt,
+        problems=[replies.Withheld(**problem._asdict()) for problem in problems],
+    )
+
+
+def log_choice(caller: Caller, receipt: uuid.UUID, new: inputs.NewChoice) -> replies.Choice:
+    choice = record_choice(caller, receipt, new.entry, new.reason)
+    return replies.Choice(receipt=str(receipt), entry=new.entry, reason=choice.reason)

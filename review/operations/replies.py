@@ -1,0 +1,244 @@
+"""What assistants get back."""
+
+import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from review.operations.inputs import EndsKind, EntryKind, Outcome, ProposalKind, Retirement, Status
+
+State = Literal["current", "superseded", "retracted", "expired"]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Head(Reply):
+    """The end of the project's ledger at the moment of a read."""
+
+    seq: int
+    hash: str
+
+
+class Actor(Reply):
+    name: str
+    type: Literal["person", "assistant", "system"]
+
+
+class Source(Reply):
+    locator: str
+    excerpt: str | None
+
+
+class Ending(Reply):
+    kind: EndsKind
+    value: str
+
+
+class Mark(Reply):
+    kind: Literal["contradicted", "source_gone", "change_pending", "conflicted", "suspended"]
+    detail: str
+    id: int
+    """The check, proposal or conflict behind it. For `suspended`, the entry that was retired."""
+
+
+class Retired(Reply):
+    at: datetime.datetime | None
+    """Null where an imported source gave no date."""
+    reason: str
+    proposed_by: Actor | None
+    decided_by: Actor | None
+
+
+class Entry(Reply):
+    id: int
+    state: State
+    """Always the present state. Do not rely on a current entry that is marked `suspended`."""
+    statement: str | None
+    """Null once erased."""
+    kind: EntryKind
+    subject: str | None
+    context: str | None
+    """Where it applies."""
+    tags: list[str]
+    pinned: bool
+    author: Actor
+    accepted_by: Actor | None
+    since: datetime.datetime
+    ends: Ending
+    sources: list[Source]
+    derived_from: list[int]
+    episodes: list[int]
+    replaces: list[int]
+    replaced_by: list[int]
+    revives: int | None
+    """The retired entry whose words this one brings back."""
+    marks: list[Mark]
+    retired: Retired | None
+    """Null while current."""
+    citation: str
+    """A sentence or two to quote."""
+
+
+class Entries(Reply):
+    items: list[Entry]
+    next: str | None
+
+
+class Substitution(Reply):
+    """A retired entry matched. Its text is not served."""
+
+    retired: int
+    how: Retirement
+    served: list[int]
+    """The current entries that answer in its place, if any do."""
+    reason: str
+
+
+class Withheld(Reply):
+    id: int
+    why: str
+    """A retired state, the kind of a mark, `integrity` or `unknown`."""
+
+
+class Change(Reply):
+    id: int
+    how: Literal["superseded", "retracted", "expired", "suspended"]
+    replaced_by: list[int]
+
+
+class Recall(Reply):
+    head: Head
+    receipt: str
+    entries: list[Entry]
+    """Current, unsuspended entries only: pins first, then by relevance."""
+    substitutions: list[Substitution]
+    withheld: list[Withheld]
+    changes: list[Change]
+    """With `since`: entries that you were served, and that have since stopped."""
+    omitted: int
+    """How many matches were left out."""
+    next: str | None
+    """Pass it as `cursor` to get them."""
+    needs_budget: int | None
+    """Set when a match was passed over for being too large: the budget that would hold it."""
+
+
+class Caution(Reply):
+    kind: str
+    """Such as `revival`, `loss`, `similar`, `refused_before`, `blocked` or `ignored`."""
+    detail: str
+
+
+class Proposal(Reply):
+    id: int
+    kind: ProposalKind
+    status: Status
+    statement: str | None
+    """What was proposed. This is not the record: only a current entry is."""
+    replaces: list[int]
+    reason: str
+    author: Actor
+    filed_at: datetime.datetime
+    entry: int | None
+    """The entry that it created."""
+    entry_state: State | None
+    """That entry's present state."""
+    decided_by: Actor | None
+    note: str
+    """What the person who decided it wrote. For a refusal, the reason."""
+    warnings: list[Caution]
+    """While it is pending. A list of proposals leaves out `similar`."""
+    url: str
+    """The page on which a person decides it."""
+
+
+class FiledProposal(Proposal):
+    is_new: bool
+    """False when the same proposal was already pending."""
+
+
+class Proposals(Reply):
+    items: list[Proposal]
+    next: str | None
+
+
+class Check(Reply):
+    id: int
+    entry: int
+    outcome: Outcome
+    source: str
+    says: str | None
+    open: bool
+    """Whether it is a divergence that marks the entry."""
+    dismissed: str | None
+    """If a lead has dismissed this same report before, their reason."""
+    is_new: bool
+    """False when the same divergence had been reported before."""
+
+
+class Declaration(Reply):
+    expired: list[int]
+    proposals: list[int]
+
+
+class Conflict(Reply):
+    id: int
+    entries: list[int]
+    reason: str
+
+
+class Episode(Reply):
+    id: int
+    title: str
+    author: Actor
+    recorded_at: datetime.datetime
+
+
+class WholeEpisode(Episode):
+    text: str | None
+    """Raw evidence, which may be out of date. Null once erased."""
+
+
+class ImportedRecord(Reply):
+    ref: str
+    """A path in the zip, a table's id or row number, or a context file's line number."""
+    outcome: str
+    """`pending`, `unchanged`, `out_of_date` or `skipped`, for the most part."""
+    entry: int | None
+    proposal: int | None
+    replaced_by: list[str]
+    note: str
+
+
+class ImportReport(Reply):
+    records: list[ImportedRecord]
+
+
+class Release(Reply):
+    ok: bool
+    head: Head
+    receipt: str
+    problems: list[Withheld]
+
+
+class Choice(Reply):
+    receipt: str
+    entry: int
+    reason: str
+
+
+class Problem(Reply):
+    """An RFC 9457 problem document."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    """Stable, for programs."""
+    detail: str
+    errors: dict[str, list[str]]
+    """Messages by field."""
+    entry: int | None = None
+    """With `already_current`: the entry that says this."""

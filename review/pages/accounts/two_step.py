@@ -1,0 +1,78 @@
+"""Two-step sign-in: django-allauth's pages, and which projects insist on it."""
+
+from typing import Any
+
+from allauth.account.internal.flows.login import record_authentication
+from allauth.mfa.base import views as signing_in
+from allauth.mfa.models import Authenticator
+from allauth.mfa.totp import views as totp
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from memory.actions.people import end_sign_ins
+from memory.models import Person, Project, Role
+from memory.permissions import memberships
+from review.web.access import person as signed_in
+
+
+def has_totp(person: Person) -> bool:
+    return bool(Authenticator.objects.filter(user=person, type=Authenticator.Type.TOTP).exists())
+
+
+def recovery_codes_left(person: Person) -> int:
+    codes = Authenticator.objects.filter(user=person, type=Authenticator.Type.RECOVERY_CODES)
+    return sum(len(row.wrap().get_unused_codes()) for row in codes)
+
+
+def projects_requiring_totp(person: Person) -> list[Project]:
+    led = memberships().filter(person=person, role=Role.LEAD, project__require_totp=True)
+    return [membership.project for membership in led.order_by("project__name")]
+
+
+@transaction.atomic
+def reset_totp(person: Person) -> None:
+    """For a lost phone, which may itself be signed in."""
+    Authenticator.objects.filter(user=person).delete()
+    end_sign_ins(person)
+
+
+class EnterCode(signing_in.AuthenticateView):
+    def _build_forms(self) -> Any:
+        # The default takes a post without a code for a security key's, which we do not offer.
+        data = self.request.POST if self.request.method == "POST" else None
+        self.auth_form = self.form_class(user=self.stage.login.user, data=data)
+        self.webauthn_form = None
+        return self.auth_form
+
+
+class TurnOn(totp.ActivateTOTPView):
+    def form_valid(self, form: Any) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        # Their other browsers got in without a code.
+        person = signed_in(self.request)
+        end_sign_ins(person)
+        update_session_auth_hash(self.request, person)
+        # They have just given a code, so the recovery codes are shown without another.
+        record_authentication(self.request, person, "mfa")
+        messages.success(self.request, "Two-step sign-in is on.")
+        return response
+
+    def get_success_url(self) -> str:
+        return reverse("mfa_view_recovery_codes")
+
+
+class TurnOff(totp.DeactivateTOTPView):
+    """Allowed even where a project requires it, since that is how one moves to a new phone."""
+
+    success_url = "/accounts/"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        if projects_requiring_totp(signed_in(self.request)):
+            return redirect("mfa_activate_totp")
+        messages.success(self.request, "Two-step sign-in is off.")
+        return response

@@ -1,0 +1,41 @@
+"""The one way in to a project's pages."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, cast
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+
+from memory.models import Door, Person
+from memory.permissions import Caller, Right
+from memory.steps.acting import settle_due_dates
+from review.web.zones import in_project
+
+P = ParamSpec("P")
+ProjectView = Callable[Concatenate[HttpRequest, Caller, P], HttpResponseBase]
+
+
+def person(request: HttpRequest) -> Person:
+    """Whoever is signed in. Every view requires that, unless it opts out."""
+    return cast(Person, request.user)
+
+
+def project_page(
+    right: Right = Right.READ,
+) -> Callable[[ProjectView[P]], Callable[..., HttpResponseBase]]:
+    """Turns the URL's `slug` into a `Caller`. Outsiders get 404, and insiders may get 403."""
+
+    def decorate(view: ProjectView[P]) -> Callable[..., HttpResponseBase]:
+        @functools.wraps(view)
+        def enter(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            caller = Caller.find(person(request), slug, Door.PAGE)
+            request.caller = caller  # type: ignore[attr-defined]
+            caller.require(right)
+            settle_due_dates(caller)
+            with in_project(request, caller.project.zone):
+                return cast(Callable[..., HttpResponseBase], view)(request, caller, **arguments)
+
+        return enter
+
+    return decorate

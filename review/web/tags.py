@@ -1,0 +1,149 @@
+"""Template filters and tags that every page may use without loading them."""
+
+import datetime
+import re
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from memory import clock
+from memory.models.numbered import number_of
+from memory.text.cleaning import HIDDEN, describe
+from memory.text.diff import Piece, compare
+from review.web.zones import project_zone
+
+register = template.Library()
+register.filter("number", number_of)
+
+_WEB_ADDRESS = re.compile(r"https?://\S+")
+_UNITS = (
+    ("year", 365 * 86400),
+    ("month", 30 * 86400),
+    ("day", 86400),
+    ("hour", 3600),
+    ("minute", 60),
+)
+
+
+@register.filter
+def visible(text: str) -> SafeString:
+    """Someone's text, escaped, with a badge for each character that would not show."""
+
+    def badge(found: re.Match[str]) -> str:
+        name = describe(found[0])
+        return format_html(
+            '<span class="hidden-character" title="{}">{}</span>', name, name.split()[0]
+        )
+
+    return mark_safe(HIDDEN.sub(badge, escape(text)))
+
+
+@register.filter
+def said(row: Any) -> SafeString:
+    """An entry's or a proposal's statement."""
+    if row.erased:
+        return mark_safe('<span class="erased">erased</span>')
+    return format_html('<span class="text" dir="auto">{}</span>', visible(row.statement))
+
+
+@register.simple_tag
+def diff(old: str, new: str, side: str = "both") -> SafeString:
+    """`old` with its deletions, `new` with its insertions, or `both` in one line."""
+    shown = "".join(_piece(piece, side) for piece in compare(old, new))
+    return format_html('<span class="text" dir="auto">{}</span>', mark_safe(shown))
+
+
+def _piece(piece: Piece, side: str) -> str:
+    if not piece.changed:
+        return visible(piece.old)
+    removed = (
+        format_html("<del>{}</del>", visible(piece.old)) if piece.old and side != "new" else ""
+    )
+    added = format_html("<ins>{}</ins>", visible(piece.new)) if piece.new and side != "old" else ""
+    return removed + added
+
+
+@register.filter
+def day(moment: datetime.datetime | datetime.date | None) -> str:
+    """ "28 April 2026", in the reader's zone, with the time on hover."""
+    if not moment:
+        return "an unknown date"
+    if not isinstance(moment, datetime.datetime):
+        return _time(moment, f"{moment.day} {moment:%B} {moment.year}")
+    # An adopted date or an expiry is the edge of a day in the project, and that day everywhere.
+    local = moment.astimezone(project_zone.get())
+    if local.time() not in (datetime.time.min, datetime.time.max):
+        local = timezone.localtime(moment)
+    return _time(local, f"{local.day} {local:%B} {local.year}")
+
+
+@register.filter
+def moment(value: datetime.datetime) -> SafeString:
+    local = timezone.localtime(value)
+    return _time(local, f"{local.day} {local:%b} {local.year}, {local:%H:%M}")
+
+
+@register.filter
+def age(moment: datetime.datetime) -> SafeString:
+    """ "2 days"."""
+    return _time(timezone.localtime(moment), duration(clock.now() - moment))
+
+
+@register.filter
+def duration(span: datetime.timedelta) -> str:
+    for unit, seconds in _UNITS:
+        if (count := int(span.total_seconds() // seconds)) > 0:
+            return f"{count} {unit}{'s' * (count > 1)}"
+    return "a moment"
+
+
+def _time(value: datetime.date, words: str) -> SafeString:
+    exact = (
+        f"{value:%Y-%m-%d %H:%M %Z}" if isinstance(value, datetime.datetime) else value.isoformat()
+    )
+    return format_html('<time datetime="{}" title="{}">{}</time>', value.isoformat(), exact, words)
+
+
+@register.simple_tag(takes_context=True)
+def at(context: template.Context, name: str, *arguments: Any) -> str:
+    """The address of a page of the present project: `{% at "entry" 12 %}`."""
+    return reverse(name, args=[context["project"].slug, *arguments])
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, label: str, path: str, *beneath: str) -> SafeString:
+    """A link in the project's navigation, marked on its own pages and on those `beneath` it."""
+    root = at(context, "record")
+    here = context["request"].path.removeprefix(root)
+    is_current = here == path or here.startswith(tuple(filter(None, (path, *beneath))))
+    current = mark_safe(' aria-current="page"') if is_current else ""
+    return format_html('<a href="{}{}"{}>{}</a>', root, path, current, label)
+
+
+@register.filter
+def locator(text: str) -> SafeString:
+    """A source: a link if it is a web address, and else as it was written."""
+    if _WEB_ADDRESS.fullmatch(text):
+        return format_html(
+            '<a href="{}" rel="noreferrer nofollow"><code>{}</code></a>', text, visible(text)
+        )
+    return format_html("<code><bdi>{}</bdi></code>", visible(text)) if text else mark_safe("")
+
+
+@register.filter
+def ending(row: Any) -> str:
+    """What ends an entry, as a phrase."""
+    if row.erased:
+        return ""
+    phrases = {"date": "Ends after {}", "trigger": "Ends when: {}", "work": "Ends with the work {}"}
+    return phrases[row.ends_kind].format(row.ends_value)
+
+
+@register.filter
+def listed(words: list[str]) -> str:
+    """Unlike `join`, gives plain text, for a tag that escapes it itself."""
+    return ", ".join(words)

@@ -1,0 +1,126 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memory.gate.undeclared import suggested_rewrite
+from memory.text.loss import Value, losses, removed_values
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("Styling is Tailwind v4.", "We style with Tailwind.", ["v4"]),
+        ("Packages are installed by pnpm.", "Packages come from the registry.", ["pnpm"]),
+        ("The cache is redis.", "There is a cache.", ["redis"]),
+        ("It is built with meson.", "It is built.", ["meson"]),
+        ("The timeout is 30 seconds.", "The timeout is 30 minutes.", ["30 seconds"]),
+        ("The timeout is 30 seconds.", "The timeout is 30.", ["30 seconds"]),
+        ("Keep it at -20.", "Keep it at 20.", ["-20"]),
+        ("Ask two reviewers.", "Ask reviewers.", ["two"]),
+        ("Coverage is >= 80%.", "Coverage is <= 80%.", [">="]),
+        ("Wait at least 2 days.", "Wait 2 days.", ["at least"]),
+        ("It starts on 3 May 2025.", "It may start on 3 June 2025.", ["May"]),
+        ("We deploy on friday.", "We deploy.", ["friday"]),
+        ("Mira maintains billing.", "Billing is maintained.", ["Mira"]),
+        ("Data stays in the US.", "Tell us where data stays.", ["US"]),
+        ("Write C++ and C#.", "Write C.", ["C++", "C#"]),
+        ("Call getUserName().", "Call getusername().", ["getUserName"]),
+        ("Pass `--no-verify` to `commit`.", "Pass --verify.", ["--no-verify", "commit"]),
+        ("Secrets go in .env.local.", "Secrets go in .env.", [".env.local"]),
+        ("Don't force-push.", "Force-push.", ["Don't"]),
+        ("Never log keys; do not log mail.", "Do not log keys; log mail.", ["Never"]),
+        ("Only leads deploy.", "Leads deploy.", ["Only"]),
+        ("Не деплоить в пятницу.", "Деплоить в пятницу.", ["Не"]),
+        ("注册后24小时发送。", "注册后发送。", ["24小时"]),
+        ("每月五日寄出发票。", "每月寄出发票。", ["五日"]),
+        ("不要在周五部署。", "可以部署。", ["周五", "不要"]),
+        ("使用pnpm安装依赖。", "安装依赖。", ["pnpm"]),
+        ("火曜日はデプロイしない。", "デプロイする。", ["火曜日", "ない"]),
+    ],
+)
+def test_a_dropped_particular_is_listed(old, new, lost):
+    assert losses([old], new) == lost
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Run the tests before pushing.", "Tests must pass before you push."),
+        ("Write tests first. Keep functions small.", "Test first, with small functions."),
+        ("Use short sentences with plain words.", "Write simply."),
+        ("Logging is off by default.", "It is silent unless asked."),
+        ("Never commit to main.", "Do not commit to main."),
+        ("You cannot skip it.", "You can’t skip it."),
+        ("The budget is $5,000.", "The budget is $5000."),
+        ("Retry three times.", "Retry 3 times."),
+        ("Wait 24 hours.", "There is a 24-hour wait."),
+        ("Wait 24h.", "Wait 24 hours."),
+        ("Pick one of them, e.g. the first.", "Pick any."),
+        ("Mira's team owns it.", "It is owned by Mira and her team."),
+        ("不同的团队一起使用无线网络。", "各个团队使用网络。"),
+        ("不要在星期五部署。", "禁止周五部署。"),
+    ],
+)
+def test_saying_the_same_in_other_words_loses_nothing(old, new):
+    assert losses([old], new) == []
+
+
+def test_a_merge_that_keeps_one_negation_of_two_has_lost_one():
+    assert losses(["Never log keys.", "Don't log mail."], "Never log keys. Log mail.") == ["Don't"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "values"),
+    [
+        ("It goes out 24 hours later.", "It goes out 2 hours later.", [("24 hours", "2 hours")]),
+        ("Wait 30 seconds.", "Wait 30 minutes.", [("30 seconds", "30 minutes")]),
+        ("Set `retry: 2` here.", "Set `retry: 1` here.", [("retry: 2", "retry: 1")]),
+        ("We run 4 workers.", "We run 8 workers.", [("4 workers", "8 workers")]),
+        ("Node 18 runs it.", "Node 20 runs it.", [("Node 18", "Node 20")]),
+        ("See src/bill/a.py.", "See src/pay/a.py.", [("src/bill/a.py", "src/pay/a.py")]),
+        ("Labels are blue.", "Labels are green.", [("blue", "green")]),
+        ("Support closes at 17:00.", "", [("17:00", "")]),
+        ("每月五日寄出发票。", "每月十日寄出发票。", [("五日", "十日")]),
+        ("Deploy at will.", "Never deploy at will.", []),
+        ("Never deploy.", "Rarely deploy.", []),
+    ],
+)
+def test_a_removed_value_is_given_as_other_entries_would_say_it(old, new, values):
+    assert removed_values(old, new) == values
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "appears"),
+    [
+        ("24 hours", "After 24 Hours, write again.", True),
+        ("24 hours", "After 124 hours.", False),
+        ("24 hours", "After 1.24 hours.", False),
+        ("3.11", "Python 3.11.2", False),
+        ("24小时", "在24小时后", True),
+        ("五日", "每月十五日", False),
+        ("周五", "v2周五deploy", True),
+    ],
+)
+def test_a_value_is_found_only_whole(value, text, appears):
+    assert Value(value, "").appears_in(text) == appears
+
+
+def test_a_rewrite_does_not_rewrite_what_it_has_just_written():
+    values = [Value("09:00", "09:30"), Value("09:30", "10:00"), Value("Friday", "")]
+    assert suggested_rewrite("Friday, 09:00 to 09:30", values) == "Friday, 09:30 to 10:00"
+    assert suggested_rewrite("Friday at noon", values) is None
+
+
+statements = (
+    st.lists(
+        st.sampled_from([*"`-.,:$%<\n 1五日不", "24", "hours", "May", "one", "Mira", "ſ", "K", "İ"])
+    ).map("".join)
+    | st.text()
+)
+
+
+@given(statements, statements)
+def test_whatever_is_lost_or_removed_was_in_the_old_statement(old, new):
+    assert losses([old], old) == []
+    assert all(lost in old for lost in losses([old], new))
+    assert all(value.old in old for value in removed_values(old, new))

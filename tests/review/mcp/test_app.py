@@ -1,0 +1,53 @@
+import httpx2
+import pytest
+
+from memory.actions.assistants import revoke_token
+from tests.review.api.calling import statements
+from tests.review.mcp.calling import connected
+from tests.support.acts import add
+
+PUBLIC = "memory.example.com"
+
+
+def post(url, token, method="tools/list", params=None, **headers):
+    """As a client from before the handshake was dropped would."""
+    headers |= {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}
+    return httpx2.post(f"{url}/mcp", json=message, headers=headers, timeout=60)
+
+
+def test_a_token_is_checked_on_every_request(served, token, member):
+    assert post(served, token).status_code == 200
+    revoke_token(member, 1)
+
+    refused = post(served, token)
+
+    assert (refused.status_code, refused.json()["code"]) == (401, "unauthenticated")
+    assert refused.headers["WWW-Authenticate"].startswith("Bearer")
+
+
+def test_a_client_that_shakes_hands_is_taught_the_loop(served, token, member):
+    add(member, "Use room 4")
+    with connected(served, token, mode="legacy") as tools:
+        assert "confirm_release" in tools.client.instructions
+        assert statements(tools("recall", q="room")["entries"]) == ["Use room 4"]
+
+
+def test_there_is_no_tool_that_accepts(served, token):
+    reply = post(served, token, "tools/call", {"name": "accept", "arguments": {"id": 1}})
+    assert "no such tool" in reply.json()["error"]["message"]
+
+
+@pytest.fixture
+def public_name(settings):
+    settings.ALLOWED_HOSTS = [PUBLIC, "127.0.0.1"]
+
+
+def test_the_server_answers_to_its_own_names_only(public_name, served, token):
+    def status(**headers):
+        return post(served, token, **headers).status_code
+
+    assert status(Host=PUBLIC) == status(Host=f"{PUBLIC}:8443") == 200
+    assert status(Host=PUBLIC, Origin=f"https://{PUBLIC}") == 200
+    assert status(Host="other.example") == 421
+    assert status(Origin="https://other.example") == 403

@@ -1,0 +1,134 @@
+import datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from memory import clock, tokens
+from memory.actions.assistants import add_assistant
+from memory.actions.declare_ending import declare_ending
+from memory.models import Door
+from memory.models.content import Ending
+from tests.memory.reads.history.stories import at, change, rows_of, text_of
+from tests.support.acts import add, approve, correct, retraction
+
+HISTORY = "/p/orchard/history/"
+
+
+@pytest.fixture
+def past(lead, member, assistant):
+    with at("2026-03-03"):
+        email = add(member, "The welcome email goes out 24 hours after signup.")
+        support = add(lead, "Support closes at 17:00")
+    with at("2026-04-28"):
+        approve(lead, correct(assistant, email, "The welcome email goes out 2 hours after signup."))
+    with at("2026-06-01"):
+        approve(lead, retraction(member, support, "we answer round the clock"))
+
+
+def test_a_page_has_25_lines(lead, member, signed_in):
+    change(lead, member, add(member, "Rent is 0"), *(f"Rent is {n}" for n in range(1, 27)))
+
+    page = signed_in(member).get(HISTORY)
+
+    assert len(rows_of(page)) == 25
+    assert "offset=25" in page.text
+
+
+def test_a_row_says_who_stopped_saying_what_when_why_and_what_is_said_now(past, auditor, signed_in):
+    _, row = rows_of(signed_in(auditor).get(HISTORY))
+    assert row.startswith(
+        "We stopped saying The welcome email goes out 24 hours after signup. on 28 April 2026, "
+        "on lena’s call (proposed by scheduler-bot), because: it changed "
+        "We now say The welcome email goes out 2 hours after signup."
+    )
+    assert "ended through the browser at 12:00 UTC" in row
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("q=welcome", ["welcome"]),
+        ("q=round+the+clock", ["Support"]),
+        ("person=Scheduler-Bot", ["welcome"]),
+        ("person=nobody", []),
+        ("from=2026-04-29", ["Support"]),
+        ("to=2026-04-28", ["welcome"]),
+        ("how=retracted", ["Support"]),
+        ("offset=1", ["welcome"]),
+        ("offset=x", ["Support", "welcome"]),
+    ],
+)
+def test_filters_narrow_the_history(past, member, signed_in, query, found):
+    rows = rows_of(signed_in(member).get(f"{HISTORY}?{query}"))
+    assert len(rows) == len(found)
+    assert all(word in row for word, row in zip(found, rows, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("from=yesterday", "From: Give a date as year-month-day"),
+        ("to=0001-01-01", "To: Give a year from"),
+        ("from=2026-02-02&to=2026-02-01", "To: This is before the first date."),
+        ("how=current", "Choose one of superseded, retracted, expired."),
+        ("q=%00", "Search:"),
+        ("person=" + "x" * 1001, "1,000"),
+    ],
+    ids=lambda value: value[:16],
+)
+def test_a_bad_filter_is_explained(member, signed_in, query, message):
+    response = signed_in(member).get(f"{HISTORY}?{query}")
+    assert response.status_code in (413, 422)
+    assert message in text_of(response)
+
+
+def test_going_back_to_an_earlier_statement_is_labelled_a_reversal(lead, member, signed_in):
+    change(lead, member, add(member, "Labels are blue"), "Labels are green", "Labels are blue")
+    back, first = rows_of(signed_in(member).get(HISTORY))
+    assert "reversal" in back
+    assert "reversal" not in first
+    assert "We then said Labels are green superseded since We now say Labels are blue" in first
+
+
+def test_a_lone_lead_is_labelled_as_having_accepted_their_own_proposal(lead, signed_in):
+    approve(lead, retraction(lead, add(lead, "Use room 4")))
+    assert "self-accepted" in rows_of(signed_in(lead).get(HISTORY))[0]
+
+
+def test_an_entry_that_reached_its_date_is_nobodys_call(lead, signed_in):
+    with clock.stopped_at(clock.now() - datetime.timedelta(days=3)):
+        add(lead, "The office is shut", ends=Ending("date", str(lead.project.today())))
+    [row] = rows_of(signed_in(lead).get(HISTORY))
+    assert "ended by itself" in row
+    assert "call" not in row
+
+
+def test_an_ending_by_an_assistant_names_its_door_and_the_lead_who_allowed_it(lead, signed_in):
+    token = add_assistant(lead, "ci", lead.person, may_end=True).secret
+    add(lead, "Freeze the schema", ends=Ending("work", "OPS-142"))
+    declare_ending(tokens.authenticate(token, Door.MCP), Ending("work", "OPS-142"), "merged")
+    [row] = rows_of(signed_in(lead).get(HISTORY))
+    assert "on ci’s call, because: merged" in row
+    assert "right to end granted by lena" in row
+    assert "ended through MCP" in row
+
+
+def test_markup_in_a_statement_or_a_reason_stays_text(lead, member, signed_in):
+    approve(lead, retraction(member, add(member, "<b>bold\u200b</b>"), "<i>why</i>"))
+    page = signed_in(member).get(HISTORY).text
+    assert "&lt;b&gt;bold<span" in page
+    assert "&lt;i&gt;why" in page
+
+
+def test_more_rows_take_no_more_queries(lead, member, signed_in):
+    def queries_after(*topics):
+        for topic in topics:
+            change(lead, member, add(member, f"{topic} is 1"), f"{topic} is 2", f"{topic} is 3")
+        with CaptureQueriesContext(connection) as queries:
+            assert rows_of(client.get(HISTORY))
+        return len(queries)
+
+    client = signed_in(member)
+    queries_after("Rent")
+    assert queries_after("Tax") == queries_after("Fee", "Toll", "Fare", "Duty")
