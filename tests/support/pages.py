@@ -35,7 +35,12 @@ class _Forms(HTMLParser):
             self.form["values"][self.open["name"]] = self.text[1:].replace("\n", "\r\n")
         elif tag == "button" and self.form and "disabled" not in self.open:
             own = {self.open["name"]: self.open.get("value", "")} if "name" in self.open else {}
-            self.buttons.setdefault(self.text.strip(), (self.form, own))
+            self.buttons.setdefault(" ".join(self.text.split()), (self.form, own))
+
+
+def unwrapped(page):
+    """The page's HTML with its lines joined, since the formatter may wrap a template anywhere."""
+    return " ".join(page.text.split())
 
 
 def buttons(page):

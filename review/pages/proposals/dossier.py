@@ -52,6 +52,13 @@ class Dossier:
         return self.olds[0] if len(self.olds) == 1 else None
 
     @property
+    def refilings(self) -> list[list[int]]:
+        """What it could replace now: a successor of the entry that overtook it, and the rest."""
+        rest = [old.number for old in self.olds if old.is_current]
+        successors = self.overtaken_by.successors if self.overtaken_by else []
+        return [list(dict.fromkeys([successor.number, *rest])) for successor in successors]
+
+    @property
     def sources(self) -> list[Source]:
         """Without the excerpts that are already shown as checks."""
         seen = {(check.source, check.says) for check in self.checks}

@@ -150,7 +150,7 @@ def test_hints_offer_similar_entries_and_premises_of_this_project_only(mira, mem
     similar = mira.post("/p/orchard/entries/similar/", {"statement": DAY.replace("24", "2")}).text
     picked = mira.post("/p/orchard/entries/pick/", {"pick": "welcome"}).text
     assert "Correct this one instead" in similar
-    assert 'name="derived_from" value="1"' in picked
+    assert 'name="derived_from" value="1"' in " ".join(picked.split())
     assert "Harbour" not in similar + picked
 
 

@@ -15,7 +15,7 @@ def preview(client, data=b"- Use <b>tabs</b>\n- Be kind", filename="AGENTS.md", 
 
 
 def confirm(client, page, **fields):
-    hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text))
+    hidden = dict(re.findall(r'type="hidden"\s+name="(\w+)"\s+value="([^"]*)"', page.text))
     return client.post(URL, hidden | {"confirm": ""} | fields)
 
 

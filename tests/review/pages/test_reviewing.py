@@ -20,7 +20,7 @@ from tests.support.acts import (
     retraction,
     served,
 )
-from tests.support.pages import buttons, submit
+from tests.support.pages import buttons, submit, unwrapped
 
 DAY = "The welcome email goes out 24 hours after signup."
 SOON = "The welcome email goes out 2 hours after signup."
@@ -56,7 +56,7 @@ def test_refusing_takes_a_reason_which_the_author_then_reads(lena, signed_in, me
     propose(assistant, "add", draft("Invoices use EUR"))
     assert submit(lena, FIRST, "Refuse").status_code == 422
     submit(lena, FIRST, "Refuse", note="They use USD")
-    assert "refused by lena: They use USD" in signed_in(member).get("/proposals/").text
+    assert "refused by lena: They use USD" in unwrapped(signed_in(member).get("/proposals/"))
 
 
 def test_the_page_is_shown_again_when_a_dependent_appeared_meanwhile(lena, member):
@@ -165,7 +165,7 @@ def test_the_queue_spans_my_projects_and_no_others(lena, member, outsider):
     imported(member, "Use tabs", "Use pnpm")
     page = lena.get("/queue/", {"project": "harbour"})
     assert "Harbour" not in page.text
-    assert "2 proposals from AGENTS.md" in page.text
+    assert "2 proposals from AGENTS.md" in unwrapped(page)
     assert page.context["chrome"].waiting == 2
     assert [item.what for item, _ in lena.get("/queue/?kind=imports").context["rows"]] == ["batch"]
 

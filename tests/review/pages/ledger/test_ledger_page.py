@@ -22,6 +22,7 @@ from memory.reads.exports.ledger import checkpoint
 from review.pages.ledger.sentences import WORDINGS, Narrator
 from tests.memory.ledger.tampering import sql, undone
 from tests.support.acts import add, assert_verifies, served
+from tests.support.pages import unwrapped
 
 LEDGER = "/p/orchard/ledger/"
 
@@ -77,7 +78,7 @@ def test_a_rare_filter_goes_on_from_window_to_window(project, lead, signed_in, m
     first = signed_in(lead).get(LEDGER, {"type": "project"})
     second = signed_in(lead).get(LEDGER, {"type": "project", "from": first.context["older"]})
 
-    assert "Older events have not been looked through yet" in first.text
+    assert "Older events have not been looked through yet" in unwrapped(first)
     assert (listed(first), listed(second)) == ([], [1])
 
 
@@ -185,7 +186,7 @@ def test_a_long_ledger_is_verified_after_the_request(
 ):
     client, meeting = signed_in(lead), threading.Barrier(2, timeout=60)
     paused = functools.partial(verify, advance=lambda _: (meeting.wait(), meeting.wait()))
-    monkeypatch.setattr(verify, "verify", paused)
+    monkeypatch.setattr(verifying, "verify", paused)
     monkeypatch.setattr(verifying, "MOST_AT_ONCE", 1)
 
     assert "Verification has begun" in client.post(f"{LEDGER}verify/", follow=True).text
