@@ -3,8 +3,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
-    "tests.support.database",
     "tests.support.server",
+    "tests.support.database",
     "tests.support.shared",
     *(
         f"tests.fixtures.{module.stem}"

@@ -1,6 +1,7 @@
 """Real servers: `corrigenda serve` on a home of its own, and the ASGI app on the test database."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -149,11 +150,14 @@ class Installation:
 
 
 @contextmanager
-def temporary_installation(**environment):
+def temporary_installation(data=None, **environment):
+    """Given `migrated_data`, it is spared the seconds that making a database takes."""
     with (
         tempfile.TemporaryDirectory(prefix="corrigenda-test-") as folder,
         Installation(folder, **environment) as installation,
     ):
+        if data:
+            shutil.copytree(data, installation.cluster.data)
         yield installation
 
 
@@ -165,9 +169,9 @@ def installation():
 
 
 @pytest.fixture(scope="session")
-def server():
+def server(migrated_data):
     """One running `corrigenda serve`, shared by all tests: each should make its own project."""
-    with temporary_installation() as installation:
+    with temporary_installation(migrated_data) as installation:
         yield installation.start()
 
 

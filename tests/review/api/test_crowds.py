@@ -16,8 +16,9 @@ READS_LIMIT = 250
 
 
 @pytest.fixture(scope="module")
-def site():
+def site(migrated_data):
     with temporary_installation(
+        migrated_data,
         CORRIGENDA_LIMIT_READS_PER_MINUTE=str(READS_LIMIT),
         CORRIGENDA_LIMIT_PENDING_PROPOSALS=str(PENDING_LIMIT),
     ) as site:

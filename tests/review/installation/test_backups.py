@@ -54,8 +54,8 @@ with pytest.raises(Error):
 
 
 @pytest.fixture(scope="module")
-def original():
-    with temporary_installation() as installation:
+def original(migrated_data):
+    with temporary_installation(migrated_data) as installation:
         installation.record = json.loads(installation.python(WRITE + READ))
         installation.backup = installation.folder / "team.backup"
         installation.run("backup", installation.backup)

@@ -8,9 +8,9 @@ from tests.support.server import accepts_connections, kill, temporary_installati
 
 
 @pytest.fixture(scope="module")
-def running():
+def running(migrated_data):
     """Not the shared server, since these tests kill its parts."""
-    with temporary_installation() as installation:
+    with temporary_installation(migrated_data) as installation:
         yield installation.start()
 
 
