@@ -36,6 +36,7 @@ def import_source(
     name: str,
     format: str | None = None,
     date_order: str | None = None,
+    encoding: str | None = None,
     adopt: bool = False,
     force: bool = False,
     dry_run: bool = False,
@@ -46,9 +47,12 @@ def import_source(
     if adopt:
         _require_adopter(caller)
     name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
-    reading = readers.read(_placed(files, name), format=format, date_order=date_order)
+    reading = readers.read(
+        _placed(files, name), format=format, date_order=date_order, encoding=encoding
+    )
     items = prepare(reading.records, name, caller.project.today(), progress)
     report = Report(name, reading.format, [item.row for item in items], dry_run=dry_run)
+    report.encodings = reading.encodings
     with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
         if adopt:
             _require_adopter(act.caller)

@@ -186,9 +186,9 @@ def _gather(listing: dict[str, _Member | None], format: str | None, name: str) -
             continue
         real = members[path].target or path
         if real not in members or members[real].target:
-            files[path] = Unread(path, b"", "a link that leads to no file inside the folder")
+            files[path] = Unread(path, b"", why="a link that leads to no file inside the folder")
         elif real in read:
-            files[path] = Unread(path, b"", f"a link to {real}, which is imported")
+            files[path] = Unread(path, b"", why=f"a link to {real}, which is imported")
         else:
             files[path] = File(path, members[path].read(room + 1))
             read.add(real)
@@ -205,7 +205,7 @@ def _printable(file: File) -> File:
     """A name that is not UTF-8 arrives with surrogates, which no database or report can hold."""
     path = file.path.encode(errors="replace").decode()
     if isinstance(file, Unread):
-        return Unread(path, b"", file.why.encode(errors="replace").decode())
+        return Unread(path, b"", why=file.why.encode(errors="replace").decode())
     return File(path, file.data)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from memory.formats.context.blocks import UNSPACED
+from memory.formats.markdown import UNSPACED
 
 # Likeness out of 100. Less is asked of a record that has stayed where it was.
 ALIKE_NEARBY = 60

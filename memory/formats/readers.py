@@ -1,6 +1,7 @@
 """The one way in to the readers: detect the format, read, and check the result."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from memory.errors import Invalid
@@ -15,7 +16,7 @@ from memory.formats import (
     mem0,
     selection,
 )
-from memory.formats.decoding import decode
+from memory.formats.decoding import decode, encoding_of, is_unusual
 from memory.formats.files import UNWANTED, Unread
 from memory.formats.records import File, Reading, Skipped
 from memory.formats.tables import delimited, json_lines, rows, workbook
@@ -30,14 +31,20 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r'[\s\x1e]*(?:\[\s*)?\{\s*["}]')
 
 
-def read(files: list[File], *, format: str | None = None, date_order: str | None = None) -> Reading:
+def read(
+    files: list[File],
+    *,
+    format: str | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+) -> Reading:
     """The records in `files`. Without `format`, names and content decide it."""
     format = ALIASES.get(format or "", format)
     if format and format not in FORMATS:
         raise Invalid(f"{format!r} is not a format. Use {', '.join(FORMATS)}.", field="format")
     if date_order and date_order not in DATE_ORDERS:
         raise Invalid("The date order is dmy or mdy.", field="date_order")
-    present = [file for file in files if not isinstance(file, Unread)]
+    present = [replace(file, encoding=encoding) for file in files if not isinstance(file, Unread)]
     skipped = [Skipped(file.path, file.why) for file in files if isinstance(file, Unread)]
     if len(files) == len(present) == 1:
         reading = _read_file(present[0], format, date_order)
@@ -49,6 +56,9 @@ def read(files: list[File], *, format: str | None = None, date_order: str | None
     if not reading.records and not reading.ledger:
         raise _nothing_found(present, reading.skipped)
     links.check(reading.records)
+    used = {record.file for record in reading.records if reading.format != "xlsx"}
+    named = ((file.path, encoding_of(file)) for file in present if file.path in used)
+    reading.encodings = {path: name for path, name in named if name and is_unusual(name)}
     return reading
 
 

@@ -15,6 +15,8 @@ class File:
 
     path: str
     data: bytes
+    # As the user named it. Otherwise it is detected.
+    encoding: str | None = None
 
 
 @dataclass(slots=True)
@@ -64,6 +66,8 @@ class Reading:
     format: str
     records: list[Record] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    # The encoding of each file that is not UTF-8.
+    encodings: dict[str, str] = field(default_factory=dict)
     # For our own exports: the id of the ledger that `Record.entry` numbers belong to.
     ledger: str = ""
     # For our own exports: the entries that the file held when it was written.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from memory.formats import dates
-from memory.formats.records import Status
+from memory.formats.records import DROPPED, Status
 from memory.formats.status_words import BY, NOTHING, PARTLY, SUPERSEDED, WORDS
 from memory.formats.words import any_of, fold
 
@@ -14,7 +14,6 @@ from memory.formats.words import any_of, fold
 DATE = "\ue000"
 LINK = "\ue001"
 
-_RETIRED = ("superseded", "retracted", "expired", "refused")
 _DECORATION = rf"(?::[a-z_]+:(?= )|[^\w{LINK}]|_|(?:19|20)\d\d\b|\d\d:\d\d)*+"
 _FILLER = any_of(
     "(?:current )?(?:status|state), now, later, then, since, subsequently, fully, entirely, "
@@ -169,7 +168,7 @@ def _clauses(masked: str) -> Iterator[tuple[int, int, bool]]:
         # Two statuses may follow each other with nothing between: "Accepted Superseded by 9".
         first = _LEAD.match(masked, start, found.start())
         second = first and _LEAD.match(masked, first.end(), found.start())
-        if second and second.lastgroup in _RETIRED:
+        if second and second.lastgroup in DROPPED:
             split = second.start("partly" if second["partly"] else second.lastgroup)
             yield start, split, after_arrow
             start, after_arrow = split, False
@@ -200,7 +199,7 @@ def _is_change(status: Status, clause: str, steps: list[StatusChange], *, stress
     """Whether a later clause moves the record on, or only comments: "Accepted, pending rollout"."""
     if _CONDITION.search(clause) or re.search(r"\b(?:originally|initially)\b", clause):
         return False
-    if status in _RETIRED or status == "partly_superseded":
+    if status in DROPPED or status == "partly_superseded":
         return True
     if clause.lstrip().startswith("was"):
         return False

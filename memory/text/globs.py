@@ -13,16 +13,21 @@ def is_glob(pattern: str) -> bool:
     return "*" in pattern or ("?" in pattern and " " not in pattern)
 
 
-def split(scope: str) -> list[str]:
-    """`./a.py, {b,c}/*.py` gives `a.py`, `b/*.py` and `c/*.py`."""
-    listed, depth = [""], 0
+def listed(scope: str) -> list[str]:
+    """The patterns of a list, as written. A comma inside braces belongs to its pattern."""
+    patterns, depth = [""], 0
     for character in scope:
         depth += (character == "{") - (character == "}")
-        if character == "," and depth <= 0:
-            listed.append("")
+        if character in ",\n" and depth <= 0:
+            patterns.append("")
         else:
-            listed[-1] += character
-    patterns = [pattern.strip(" `\"'").removeprefix("./").lstrip("/") for pattern in listed]
+            patterns[-1] += character
+    return [bare for pattern in patterns if (bare := pattern.strip(" `\"'"))]
+
+
+def split(scope: str) -> list[str]:
+    """`./a.py, {b,c}/*.py` gives `a.py`, `b/*.py` and `c/*.py`."""
+    patterns = [pattern.removeprefix("./").lstrip("/") for pattern in listed(scope)]
     done: list[str] = []
     while patterns and len(done) < MOST:
         pattern = patterns.pop()

@@ -195,6 +195,8 @@ class NewImport(Input):
     """Detected unless given."""
     date_order: str | None = None
     """How to read dates like 03/04/2024, where the file leaves it open: `dmy` or `mdy`."""
+    encoding: str | None = None
+    """Such as `cp1250`. Detected unless given."""
     force: bool = False
     """Go ahead even if it matches under half of the source's previous import."""
     dry_run: bool = False

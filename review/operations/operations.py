@@ -182,6 +182,7 @@ def import_file(
         name=new.name or default_name(file_name),
         format=new.format,
         date_order=new.date_order,
+        encoding=new.encoding,
         force=new.force,
         dry_run=new.dry_run,
     )

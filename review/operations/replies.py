@@ -214,6 +214,8 @@ class ImportedRecord(Reply):
 
 class ImportReport(Reply):
     records: list[ImportedRecord]
+    encodings: dict[str, str]
+    """The encoding that each file was read in, where it is not UTF-8."""
 
 
 class Release(Reply):

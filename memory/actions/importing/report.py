@@ -37,6 +37,8 @@ class Report:
     # The batch in the queue. None if nothing was filed.
     batch: int | None = None
     notice: str = ""
+    # The encoding of each file that is not UTF-8.
+    encodings: dict[str, str] = field(default_factory=dict)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -55,5 +57,6 @@ class Report:
                     "note": row.note,
                 }
                 for row in self.rows
-            ]
+            ],
+            "encodings": self.encodings,
         }

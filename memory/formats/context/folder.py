@@ -5,13 +5,13 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
-from memory.errors import Invalid, TooLarge
+from memory.errors import Invalid
+from memory.formats import front_matter
 from memory.formats.context import export
-from memory.formats.context.places import folder_of, is_context_file, scope, split_front_matter
+from memory.formats.context.places import folder_of, is_context_file, scope
 from memory.formats.context.rules import Cutter
 from memory.formats.decoding import decode
 from memory.formats.records import File, Reading, Record, Skipped
-from memory.limits import LIMITS
 
 FORMAT = "context"
 
@@ -45,13 +45,16 @@ def read(files: Sequence[File]) -> Reading:
         _merge(reading, part)
         for target in targets:
             if target not in by_path:
-                missing.append((path, target))
+                missing.append(
+                    f"{path} only points to {target}. Import that file, or the folder with both."
+                )
                 reading.skipped.append(Skipped(target, f"{path} points to it, but it is not here"))
             elif target not in seen:
                 seen.add(target)
                 waiting.append((target, folder))
     reading.skipped += [Skipped(path, "not a context file") for path in by_path if path not in seen]
-    _check(reading, chosen, missing)
+    if not (reading.records or reading.ledger):
+        raise Invalid(missing[0] if missing else f"{chosen[0]} holds no rules.")
     if len(files) > 1:
         for record in reading.records:
             record.ref = f"{record.file}:{record.line}"
@@ -75,7 +78,7 @@ def _read_file(file: File, folder: str) -> tuple[Reading, list[str]]:
         return export.read(file.path, text), []
     if _SYMLINK.fullmatch(text.strip()):
         text = f"@{text.strip()}"
-    settings, body = split_front_matter(text)
+    settings, body = front_matter.split(text)
     cutter = Cutter(file.path, text.split("\n"))
     cutter.cut(body, (scope(folder, settings),))
     targets = _targets(file.path, cutter.records)
@@ -107,14 +110,3 @@ def _merge(reading: Reading, part: Reading) -> None:
             record.entry = None
     reading.records += part.records
     reading.skipped += part.skipped
-
-
-def _check(reading: Reading, chosen: list[str], missing: list[tuple[str, str]]) -> None:
-    if len(reading.records) > LIMITS.import_records:
-        raise TooLarge(f"There are more than {LIMITS.import_records:,} rules here, the limit.")
-    if reading.records or reading.ledger:
-        return
-    if missing:
-        path, target = missing[0]
-        raise Invalid(f"{path} only points to {target}. Import that file, or the folder with both.")
-    raise Invalid(f"{chosen[0]} holds no rules.")

@@ -3,6 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from memory.formats.front_matter import Settings
+from memory.text import globs
+
 _NAME = re.compile(
     r"(agents?|claude|gemini)(\.[\w-]+)?\.md|copilot-instructions\.md|.+\.instructions\.md"
     r"|.+\.mdc|\.(cursor|windsurf|cline)rules",
@@ -10,14 +13,8 @@ _NAME = re.compile(
 )
 _IN_RULES_FOLDER = re.compile(r"(^|/)(\.(cursor|claude|windsurf)/rules|\.clinerules)/.+\.md$")
 _TOOL_FOLDERS = {".claude", ".clinerules", ".cursor", ".gemini", ".github", ".windsurf"}
+_GLOB_SETTINGS = ("globs", "applyto", "paths")
 _OTHER_PEOPLES_FOLDERS = {".git", ".venv", "node_modules", "site-packages", "vendor"}
-
-_FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n((?:[ \t]*\n)*(?:[\w-]+:.*\n(?:.*\n)*?)??)---[ \t]*$", re.M
-)
-_SETTING = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.M)
-# A comma inside braces belongs to the glob: `*.{ts,tsx}`.
-_GLOB = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")
 
 
 def is_context_file(path: str) -> bool:
@@ -37,29 +34,12 @@ def folder_of(path: str) -> str:
     return "" if path.lower().endswith(".mdc") else "".join(f"{name}/" for name in parts)
 
 
-def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The settings, and the text with blank lines in their place, so that line numbers hold.
-
-    No YAML parser will do: Cursor writes `globs: **/*.ts`, which is not YAML.
-    """
-    found = _FRONT_MATTER.match(text[:20_000])
-    if not found:
-        return {}, text
-    settings = {name.lower(): value.strip() for name, value in _SETTING.findall(found[1])}
-    return settings, "\n" * found[0].count("\n") + text[found.end() :]
-
-
-def scope(folder: str, settings: dict[str, str]) -> str:
+def scope(folder: str, settings: Settings) -> str:
     """The first part of each rule's context: the file's globs, or else its folder."""
-    if settings.get("alwaysapply", "").lower() == "true":
+    given = [(name.lower(), value) for name, value in settings if value not in ("", "null")]
+    if any(name == "alwaysapply" and value.lower() == "true" for name, value in given):
         return folder
-    listed = settings.get("globs") or settings.get("applyto") or settings.get("paths") or ""
-    if listed.startswith("[") and listed.endswith("]"):
-        listed = listed[1:-1]
-    globs = (glob.strip().removeprefix("- ").strip(" \"'") for glob in _GLOB.findall(listed))
-    anchored = [
-        glob if glob.startswith(folder) else folder + glob
-        for glob in globs
-        if glob not in ("", "null")
-    ]
-    return ", ".join(anchored) or folder
+    # A list that is not YAML, such as `[*.ts, *.js]`, arrives as one text.
+    lists = (re.sub(r"^\[(.*)\]$", r"\1", value) for name, value in given if name in _GLOB_SETTINGS)
+    patterns = (glob for text in lists for glob in globs.listed(text))
+    return ", ".join(folder + glob.removeprefix(folder) for glob in patterns) or folder

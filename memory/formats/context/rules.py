@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from memory.formats.context.blocks import Block, parse, render, table_rows, unwrap
+from memory.formats.markdown import Block, parse, render, table_rows, unwrap
 from memory.formats.records import Record, Skipped
 from memory.formats.words import shorten
 from memory.limits import LIMITS

@@ -5,13 +5,14 @@ it gives back the file's lines, so a patch can be offered. Without, it holds not
 """
 
 import re
-from difflib import SequenceMatcher
+from itertools import accumulate
+
+from memory.text.diff import compare
 
 Stencil = list[str | list[int]]
 
 _PIECE = re.compile(r"\s+|\||[^\s|]+")
 _MARKUP = re.compile(r"\s+|[-*+>|•]|#+|\d{1,3}[.)]|\[\d+\]")
-_TOKEN = re.compile(r"\w+|\W")
 _BULLET = re.compile(r"([\s>]*(?:[-*+•] +)?)(?:\[\d+\] )?")
 
 
@@ -72,12 +73,10 @@ def _edited(stencil: Stencil, old: str, new: str) -> str:
 
 
 def _changes(old: str, new: str) -> list[tuple[int, int, str]]:
-    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    return [
-        (len("".join(before[:i1])), len("".join(before[:i2])), "".join(after[j1:j2]))
-        for tag, i1, i2, j1, j2 in SequenceMatcher(None, before, after).get_opcodes()
-        if tag != "equal"
-    ]
+    """Where each change starts and ends in `old`, and what takes its place."""
+    pieces = compare(old, new)
+    ends = accumulate(len(piece.old) for piece in pieces)
+    return [(e - len(p.old), e, p.new) for p, e in zip(pieces, ends, strict=True) if p.changed]
 
 
 def _rewritten(before: str, new: str) -> str:

@@ -104,7 +104,7 @@ class Document:
 
 
 def parse(path: str, text: str) -> Document:
-    sections = _statuses_as_text(markup.outline(text, PurePosixPath(path).suffix.lower()))
+    sections = _statuses_as_text(markup.outline(path, text))
     title = _title_index(sections)
     head = title + 1
     while head < len(sections) and _continues_head(sections[head]):

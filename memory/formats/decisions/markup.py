@@ -1,25 +1,31 @@
 """The outline of a Markdown, reStructuredText or AsciiDoc document, and its text made plain.
 
-Decision records bend their markup too freely for a strict parser: front matter lacks a fence,
-`#8. Title` is a heading, and so is `**Status**`.
+Each is first rewritten as plain Markdown. Records bend their markup freely: `#8. Title` is a
+heading, and so is `**Status**`.
 """
 
 import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from memory.formats import front_matter, markdown
 from memory.formats.words import tidy
 
 BULLET = re.compile(r"\s*(?:[-*+•]+|\d{1,3}[.)])\s+")
 INLINE_LINK = re.compile(
     r"!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300})\] ?\(<?(?P<target>[^()<>]{0,500})>?\)"
 )
-_FENCE = re.compile(r"[\s>]*(`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$))")
-_RULE = re.compile(r"([-=~^*#+\"'`_.])\1{2,}\s*")
-_HEADING = re.compile(r" {0,3}(#{1,6})(?!#)(?:\s+|(?=\d+\.\s|[A-Za-z]))(.*)")
-_ASCIIDOC_HEADING = re.compile(r"(={1,6})\s+(.*)")
-_BOLD_LINE = re.compile(r"(?:\*\*|__)([^*_]{1,40})(?:\*\*|__):?\s*")
+_RULE = re.compile(r"([-=^*#+\"'_.])\1{2,}")
+_RST_RULE = re.compile(r"([-=~^*#+\"'`_.])\1{2,}")
+_CRAMPED_HEADING = re.compile(r"(?m)^( {0,3}#{1,6})(?=\d+\.\s|[A-Za-z])")
+_BOLD_HEADING = re.compile(
+    r"(?i)(?:\*\*|__)((?:status|statut|estado|stato|[ck]ontext[eo]?|d[eé]cisi[oó]n(?: outcome)?"
+    r"|entscheidung|cons[eé]quences|konsequenzen|consecuencias)[ :]*)(?:\*\*|__):?"
+)
+_COMMENT = re.compile(r"(`[^`\n]*`)|<!--(?:(?!<!--)[\s\S])*?-->|\{/\*.{0,500}?\*/\}")
 _HIDDEN_RST = re.compile(r"\s*\.\.(?: (?:code|code-block|sourcecode|toctree)::|$| (?!.*::))")
 _TAG = re.compile(
     r"</?(?:a|b|i|u|p|em|strong|span|div|br|sup|sub|font|mark|small|center|img|table|thead|tbody"
@@ -45,29 +51,18 @@ class Section:
     is_aside: bool = False
 
 
-def outline(text: str, suffix: str) -> list[Section]:
-    """The document's sections, without comments and code."""
-    lines = [line[:_LONGEST_LINE].rstrip() for line in tidy(text).split("\n")]
-    front, lines = _front_matter(lines)
-    lines = _FENCED_FIELDS.sub(r"\1\2", "\n".join(lines)).split("\n")
-    lines = _without_rst_blocks(lines) if suffix == ".rst" else _without_code(lines, suffix)
-    heading = _ASCIIDOC_HEADING if suffix in (".adoc", ".asciidoc") else _HEADING
-    sections = [Section(0, "", [*front, ""])]
-    underlines = [] if suffix == ".rst" else ["=", "-"]
-    for line in _links_inlined(lines):
-        body = sections[-1].lines
-        if _RULE.fullmatch(line):
-            if _is_underlined(body, line[0]) and (line[0] in underlines or suffix == ".rst"):
-                underlines += [line[0]] * (line[0] not in underlines)
-                sections.append(Section(underlines.index(line[0]) + 1, body.pop().strip()))
-            else:
-                body.append("")
-        elif found := heading.fullmatch(line):
-            sections.append(Section(len(found[1]), found[2].rstrip("# ")))
-        elif (found := _BOLD_LINE.fullmatch(line)) and _is_bold_heading(found[1]):
-            sections.append(Section(BOLD_LEVEL, found[1]))
+def outline(path: str, text: str) -> list[Section]:
+    """The document's sections, without comments and code. Front matter opens the first."""
+    settings, text = front_matter.split(tidy(text))
+    front = (f"{name}: {' '.join(value.split())}" for name, value in settings)
+    sections = [Section(0, "", [line for setting in front for line in (setting, "")])]
+    for part in _parts(path, _as_markdown(text, PurePosixPath(path).suffix.lower())):
+        if isinstance(part, Section):
+            sections.append(part)
+        elif bold := _BOLD_HEADING.fullmatch(part):
+            sections.append(Section(BOLD_LEVEL, bold[1]))
         else:
-            body.append(line)
+            sections[-1].lines.append(part)
     return sections
 
 
@@ -104,54 +99,58 @@ def _without_emphasis(text: str) -> str:
     return re.sub(r"&\w{2,8};", lambda entity: html.unescape(entity[0]), text)
 
 
-def _is_bold_heading(text: str) -> bool:
-    return bool(
-        re.fullmatch(
-            r"(?i)(?:status|statut|estado|stato|[ck]ontext[eo]?|d[eé]cisi[oó]n(?: outcome)?"
-            r"|entscheidung|cons[eé]quences|konsequenzen|consecuencias)[ :]*",
-            text,
-        )
-    )
+def _parts(path: str, text: str) -> Iterator[Section | str]:
+    """The headings, and the lines between them."""
+    lines, done = text.split("\n"), 0
+    for block in markdown.walk(markdown.parse(text, file=path)):
+        is_heading = block.kind == "heading" and lines[block.start].lstrip().startswith("#")
+        if is_heading or block.kind in ("fence", "comment"):
+            yield from _uncommented(lines[done : block.start])
+            done = block.end
+        if is_heading:
+            yield Section(len(block.markup), _uncommented([block.text])[0].rstrip("# "))
+        elif block.kind == "fence":
+            yield from ("", OMITTED, "")
+    yield from _uncommented(lines[done:])
+
+
+def _uncommented(lines: list[str]) -> list[str]:
+    text = _COMMENT.sub(lambda found: found[1] or "", "\n".join(lines))
+    return [line.rstrip() for line in text.split("\n")]
+
+
+def _as_markdown(text: str, suffix: str) -> str:
+    text = "\n".join(line[:_LONGEST_LINE].rstrip() for line in text.split("\n"))
+    text = _FENCED_FIELDS.sub(r"\1\2", text)
+    if suffix in (".adoc", ".asciidoc"):
+        text = re.sub(r"(?ms)^(----|\.\.\.\.|////)$.*?(?:^\1$|\Z)", "", text)
+        text = re.sub(r"(?m)^(?://|\|===|\[cols|\[source).*\n?", "", text)
+        text = re.sub(r"(?m)^={1,6}(?= )", lambda marks: "#" * len(marks[0]), text)
+    lines = _without_rst_blocks(text.split("\n")) if suffix == ".rst" else text.split("\n")
+    text = _with_hashes(lines, is_rst=suffix == ".rst")
+    return _links_inlined(_CRAMPED_HEADING.sub(r"\1 ", text))
+
+
+def _with_hashes(lines: list[str], *, is_rst: bool) -> str:
+    """Underlined headings as `## Heading`. reStructuredText ranks underlines as they appear."""
+    ranks = [] if is_rst else ["=", "-"]
+    kept: list[str] = []
+    for line in lines:
+        is_rule = (_RST_RULE if is_rst else _RULE).fullmatch(line)
+        if is_rule and (is_rst or line[0] in ranks) and _is_underlined(kept, line[0]):
+            ranks += [line[0]] * (line[0] not in ranks)
+            kept[-1] = f"{'#' * min(ranks.index(line[0]) + 1, 6)} {kept[-1].strip()}"
+        kept.append("" if is_rule else line)
+    return "\n".join(kept)
 
 
 def _is_underlined(body: list[str], rule: str) -> bool:
     """A rule under one short line makes a heading. Under `key: value` it closes front matter."""
-    if not body or not body[-1] or (len(body) > 1 and body[-2] and len(body[-1]) > 30):
+    above, title = ["", "", *body[-2:]][-2:]
+    if not title or title.startswith(("#", "```", "~~~")) or (above and len(title) > 30):
         return False
     not_a_title = r"(?i)[-*|>]|(?!adr|title|decision)[a-z -]{1,20}:\s*\S"
-    return rule != "-" or not re.match(not_a_title, body[-1])
-
-
-def _front_matter(lines: list[str]) -> tuple[list[str], list[str]]:
-    start = next((n for n, line in enumerate(lines) if line), 0)
-    if lines[start] in ("---", "+++") and lines[start] in lines[start + 1 : start + 80]:
-        end = lines.index(lines[start], start + 1)
-        if re.match(r"[\w -]+[:=]|# ", "".join(lines[start + 1 : end])):
-            front = (re.sub(r"^#.*|\s#\s.*", "", line) for line in lines[start + 1 : end])
-            return [re.sub(r"^(\w+) ?= ?", r"\1: ", line) for line in front], lines[end + 1 :]
-    return [], lines
-
-
-def _without_code(lines: list[str], suffix: str) -> list[str]:
-    asciidoc = suffix in (".adoc", ".asciidoc")
-    kept = []
-    closing = ""
-    for line in lines:
-        if closing == "-->" and closing in line:
-            line, closing = line.partition("-->")[2], ""
-        if closing:
-            closing = "" if line.lstrip("> \t").startswith(closing) else closing
-        elif fence := _FENCE.match(line):
-            closing = fence[1]
-            kept += ["", OMITTED, ""]
-        elif asciidoc and line in ("----", "....", "////"):
-            closing = line
-        elif not (asciidoc and line.startswith(("//", "|===", "[cols", "[source"))):
-            line = re.sub(r"<!--.*?-->|\{/\*.*?\*/\}", "", line)
-            if re.match(r"[^`]*<!--", line):
-                line, closing = line.partition("<!--")[0], "-->"
-            kept.append(line.rstrip())
-    return kept
+    return rule != "-" or not re.match(not_a_title, title)
 
 
 def _without_rst_blocks(lines: list[str]) -> list[str]:
@@ -179,11 +178,11 @@ def _without_rst_blocks(lines: list[str]) -> list[str]:
     return kept
 
 
-def _links_inlined(lines: list[str]) -> list[str]:
+def _links_inlined(text: str) -> str:
     """Every kind of link as `[label](target)`, and HTML table cells as Markdown's."""
     definition = re.compile(r"(?m)^ {0,3}\[([^\]\n]{1,200})\]: +<?([^\s>]+).*$")
     # A footnote is a paragraph like any other, and not the definition of a link.
-    text = re.sub(r"(?m)^\[\^\w{1,40}\]: *", "\n", "\n".join(lines))
+    text = re.sub(r"(?m)^\[\^\w{1,40}\]: *", "\n", text)
     text = re.sub(r"\[\^\w{1,40}\](?![*+`])", "", text)
     targets = {name.lower(): target for name, target in definition.findall(text)}
 
@@ -203,8 +202,7 @@ def _links_inlined(lines: list[str]) -> list[str]:
     text = re.sub(r"<<([^\s,<>]{1,300}), ?([^<>]{0,200})>>", r"[\2](\1)", text)
     text = re.sub(r'<a href="([^"]{1,300})"[^<>]{0,99}>([^<]{0,200})</a>', r"[\2](\1)", text)
     text = re.sub(r"!\[[^\]]{0,99}\]\(\S{0,30}shields\.io/badge/([^\s)]{1,99})\)", _badge, text)
-    text = re.sub(r"</t[dh]>\s{0,99}<t[dh][^<>]{0,99}>|</?t[dh]\b[^<>]{0,99}>", "|", text)
-    return text.split("\n")
+    return re.sub(r"</t[dh]>\s{0,99}<t[dh][^<>]{0,99}>|</?t[dh]\b[^<>]{0,99}>", "|", text)
 
 
 def _badge(found: re.Match[str]) -> str:

@@ -9,9 +9,9 @@ from memory.formats.decisions import markup, standing, statement
 from memory.formats.decisions.claims import Claim
 from memory.formats.decisions.document import Document, parse, topic, unnumbered
 from memory.formats.decisions.references import Catalogue
-from memory.formats.decisions.standing import IN_FORCE, Standing
+from memory.formats.decisions.standing import Standing
 from memory.formats.decoding import decode
-from memory.formats.records import File, Reading, Record, Skipped
+from memory.formats.records import IN_FORCE, File, Reading, Record, Skipped
 from memory.formats.words import label, shorten
 from memory.limits import LIMITS
 

@@ -9,7 +9,7 @@ from memory.formats.decisions import claims, markup, phrasing, prose
 from memory.formats.decisions.claims import Claim
 from memory.formats.decisions.document import Document
 from memory.formats.decisions.references import Catalogue
-from memory.formats.records import Status
+from memory.formats.records import IN_FORCE, Status
 from memory.formats.status_words import NOTHING, PARTLY
 from memory.formats.statuses import StatusChange
 from memory.formats.words import fold, label, shorten
@@ -24,7 +24,6 @@ _BYGONE = re.compile(
 _TITLE_MARK = re.compile(
     r"[\[(]([^\[\]()]+)[\])]\s*$|^\W*[\[(]([^\[\]()]+)|^([^:—–]+)[:—–]| [-—–] (.+)$"
 )
-IN_FORCE = ("current", "partly_superseded")
 
 
 @dataclass(slots=True)

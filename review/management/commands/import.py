@@ -15,6 +15,7 @@ from memory.permissions import Caller
 from review.management import base
 
 LISTED = 30
+OPTIONS = ("format", "date_order", "encoding", "adopt", "force", "dry_run")
 
 
 class Command(base.Command):
@@ -40,6 +41,7 @@ class Command(base.Command):
         parser.add_argument(
             "--date-order", choices=readers.DATE_ORDERS, help="how to read dates like 03/04/2024"
         )
+        parser.add_argument("--encoding", metavar="E", help="such as cp1250 (default: detected)")
         parser.add_argument(
             "--adopt",
             action="store_true",
@@ -77,9 +79,7 @@ class Command(base.Command):
                     files.from_path(path, format=options["format"]),
                     name=options["name"] or default_name(files.source_name(path)),
                     progress=advance,
-                    **{
-                        k: options[k] for k in ("format", "date_order", "adopt", "force", "dry_run")
-                    },
+                    **{name: options[name] for name in OPTIONS},
                 )
             except WrongState as refusal:
                 if refusal.field != "force":
@@ -95,6 +95,8 @@ class Command(base.Command):
             self._print(f"  {row.outcome.replace('_', ' '):<12}{row.ref}: {said}")
         if len(notable) > LISTED:
             self._print(f"  and {len(notable) - LISTED:,} more, which --json lists")
+        for path, encoding in report.encodings.items():
+            self._print(f"{path} was read as {encoding}. If that is wrong, use --encoding.")
         counts = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in report.counts.items())
         self._print(f"{report.name} ({report.format}): {counts or 'no records'}.")
         if report.dry_run:

@@ -25,7 +25,7 @@ _LABELS = {
 }
 FORMATS = [("", "Detect it"), *((name, _LABELS.get(name, name)) for name in readers.FORMATS)]
 DATE_ORDERS = [("", "Detect it"), ("dmy", "3 April"), ("mdy", "March 4")]
-OPTIONS = ("name", "format", "date_order", "adopt", "force")
+OPTIONS = ("name", "format", "date_order", "encoding", "adopt", "force")
 
 
 class ImportForm(Form):
@@ -49,6 +49,7 @@ class ImportForm(Form):
     force = forms.BooleanField(label="It is the same source: import it anyway", required=False)
     format = forms.ChoiceField(choices=FORMATS, required=False)
     date_order = forms.ChoiceField(label="03/04 means", choices=DATE_ORDERS, required=False)
+    encoding = Text(placeholder="Detect it", help_text="Such as cp1250.", strip=True)
     kept = forms.CharField(required=False)
     kept_name = forms.CharField(required=False)
     previewed = forms.CharField(required=False)
@@ -96,7 +97,9 @@ class ImportForm(Form):
 
     @property
     def shows_reading_options(self) -> bool:
-        return any(self[name].errors or self[name].value() for name in ("format", "date_order"))
+        return any(
+            self[name].errors or self[name].value() for name in ("format", "date_order", "encoding")
+        )
 
 
 def _unpack(packed: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
@@ -55,6 +56,12 @@ def parse(text: str, *, file: str, first_line: int = 0) -> list[Block]:
             if token.nesting > 0:
                 path.append(block)
     return path[0].children
+
+
+def walk(blocks: list[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        yield from walk(block.children)
 
 
 def unwrap(text: str) -> str:
