@@ -43,7 +43,7 @@ def encoding_of(file: File) -> str | None:
         file.data,
         max_bytes=len(file.data),
         include_encodings=_GUESSED.split(),
-        prefer_superset=True,
+        prefer_superset=False,
         compat_names=False,
     )["encoding"]
 

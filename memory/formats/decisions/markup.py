@@ -8,6 +8,8 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -54,8 +56,10 @@ class Section:
 def outline(path: str, text: str) -> list[Section]:
     """The document's sections, without comments and code. Front matter opens the first."""
     settings, text = front_matter.split(tidy(text))
-    front = (f"{name}: {' '.join(value.split())}" for name, value in settings)
-    sections = [Section(0, "", [line for setting in front for line in (setting, "")])]
+    sections = [Section(0, "")]
+    for name, pairs in groupby(settings, itemgetter(0)):
+        values = ", ".join(" ".join(value.split()) for _, value in pairs)
+        sections[0].lines += [f"{name}: {values}", ""]
     for part in _parts(path, _as_markdown(text, PurePosixPath(path).suffix.lower())):
         if isinstance(part, Section):
             sections.append(part)

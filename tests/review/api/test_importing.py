@@ -60,6 +60,12 @@ def test_the_export_comes_back_unchanged_and_an_edit_lands_on_its_entry(api, pro
     assert (edit.kind, edit.replaces, edit.statement) == ("replace", [2], "Stand-up is at 09:30")
 
 
+def test_the_encoding_can_be_given_and_is_reported(api):
+    assert upload(api, "- Use pnpm\n")["encodings"] == {}
+    assert upload(api, "- Use pnpm\n", encoding="cp866")["encodings"] == {"AGENTS.md": "cp866"}
+    assert list(upload(api, "- Use pnpm\n", 422, encoding="klingon")["errors"]) == ["encoding"]
+
+
 def test_the_order_of_dates_can_be_given(api):
     rows = "statement,date\nUse pnpm,03/04/2024\n"
     assert list(upload(api, rows, 422, "log.csv")["errors"]) == ["date_order"]

@@ -45,6 +45,15 @@ def test_a_zip_is_named_as_its_folder_is(project, tmp_path):
     assert "rules (context): 1 pending." in run(tmp_path / "rules.zip")
 
 
+def test_a_guessed_encoding_is_named_and_can_be_overridden(project, tmp_path):
+    file = tmp_path / "AGENTS.md"
+    file.write_text("- The café is shut\n- Don’t deploy on Fridays", "cp1252")
+    assert "AGENTS.md was read as cp1252" in run(file, "--dry-run")
+    report = json.loads(run(file, "--json", "--encoding", "cp1251"))
+    assert report["encodings"] == {"AGENTS.md": "cp1251"}
+    assert pending(project)[0].statement == "The cafй is shut"
+
+
 def test_refusals_say_what_to_do(project, outsider, tmp_path):
     file = tmp_path / "AGENTS.md"
     file.write_text("- Use pnpm")
