@@ -36,6 +36,11 @@ def test_options_that_were_not_previewed_are_previewed_first(signed_in, lead):
     assert len(served(lead)) == 2
 
 
+def test_the_preview_names_the_encoding_and_takes_another(signed_in, member):
+    page = preview(signed_in(member), "- Счета в евро".encode("cp866"), encoding="cp866")
+    assert ("was read as cp866" in page.text, "Счета в евро" in page.text) == (True, True)
+
+
 def test_a_zip_is_known_by_its_folders_name(signed_in, member, project):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
