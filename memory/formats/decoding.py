@@ -1,6 +1,7 @@
 """Bytes to text, whichever program saved them."""
 
 import codecs
+import re
 
 import chardet
 
@@ -13,6 +14,7 @@ _GUESSED = (
     "cp1257 cp850 cp866 cp874 cp932 cp949 iso8859-1 iso8859-2 koi8-r mac-roman gb18030 big5hkscs "
     "euc_jis_2004"
 )
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def decode(file: File) -> str:
@@ -28,7 +30,9 @@ def decode(file: File) -> str:
         ) from None
     except (LookupError, ValueError):
         raise Invalid(f"{name!r} is not an encoding. Try cp1252.", field="encoding") from None
-    if "\0" in text:
+    # Almost any bytes pass for UTF-16, but only real text has a space or a line break in it.
+    by_chance = b"\0" in file.data and bool(text) and not re.search(r"\s", text)
+    if by_chance or "\0" in text or len(_CONTROL.findall(text)) > 2 + len(text) / 100:
         raise Invalid(f"{file.path} is a binary file, not text.")
     if not text.strip():
         raise Invalid(f"{file.path} is empty.")
