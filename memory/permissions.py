@@ -23,12 +23,12 @@ from memory.models import (
     Role,
 )
 from memory.models.numbered import row_id
-from memory.models.sql import columns, fetch, instances
+from memory.sql import columns, fetch, instances
 
 NO_SUCH_PROJECT = "There is no such project."
 
 _MEMBER = f"""
-    SELECT role, {columns([Project, Actor])} FROM memory_membership AS member
+    SELECT role, {columns(Project, Actor)} FROM memory_membership AS member
     JOIN memory_project ON memory_project.id = member.project_id
     JOIN memory_actor ON memory_actor.id = member.actor_id
     JOIN memory_person ON memory_person.id = member.person_id
@@ -72,7 +72,7 @@ class Caller:
 
     @classmethod
     def find(cls, person: Person, slug: str, door: Door) -> "Caller":
-        for role, *row in fetch(_MEMBER, person.pk, slug):
+        for role, *row in fetch(_MEMBER, [person.pk, slug]):
             project, actor = instances([Project, Actor], row)
             return cls(project, actor, door, role, person)
         raise NotFound(NO_SUCH_PROJECT)

@@ -10,15 +10,15 @@ from memory import clock
 from memory.errors import Refusal, Throttled
 from memory.limits import LIMITS
 from memory.models import Actor, Assistant, Door, Membership, Person, Project, Token
-from memory.models.sql import columns, fetch, instances
 from memory.permissions import Caller
+from memory.sql import columns, fetch, instances
 
 PREFIX = "crg_"
 LAST_USE_PRECISION = datetime.timedelta(minutes=1)
 
 _JOINED = (Token, Project, Assistant, Actor, Membership, Person)
 _HOLDER = f"""
-    SELECT {columns(_JOINED)} FROM memory_token
+    SELECT {columns(*_JOINED)} FROM memory_token
     JOIN memory_project ON memory_project.id = memory_token.project_id
     JOIN memory_assistant ON memory_assistant.actor_id = memory_token.assistant_id
     JOIN memory_actor ON memory_actor.id = memory_assistant.actor_id
@@ -62,7 +62,7 @@ def bearer(authorization: str) -> str:
 
 
 def authenticate(secret: str, door: Door) -> Caller:
-    rows = fetch(_HOLDER, digest(secret))
+    rows = fetch(_HOLDER, [digest(secret)])
     if not rows:
         raise BadToken("This token is not known.")
     token, project, assistant, actor, owner, person = instances(_JOINED, rows[0])
@@ -82,7 +82,7 @@ def count_request(caller: Caller, *, writing: bool) -> None:
         return
     minute, second = divmod(int(clock.now().timestamp()), 60)
     sql = _COUNT if connection.in_atomic_block else _COUNT + _UNHURRIED
-    [(reads, writes, *_)] = fetch(sql, caller.actor.pk, minute, int(not writing), int(writing))
+    [(reads, writes, *_)] = fetch(sql, [caller.actor.pk, minute, int(not writing), int(writing)])
     used, limit, what = (
         (writes, LIMITS.writes_per_minute, "writes")
         if writing

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from memory.errors import Invalid, WrongState
 from memory.gate.assessment import Assessment, assess, assess_rules
 from memory.gate.undeclared import undeclared_dependents
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.models import Proposal, ProposalKind, State
@@ -106,7 +107,7 @@ def _declare_dependents(act: Act, assessment: Assessment, numbers: Collection[in
         raise Invalid(f"Entry {min(strangers)} no longer repeats a removed value.", field="suspend")
     for entry in current_entries(act, sorted(numbers)):
         premises = [*entry.premises, echoes[entry.number].premise]
-        act.emit("entry.linked", entry.number, {"premises": premises})
+        act.emit(entry.number, events.EntryLinked(premises=premises))
 
 
 def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
@@ -117,13 +118,14 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
     if proposal.has_statement:
         content = Content.of(proposal)
         new = admit(act, content, replaces=replaced, revives=assessment.revives, proposal=proposal)
-    data = {
-        "filed": proposal.filed_hash,
-        "entry": new,
-        "acknowledged": assessment.needs_acknowledgement,
-        "self_accepted": proposal.author_id == act.caller.actor.pk,
-    }
-    act.emit("proposal.accepted", proposal.number, data, {"note": note})
+    accepted = events.ProposalAccepted(
+        filed=proposal.filed_hash,
+        entry=new,
+        acknowledged=assessment.needs_acknowledgement,
+        self_accepted=proposal.author_id == act.caller.actor.pk,
+        note=note,
+    )
+    act.emit(proposal.number, accepted)
     if new and assessment.restates:
         move_dependents(act, replaced, new)
         pass_on_conflicts(act, olds, new, proposal.subject)
@@ -147,4 +149,4 @@ def _outdate_amended(act: Act, number: int, revision: Proposal) -> None:
     amended = Proposal.objects.find(act.project, number)
     if amended.is_pending and amended.kind == ProposalKind.ADD and revision.has_statement:
         note = f"Its revision, proposal {revision.number}, was accepted."
-        act.emit("proposal.outdated", number, text={"note": note})
+        act.emit(number, events.ProposalOutdated(note=note))

@@ -1,7 +1,8 @@
-from memory.actions.propose import Filed, file_addition
+from memory.actions.propose import Filed, file
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current
-from memory.models import Entry
+from memory.gate.repetition import Filing
+from memory.models import Entry, ProposalKind
 from memory.models.content import Content, Draft
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
@@ -18,7 +19,7 @@ def add_entry(caller: Caller, draft: Draft) -> Entry | Filed:
         if duplicate := precedents.duplicate(fingerprint, content.context):
             raise already_current(duplicate)
         if not act.caller.acts_directly or precedents.revived(fingerprint, content.context):
-            return file_addition(act, draft)
+            return file(act, Filing(ProposalKind.ADD, content, draft=draft))
         require_grounds(act.project, content)
         number = admit(act, content)
         join_subjects(act, [content.subject])

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from memory import tokens
 from memory.chain.envelope import timestamp
 from memory.errors import Forbidden, Invalid, NotFound, WrongState
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Actor, ActorType, Assistant, Person, Policy, Token
-from memory.models.numbered import number_of, row_id
+from memory.models.numbered import number_of
 from memory.permissions import Caller, Right, memberships
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor
@@ -118,33 +119,23 @@ def _grantor(act: Act) -> int:
 
 
 def _set(act: Act, number: int, owner_id: int, grantor: int | None, *, active: bool = True) -> None:
-    data = {"owner": number_of(owner_id), "may_end_granted_by": grantor, "active": active}
-    act.emit("assistant.set", number, data)
+    owner = number_of(owner_id)
+    act.emit(number, events.AssistantSet(owner=owner, may_end_granted_by=grantor, active=active))
 
 
 def _issue(act: Act, assistant: Assistant, expires_at: datetime.datetime | None) -> Issued:
     if expires_at and expires_at <= act.now:
         raise Invalid("The token's expiry has passed.", field="expires")
     secret, number = tokens.generate(), act.next_number(Token)
-    data = {
-        "assistant": assistant.actor.number,
-        "digest": tokens.digest(secret),
-        "expires": expires_at and timestamp(expires_at),
-    }
-    act.emit("token.issued", number, data)
-    Token.objects.create(
-        id=row_id(act.project.pk, number),
-        project=act.project,
-        number=number,
-        assistant=assistant,
+    issued = events.TokenIssued(
+        assistant=assistant.actor.number,
         digest=tokens.digest(secret),
-        hint=secret[-4:],
-        created_at=act.now,
-        expires_at=expires_at,
+        expires=timestamp(expires_at) if expires_at else None,
     )
+    act.emit(number, issued)
+    Token.objects.numbered(act.project, [number]).update(hint=secret[-4:])
     return Issued(assistant, secret)
 
 
 def _revoke(act: Act, token: Token) -> None:
-    act.emit("token.revoked", token.number, {"assistant": number_of(token.assistant_id)})
-    Token.objects.filter(pk=token.pk).update(revoked_at=act.now)
+    act.emit(token.number, events.TokenRevoked(assistant=number_of(token.assistant_id)))

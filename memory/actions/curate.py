@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from memory.ledger import events
 from memory.models.content import clean_tags
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
@@ -14,4 +15,4 @@ def curate(
         pinned = entry.pinned if pinned is None else pinned
         tags = entry.tags if tags is None else list(clean_tags(tags))
         if (pinned, tags) != (entry.pinned, entry.tags):
-            act.emit("entry.curated", number, {"pinned": pinned}, {"tags": tags})
+            act.emit(number, events.EntryCurated(pinned=pinned, tags=tags))

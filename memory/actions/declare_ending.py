@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from memory.actions.propose import file_retirements
 from memory.errors import Invalid
 from memory.ledger.replay import require_intact
 from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
@@ -13,6 +12,7 @@ from memory.models.content import Ending, clean_ending
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
+from memory.steps.filing import propose_endings
 from memory.steps.retiring import Ruling, retire
 from memory.text.cleaning import clean
 from memory.text.sameness import SOURCE_CHANGES, key_of, same
@@ -58,8 +58,7 @@ def declare_ending(
         if act.caller.acts_directly or granted_by:
             retire(act, numbers, Ruling(State.EXPIRED, reason, granted_by=granted_by))
             return Declared(numbers, [])
-        proposals = file_retirements(act, ProposalKind.END, numbers, reason)
-        return Declared([], [proposal.number for proposal in proposals])
+        return Declared([], propose_endings(act, ProposalKind.END, numbers, reason))
 
 
 def _grant(caller: Caller, ending: Ending) -> int | None:

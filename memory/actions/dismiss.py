@@ -1,8 +1,8 @@
 from memory.errors import WrongState
+from memory.ledger import events
 from memory.models import Check, Closure
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
-from memory.steps.divergences import close_divergence
 from memory.text.cleaning import clean
 
 
@@ -11,5 +11,10 @@ def dismiss(caller: Caller, check: int, reason: str) -> Check:
     with acting(caller, Right.DECIDE) as act:
         if not Check.objects.find(act.project, check).is_open:
             raise WrongState(f"Check {check} is not an open divergence.")
-        close_divergence(act, check, Closure.DISMISSED, clean(reason, "reason", required=True))
+        act.emit(
+            check,
+            events.CheckClosed(
+                closure=Closure.DISMISSED, note=clean(reason, "reason", required=True)
+            ),
+        )
         return Check.objects.find(act.project, check)

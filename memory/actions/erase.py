@@ -7,7 +7,15 @@ from collections.abc import Collection
 from memory.errors import Invalid, WrongState
 from memory.gate.copies import Copy
 from memory.gate.erasure import FOUNDING, MODELS, numbers_of, survey
+from memory.ledger import events
 from memory.ledger.append import Act
+from memory.ledger.events import (
+    ERASED,
+    CheckRecorded,
+    EntryAdmitted,
+    EntryCurated,
+    ProposalFiled,
+)
 from memory.ledger.replay import require_intact, rewrite
 from memory.models import (
     Check,
@@ -24,8 +32,6 @@ from memory.models import (
 from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
-from memory.steps.divergences import close_divergence
-from memory.steps.filing import mark_refused, mark_withdrawn
 from memory.steps.imported import forget
 from memory.steps.retiring import Ruling, retire
 from memory.text.cleaning import clean
@@ -60,7 +66,9 @@ def erase(
         _announce(act, noun, number, texts, note)
         _delete(act.project, texts)
         forget(
-            act.project, numbers_of(texts, "entry.admitted"), numbers_of(texts, "proposal.filed")
+            act.project,
+            numbers_of(texts, EntryAdmitted.TYPE),
+            numbers_of(texts, ProposalFiled.TYPE),
         )
         if not spare_receipts:
             Receipt.objects.filter(pk__in=erasure.receipts).update(asked={"erased": True})
@@ -84,16 +92,17 @@ def _require_intact(project: Project, texts: list[Copy]) -> None:
 
 def _close(act: Act, texts: list[Copy], note: str) -> None:
     """Nothing without its text may be served, accepted, or left waiting."""
-    entries = Entry.objects.numbered(act.project, numbers_of(texts, "entry.admitted"))
+    entries = Entry.objects.numbered(act.project, numbers_of(texts, EntryAdmitted.TYPE))
     current = entries.filter(state=State.CURRENT).values_list("number", flat=True)
     retire(act, sorted(current), Ruling(State.RETRACTED, note))
-    proposals = Proposal.objects.numbered(act.project, numbers_of(texts, "proposal.filed"))
+    proposals = Proposal.objects.numbered(act.project, numbers_of(texts, ProposalFiled.TYPE))
     for proposal in proposals.filter(status=Status.PENDING).order_by("pk"):
-        close = mark_withdrawn if proposal.author_id == act.caller.actor.pk else mark_refused
-        close(act, proposal.number, note)
-    checks = Check.objects.numbered(act.project, numbers_of(texts, "check.recorded"))
+        is_own = proposal.author_id == act.caller.actor.pk
+        closed = events.ProposalWithdrawn if is_own else events.ProposalRefused
+        act.emit(proposal.number, closed(note=note))
+    checks = Check.objects.numbered(act.project, numbers_of(texts, CheckRecorded.TYPE))
     for check in checks.filter(is_open=True).order_by("pk"):
-        close_divergence(act, check.number, Closure.WITHDRAWN, note)
+        act.emit(check.number, events.CheckClosed(closure=Closure.WITHDRAWN, note=note))
 
 
 def _announce(act: Act, noun: str, number: int, texts: list[Copy], note: str) -> None:
@@ -103,12 +112,12 @@ def _announce(act: Act, noun: str, number: int, texts: list[Copy], note: str) ->
         row = (text.noun, text.number) if text.type in FOUNDING else (noun, number)
         events[row].append(text.seq)
     for (kind, row_number), seqs in events.items():
-        act.emit(f"{kind}.erased", row_number, {"events": sorted(seqs)}, {"note": note})
+        act.emit(row_number, ERASED[kind](events=sorted(seqs), note=note))
 
 
 def _delete(project: Project, texts: list[Copy]) -> None:
     doomed = Text.objects.filter(pk__in=[row_id(project.pk, text.seq) for text in texts])
-    tagged = doomed.filter(event__type__in=["entry.admitted", "entry.curated"])
+    tagged = doomed.filter(event__type__in=[EntryAdmitted.TYPE, EntryCurated.TYPE])
     for subject, body in tagged.values_list("event__subject", "body"):
         if tags := json.loads(body).get("tags"):
             entry = row_id(project.pk, int(subject.partition(":")[2]))

@@ -8,14 +8,15 @@ from pathlib import PurePosixPath
 
 from memory.actions.importing import pairing
 from memory.actions.importing.adoption import Adoption
-from memory.actions.importing.filer import Filer
+from memory.actions.importing.filer import SourceFiler
 from memory.actions.importing.incoming import Incoming, Progress, prepare, stored
 from memory.actions.importing.reimport import Reimport
 from memory.actions.importing.report import Report, Row
 from memory.errors import Forbidden
 from memory.formats import context, readers
 from memory.formats.records import File, Reading
-from memory.models import Entry, Policy, Proposal
+from memory.ledger.append import Act
+from memory.models import Batch, Entry, Policy, Proposal
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller, Right
 from memory.steps import imported
@@ -56,7 +57,7 @@ def import_source(
     with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
         if adopt:
             _require_adopter(act.caller)
-        _reconcile(Filer(act, report, progress), reading, items, adopt=adopt, force=force)
+        _reconcile(act, report, progress, reading, items, adopt=adopt, force=force)
         if dry_run:
             raise _RolledBack
     if dry_run:
@@ -92,9 +93,16 @@ def _placed(files: Sequence[File], name: str) -> list[File]:
 
 
 def _reconcile(
-    filer: Filer, reading: Reading, items: list[Incoming], *, adopt: bool, force: bool
+    act: Act,
+    report: Report,
+    progress: Progress,
+    reading: Reading,
+    items: list[Incoming],
+    *,
+    adopt: bool,
+    force: bool,
 ) -> None:
-    project, report = filer.act.project, filer.report
+    project = act.project
     digests = imported.Digests(project)
     source, _ = ImportedSource.objects.get_or_create(project=project, name=report.name)
     lines = imported.load(source.lines.all())
@@ -108,11 +116,14 @@ def _reconcile(
     if not (force or is_our_export):
         pairing.require_same_source(report.name, paired)
 
-    report.adopted = adopt and not is_our_export and not _has_entries(filer)
+    batches = list(Batch.objects.of(project).filter(name=report.name))
+    entered = Entry.objects.of(project).filter(batch__in=batches)
+    report.adopted = adopt and not is_our_export and not entered.exists()
+    filer = SourceFiler(act, report, progress)
     removed = []
     if report.adopted:
         for line in lines:
-            filer.withdraw(line)
+            filer.take_back(line)
         Adoption(filer, items).run()
     else:
         if adopt:
@@ -124,12 +135,8 @@ def _reconcile(
         changes.run()
         report.rows += changes.removals
         removed = changes.removed
+    report.batch = filer.batch
     imported.save(source, itertools.chain((stored(i, digests) for i in items), removed))
-
-
-def _has_entries(filer: Filer) -> bool:
-    batches = list(filer.earlier_batches)
-    return Entry.objects.of(filer.act.project).filter(batch__in=batches).exists()
 
 
 def _forget_numbers(caller: Caller, report: Report) -> None:

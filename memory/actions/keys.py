@@ -1,6 +1,7 @@
 """Revoking and rotating actors' signing keys. What a key signed while it was valid stays valid."""
 
 from memory.errors import WrongState
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.models import Key, PrivateKey
@@ -27,7 +28,7 @@ def _revoke(act: Act, number: int) -> int:
     if key.revoked_at:
         raise WrongState(f"Key {number} is already revoked.")
     require_intact(act.project, [key])
-    data = {"actor": key.actor.number, "public": key.public, "by": act.caller.actor.number}
-    act.emit("key.revoked", number, data)
+    by = act.caller.actor.number
+    act.emit(number, events.KeyRevoked(actor=key.actor.number, public=key.public, by=by))
     PrivateKey.objects.filter(key=key).delete()
     return key.actor.number

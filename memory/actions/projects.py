@@ -5,12 +5,14 @@ import os
 import re
 import zoneinfo
 from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
 
 from django.db import IntegrityError, transaction
 
 from memory.chain.envelope import NO_HASH
 from memory.errors import Invalid, WrongState
-from memory.ledger import keys
+from memory.ledger import events, keys
 from memory.ledger.append import locked
 from memory.models import ActorType, Door, Head, Key, Person, Policy, Project, Role
 from memory.permissions import Caller, Right, memberships
@@ -54,8 +56,7 @@ def create_project(
         with locked(Caller.system(project, door)) as act:
             root = keys.Signer.generate()
             act.sign_with(None, root)
-            data = {"root": root.public, "policy": project.policy}
-            act.emit("project.created", Key.ROOT_NUMBER, data, _text(project))
+            act.emit(Key.ROOT_NUMBER, events.ProjectCreated(root=root.public, **_settings(project)))
             root.store(project, Key.ROOT_NUMBER)
             add_actor(act, ActorType.SYSTEM, act.caller.actor.name, None)
             for lead in leads:
@@ -75,7 +76,7 @@ def change_project(
 ) -> None:
     with acting(caller, Right.MANAGE) as act:
         project = act.project
-        before = (project.policy, project.require_totp, _text(project))
+        before = _settings(project)
         _set(
             project,
             project.name if name is None else name,
@@ -85,9 +86,8 @@ def change_project(
         )
         if require_totp is not None:
             project.require_totp = require_totp
-        if (project.policy, project.require_totp, _text(project)) != before:
-            data = {"policy": project.policy, "require_totp": project.require_totp}
-            act.emit("project.changed", Key.ROOT_NUMBER, data, _text(project))
+        if _settings(project) != before:
+            act.emit(Key.ROOT_NUMBER, events.ProjectChanged(**_settings(project)))
 
 
 def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int) -> None:
@@ -101,5 +101,5 @@ def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int
     project.policy, project.time_zone = str(policy), time_zone
 
 
-def _text(project: Project) -> dict[str, str]:
-    return {"slug": project.slug, "name": project.name, "time_zone": project.time_zone}
+def _settings(project: Project) -> dict[str, Any]:
+    return {field.name: getattr(project, field.name) for field in fields(events.ProjectChanged)}

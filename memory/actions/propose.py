@@ -4,20 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory.errors import Forbidden, Invalid, Throttled
+from memory.errors import Invalid
 from memory.gate import inheritance
-from memory.gate.assessment import twins
-from memory.gate.grounds import require_grounds
-from memory.gate.precedents import Precedents, already_current, displaced
+from memory.gate.repetition import Filing
 from memory.ledger.append import Act
-from memory.ledger.replay import require_intact
-from memory.limits import LIMITS
-from memory.models import Check, Entry, Proposal, ProposalKind, Status
+from memory.models import Check, Entry, Proposal, ProposalKind
 from memory.models.content import Content, Draft, limited
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
-from memory.steps.filing import Filing, file_proposal, mark_withdrawn
+from memory.steps.filing import Filer
 from memory.text.cleaning import clean
 
 
@@ -46,101 +42,28 @@ def propose(
         reason=clean(reason, "reason", required=kind != ProposalKind.ADD),
         check=check,
         revises=revises,
+        draft=draft,
     )
     with acting(caller, Right.WRITE) as act:
         olds = current_entries(act, replaces)
         answered = _answered(act, check, olds)
-        if draft is None:
-            return submit(act, replace(filing, replaces=[olds[0].number]))
-        if kind == ProposalKind.ADD:
-            return file_addition(act, draft, filing)
-        content = inheritance.replacement(act.project, draft, olds, answered)
-        if inheritance.changes_nothing(content, olds):
-            raise Invalid(
-                f"This changes nothing: entry {olds[0].number} already says exactly that.",
-                field="statement",
-                code="unchanged",
-            )
-        return submit(act, replace(filing, content=content, replaces=[old.number for old in olds]))
+        content = None
+        if draft and olds:
+            content = inheritance.replacement(act.project, draft, olds, answered)
+            if inheritance.changes_nothing(content, olds):
+                raise Invalid(
+                    f"This changes nothing: entry {olds[0].number} already says exactly that.",
+                    field="statement",
+                    code="unchanged",
+                )
+        elif draft:
+            content = Content.drafted(draft)
+        return file(act, replace(filing, content=content, replaces=[old.number for old in olds]))
 
 
-def file_addition(act: Act, draft: Draft, filing: Filing | None = None) -> Filed:
-    """An `add`; or, where it revives an entry that has a successor, a replacement of that."""
-    content = Content.drafted(draft)
-    filing = replace(filing or Filing(ProposalKind.ADD), content=content)
-    fingerprint = act.fingerprint(content.statement)
-    precedents = Precedents(act.project, [fingerprint])
-    if duplicate := precedents.duplicate(fingerprint, content.context):
-        raise already_current(duplicate)
-    revived = precedents.revived(fingerprint, content.context)
-    if revived and (successors := displaced(act.project, revived, fingerprint, content.context)):
-        require_grounds(act.project, content)
-        require_intact(act.project, successors)
-        # An empty field of an addition is no wish to clear the successor's.
-        sparse = replace(
-            draft,
-            sources=content.sources,
-            subject=content.subject or None,
-            context=content.context or None,
-            tags=content.tags or None,
-        )
-        filing = replace(
-            filing,
-            kind=ProposalKind.REPLACE,
-            replaces=[successor.number for successor in successors],
-            content=inheritance.replacement(act.project, sparse, successors),
-            contradicted=f"the change that retired entry {revived.number}",
-            reason=filing.reason or f"it goes back to what entry {revived.number} said",
-        )
-    return submit(act, filing)
-
-
-def submit(act: Act, filing: Filing) -> Filed:
-    """Run the gate and file the proposal, unless the same one is pending."""
-    fingerprint = ""
-    if content := filing.content:
-        if content.own_decision and act.caller.assistant:
-            raise Forbidden("Only a person may mark an entry as their own decision. Cite a source.")
-        fingerprint = act.fingerprint(content.statement)
-        precedents = Precedents(act.project, [fingerprint])
-        if duplicate := precedents.duplicate(fingerprint, content.context, filing.replaces):
-            raise already_current(duplicate)
-        require_grounds(act.project, content, filing.replaces)
-    revised = _revised(act, filing.revises)
-    outgoing = (
-        revised
-        if revised and revised.is_pending and act.caller.answers_for(revised.author)
-        else None
-    )
-    for twin in twins(
-        act.project, filing.kind, filing.replaces, content, fingerprint, Status.PENDING
-    ):
-        # An amendment may differ from what it amends in details that would otherwise not count.
-        amends = twin == revised and content and not content.matches(Content.of(twin))
-        if twin != outgoing and not amends:
-            return Filed(twin, is_new=False)
-    if not outgoing:
-        _require_room(act, 1)
-    number = file_proposal(act, filing)
-    if outgoing:
-        mark_withdrawn(act, outgoing.number, f"Revised as proposal {number}.")
-    return Filed(Proposal.objects.find(act.project, number), is_new=True)
-
-
-def file_retirements(
-    act: Act, kind: ProposalKind, numbers: Sequence[int], reason: str
-) -> list[Proposal]:
-    """A `retract` or `end` proposal for each of any number of entries, unless one is pending."""
-    waiting = Proposal.objects.filter(
-        project=act.project, kind=kind, status=Status.PENDING, replaces__overlap=numbers
-    )
-    filed = dict(waiting.values_list("replaces__0", "number"))
-    new = [number for number in numbers if number not in filed]
-    _require_room(act, len(new))
-    for number in new:
-        filed[number] = file_proposal(act, Filing(kind, replaces=[number], reason=reason))
-    proposals = Proposal.objects.by_number(act.project, filed.values())
-    return [proposals[filed[number]] for number in numbers]
+def file(act: Act, filing: Filing) -> Filed:
+    number, is_new = Filer(act).propose(filing)
+    return Filed(Proposal.objects.find(act.project, number), is_new)
 
 
 def _require_shape(kind: str, draft: Draft | None, replaces: Sequence[int]) -> None:
@@ -166,26 +89,3 @@ def _answered(act: Act, number: int | None, olds: Sequence[Entry]) -> Check | No
     if check is None or number_of(check.entry_id) not in [old.number for old in olds]:
         raise Invalid(f"There is no check {number} of an entry that this replaces.", field="check")
     return check
-
-
-def _revised(act: Act, number: int | None) -> Proposal | None:
-    if number is None:
-        return None
-    revised = Proposal.objects.numbered(act.project, [number]).select_related("author").first()
-    if revised is None:
-        raise Invalid(f"There is no proposal {number} to revise.", field="revises")
-    return revised
-
-
-def _require_room(act: Act, more: int) -> None:
-    if act.caller.assistant and more:
-        waiting = Proposal.objects.filter(
-            author=act.caller.actor, status=Status.PENDING, batch=None
-        )
-        if waiting.count() + more > LIMITS.pending_proposals:
-            raise Throttled(
-                f"An assistant is limited to {LIMITS.pending_proposals:,} pending proposals. "
-                "Withdraw some, or wait for a person to decide.",
-                retry_after=3600,
-                code="too_many_pending",
-            )

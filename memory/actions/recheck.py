@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from memory.actions.propose import file_retirements
 from memory.errors import Invalid, WrongState
 from memory.ledger.append import Act
 from memory.models import Entry, Proposal, ProposalKind, State
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
 from memory.steps.cascading import reaffirm
+from memory.steps.filing import propose_endings
 from memory.steps.retiring import Ruling, retire
 from memory.text.cleaning import clean
 
@@ -33,7 +33,8 @@ def rule_out(act: Act, numbers: list[int], ruling: Ruling) -> list[Proposal]:
     if act.caller.acts_directly:
         retire(act, numbers, ruling)
         return []
-    return file_retirements(act, ProposalKind.RETRACT, numbers, ruling.reason)
+    filed = propose_endings(act, ProposalKind.RETRACT, numbers, ruling.reason)
+    return list(Proposal.objects.numbered(act.project, filed).order_by("pk"))
 
 
 def _suspended(act: Act, numbers: Iterable[int]) -> list[Entry]:

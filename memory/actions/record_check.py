@@ -1,14 +1,11 @@
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from memory.errors import Invalid
-from memory.models import Check, Closure, Outcome
+from memory.models import Check, Outcome
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
-from memory.steps.divergences import note_check
+from memory.steps.filing import Filer
 from memory.text.cleaning import clean, clean_line
-from memory.text.sameness import same
 
 
 class Recorded(NamedTuple):
@@ -28,11 +25,5 @@ def record_check(
     with acting(caller, Right.WRITE) as act:
         [checked] = current_entries(act, [entry])
         source = source or next((cited["locator"] for cited in checked.sources), "")
-        reports = checked.checks.filter(Q(is_open=True) | Q(closure=Closure.DISMISSED))
-        for earlier in reports.filter(outcome=outcome, erased=False):
-            if same(earlier.source, source) and (
-                outcome == Outcome.GONE or same(earlier.says, says)
-            ):
-                return Recorded(earlier, is_new=False)
-        number = note_check(act, entry, Outcome(outcome), source, says)
-        return Recorded(Check.objects.find(act.project, number), is_new=True)
+        number, is_new = Filer(act).check(entry, outcome, source, says)
+        return Recorded(Check.objects.find(act.project, number), is_new)

@@ -1,11 +1,10 @@
 from collections.abc import Iterable
 
 from memory.errors import Invalid
+from memory.ledger import events
 from memory.models import Check, Closure, Entry
 from memory.permissions import Caller, Deciders, Right
 from memory.steps.acting import acting, pending_proposal
-from memory.steps.divergences import close_divergence
-from memory.steps.filing import mark_refused
 from memory.text.cleaning import clean
 
 
@@ -21,10 +20,10 @@ def refuse(
         if not (note := clean(note, "note")):
             raise Invalid("Say why you refuse it. Its author will read the note.", field="note")
         for proposal in proposals:
-            mark_refused(act, proposal.number, note)
+            act.emit(proposal.number, events.ProposalRefused(note=note))
         if entry_is_right:
             entries = Entry.objects.numbered(
                 act.project, (n for p in proposals for n in p.replaces)
             )
             for check in Check.objects.filter(entry__in=entries, is_open=True).order_by("pk"):
-                close_divergence(act, check.number, Closure.DISMISSED, note)
+                act.emit(check.number, events.CheckClosed(closure=Closure.DISMISSED, note=note))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from memory import clock
 from memory.chain.checker import Chain
 from memory.errors import Tampered
+from memory.ledger import events
 from memory.ledger.append import locked
 from memory.ledger.replay import rewrite
 from memory.ledger.snapshot import snapshot
@@ -45,7 +46,7 @@ def repair(caller: Caller) -> Repair:
         for start in range(0, len(subjects), AT_ONCE):
             rows = list(subjects)[start : start + AT_ONCE]
             rewrite(project, rows)
-            act.emit("ledger.repaired", 1, {"rows": rows})
+            act.emit(1, events.LedgerRepaired(rows=rows))
         PrivateKey.objects.filter(key__project=project, key__revoked_at__isnull=False).delete()
         alerts = project.alerts.filter(at__lte=began)
         alerted = alerts.values_list("entry", flat=True)

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from memory.errors import Invalid
+from memory.ledger import events
 from memory.models import Conflict
 from memory.models.content import limited
 from memory.permissions import Caller, Right
@@ -20,5 +21,5 @@ def report_conflict(caller: Caller, entries: Sequence[int], reason: str) -> Conf
         if known := open_conflicts(act.project, sides).filter(entries__contains=sides).first():
             return known
         number = act.next_number(Conflict)
-        act.emit("conflict.opened", number, {"entries": sides}, {"reason": reason})
+        act.emit(number, events.ConflictOpened(entries=sides, reason=reason))
         return Conflict.objects.find(act.project, number)

@@ -2,6 +2,7 @@ from collections.abc import Collection
 
 from memory.actions.recheck import rule_out
 from memory.errors import Invalid, WrongState
+from memory.ledger import events
 from memory.models import Conflict, Proposal, State
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
@@ -24,12 +25,12 @@ def resolve_conflict(
             raise WrongState("The sides changed while you were reading. Look again.")
         note = clean(note, "note", required=True)
         if keep is None:
-            act.emit("conflict.closed", number, {"all_stand": True}, {"note": note})
+            act.emit(number, events.ConflictClosed(all_stand=True, note=note))
             return []
         if keep not in conflict.entries:
             raise Invalid(f"Entry {keep} is not a side of this conflict.", field="keep")
         losers = [side for side in conflict.entries if side != keep]
         kept, *_ = current_entries(act, [keep, *losers])
         if act.caller.acts_directly:
-            act.emit("entry.linked", keep, {"replaces": kept.replaces + losers})
+            act.emit(keep, events.EntryLinked(replaces=kept.replaces + losers))
         return rule_out(act, losers, Ruling(State.SUPERSEDED, note, replaced_by=[keep]))

@@ -1,8 +1,8 @@
 from memory.errors import Forbidden
+from memory.ledger import events
 from memory.models import Proposal
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, pending_proposal
-from memory.steps.filing import mark_withdrawn
 
 
 def can_withdraw(caller: Caller, proposal: Proposal) -> bool:
@@ -13,5 +13,5 @@ def withdraw(caller: Caller, number: int) -> Proposal:
     with acting(caller, Right.WRITE) as act:
         if not can_withdraw(act.caller, pending_proposal(act, number)):
             raise Forbidden("Only its author, or that assistant's owner, may withdraw a proposal.")
-        mark_withdrawn(act, number)
+        act.emit(number, events.ProposalWithdrawn())
         return Proposal.objects.find(act.project, number)

@@ -10,11 +10,11 @@ from memory.errors import Refusal
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
 from memory.gate.precedents import Precedents, already_current, displaced
+from memory.gate.repetition import Asked, Filing
 from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status, graph
 from memory.models.content import Content
 from memory.search import Hit, Shelf
 from memory.text.loss import losses
-from memory.text.sameness import same
 
 SIMILAR_SHOWN = 5
 
@@ -125,47 +125,13 @@ def assess_rules(project: Project, proposal: Proposal) -> Assessment:
         assessment.dependents = [
             n for n in graph.dependents(project, replaced) if n not in replaced
         ]
-    content = Content.of(proposal) if proposal.has_statement else None
-    refused = twins(
-        project, proposal.kind, proposal.replaces, content, proposal.fingerprint, Status.REFUSED
+    refused = Asked(project, Status.REFUSED)
+    refused.look_up(
+        {proposal.fingerprint} - {""}, () if proposal.fingerprint else proposal.replaces
     )
-    assessment.refused_before = refused[-1] if refused else None
+    if earlier := dict(refused.like(Filing.of(proposal), proposal.fingerprint)):
+        assessment.refused_before = Proposal.objects.find(project, max(earlier))
     return assessment
-
-
-def twins(
-    project: Project,
-    kind: str,
-    replaces: Sequence[int],
-    content: Content | None,
-    fingerprint: str,
-    status: Status,
-) -> list[Proposal]:
-    """The proposals with this status that ask for the same thing, whatever their reasons."""
-    alike = Proposal.objects.filter(project=project, kind=kind, erased=False)
-    if content:
-        alike = alike.filter(fingerprint=fingerprint)
-    else:
-        alike = alike.filter(replaces__contains=list(replaces))
-    found = alike.filter(status=status).values_list("number", "replaces")
-    numbers = [number for number, theirs in found if set(theirs) == set(replaces)]
-    proposals = Proposal.objects.numbered(project, numbers).order_by("pk") if numbers else []
-    return [p for p in proposals if content is None or _asks_the_same(project, p, content)]
-
-
-def _asks_the_same(project: Project, proposal: Proposal, content: Content) -> bool:
-    filed = Content.of(proposal)
-    if proposal.kind == ProposalKind.REPLACE:
-        if filed.statement != content.statement:
-            return False
-        if restates(filed.statement, _entries(project, proposal.replaces)):
-            return filed.matches(content)
-    return (
-        same(filed.context, content.context)
-        and same(filed.subject, content.subject)
-        and set(filed.premises) == set(content.premises)
-        and (proposal.status == Status.REFUSED or filed.ends == content.ends)
-    )
 
 
 def _assess_statement(project: Project, assessment: Assessment) -> None:

@@ -1,15 +1,15 @@
 """Finds every text of a project that contains some words, so that they can be erased."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.db import connection
-
-from memory.chain.checker import NEVER_ERASED
+from memory.ledger import events
+from memory.ledger.projection import Erasing
 from memory.ledger.stored import PAGE, PAGE_BYTES
 from memory.models import Choice, Entry, Event, Project
 from memory.models.numbered import row_id
+from memory.sql import stream
 from memory.text.phrases import Phrases
 
 RUNS_ON = "The match is part of a longer word or number."
@@ -42,11 +42,10 @@ def copies(project: Project, words: Phrases, distinctive: Phrases) -> Iterator[C
 
     One is in doubt unless it holds, whole, those of the words that are `distinctive`.
     """
+    kept = events.types_erasing(Erasing.NEVER)
     for ids in _candidates(project, words):
-        events = Event.objects.filter(pk__in=ids).exclude(type__in=NEVER_ERASED).order_by("pk")
-        for seq, type, subject, body in events.values_list(
-            "number", "type", "subject", "text__body"
-        ):
+        rows = Event.objects.filter(pk__in=ids).exclude(type__in=kept).order_by("pk")
+        for seq, type, subject, body in rows.values_list("number", "type", "subject", "text__body"):
             text = json.loads(body)
             names = sorted(text, key=lambda name: name != "statement")
             found = [name for name in names if words.are_in(text[name])]
@@ -60,7 +59,7 @@ def copies(project: Project, words: Phrases, distinctive: Phrases) -> Iterator[C
 def _candidates(project: Project, words: Phrases) -> Iterator[list[int]]:
     """Ids of texts, in groups that are small enough to read at once."""
     condition, values = words.sieve("body")
-    rows = _query(
+    rows = stream(
         "SELECT event_id, octet_length(body) FROM memory_text"
         f" WHERE event_id > %s AND event_id < %s AND {condition} ORDER BY event_id",
         [row_id(project.pk, 0), row_id(project.pk + 1, 0), *values],
@@ -78,7 +77,7 @@ def _candidates(project: Project, words: Phrases) -> Iterator[list[int]]:
 def receipts_with(project: Project, words: Phrases) -> dict[Any, Any]:
     """The questions that contain the words, by the id of their receipt."""
     condition, values = words.sieve("asked::text")
-    rows = _query(
+    rows = stream(
         f"SELECT id, asked::text FROM memory_receipt WHERE project_id = %s AND {condition}",
         [project.pk, *values],
     )
@@ -90,11 +89,3 @@ def choices_with(project: Project, words: Phrases) -> dict[int, str]:
     choices = Choice.objects.filter(entry__in=Entry.objects.of(project))
     reasons = choices.values_list("pk", "reason").iterator()
     return {pk: reason for pk, reason in reasons if words.are_in(reason)}
-
-
-def _query(sql: str, values: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
-    """Streams the rows. Call it in a transaction."""
-    with connection.chunked_cursor() as cursor:
-        cursor.execute(sql, values)
-        while rows := cursor.fetchmany(PAGE):
-            yield from rows

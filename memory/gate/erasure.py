@@ -6,6 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory.gate.copies import Copy, choices_with, copies, receipts_with
+from memory.ledger.events import (
+    EntryAdmitted,
+    EntryCurated,
+    EntryRetired,
+    EpisodeRecorded,
+    types_erasing,
+)
+from memory.ledger.projection import Erasing
 from memory.models import (
     Check,
     Conflict,
@@ -32,7 +40,7 @@ MODELS: dict[str, Any] = {
 }
 
 # The text of one of these is the row itself. That of any other event is a remark on it.
-FOUNDING = frozenset({"entry.admitted", "proposal.filed", "check.recorded", "episode.recorded"})
+FOUNDING = frozenset(types_erasing(Erasing.ROW))
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     events = Event.objects.filter(
         project=project,
         subject=f"{noun}:{number}",
-        type__in=[*FOUNDING, "entry.curated"],
+        type__in=[*FOUNDING, EntryCurated.TYPE],
         text__isnull=False,
     )
     own = [Copy(event.number, event.type, event.subject, "", "") for event in events]
@@ -101,10 +109,10 @@ def _tied_to(target: Target, words: Phrases, found: list[Copy]) -> Iterator[Copy
     if isinstance(target, Proposal) and not target.statement and target.status == Status.ACCEPTED:
         # Accepting it copied its reason to the archived line.
         for copy in found:
-            if copy.type == "entry.retired" and copy.number in target.replaces:
+            if copy.type == EntryRetired.TYPE and copy.number in target.replaces:
                 yield copy._replace(doubt="")
     if isinstance(target, Entry | Proposal) and target.episodes:
-        going = numbers_of((copy for copy in found if not copy.doubt), "entry.admitted")
+        going = numbers_of((copy for copy in found if not copy.doubt), EntryAdmitted.TYPE)
         yield from _episodes(target, words, going)
 
 
@@ -114,12 +122,12 @@ def _episodes(target: Entry | Proposal, words: Phrases, going: list[int]) -> Ite
     staying = Entry.objects.of(project).filter(erased=False).exclude(number__in=going)
     texts = Text.objects.filter(
         event__project=project,
-        event__type="episode.recorded",
+        event__type=EpisodeRecorded.TYPE,
         event__subject__in=[f"episode:{number}" for number in target.episodes],
     )
     for seq, subject, body in texts.values_list("event__number", "event__subject", "body"):
         copy = Copy(
-            seq, "episode.recorded", subject, "text", words.excerpt(json.loads(body)["text"])
+            seq, EpisodeRecorded.TYPE, subject, "text", words.excerpt(json.loads(body)["text"])
         )
         citing = staying.filter(episodes__contains=[copy.number])
         if isinstance(target, Entry):

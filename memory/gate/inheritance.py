@@ -28,6 +28,25 @@ def replacement(
     return Content.drafted(draft, inherited)
 
 
+def displacing(
+    project: Project, added: Content, given: Draft | None, olds: Sequence[Entry]
+) -> Content:
+    """An addition as a replacement. What it left empty is no wish to clear the old entry's."""
+    draft = Draft(
+        added.statement,
+        added.ends,
+        added.sources,
+        given.premises if given else added.premises or None,
+        added.episodes,
+        added.own_decision,
+        kind=given.kind if given else added.kind,
+        subject=added.subject or None,
+        context=added.context or None,
+        tags=added.tags or None,
+    )
+    return replace(replacement(project, draft, olds), claimed_author=added.claimed_author)
+
+
 def _episodes(project: Project, old: Content) -> tuple[int, ...]:
     kept = Episode.objects.numbered(project, old.episodes).filter(erased=False).order_by("pk")
     return tuple(kept.values_list("number", flat=True))

@@ -1,12 +1,12 @@
 """No revival and no duplicates: what the record has already said in the same words."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from memory.errors import Duplicate
 from memory.models import Entry, Project, State, graph
-from memory.models.sql import fetch
+from memory.sql import fetch
 from memory.text.sameness import same
 
 
@@ -26,9 +26,14 @@ _SAID = f"""
 class Precedents:
     """Looks up any number of fingerprints with one query."""
 
-    def __init__(self, project: Project, fingerprints: Iterable[str]) -> None:
+    def __init__(self, project: Project, fingerprints: Collection[str] = ()) -> None:
+        self.project = project
         self._said: dict[str, list[Precedent]] = defaultdict(list)
-        for fingerprint, *row in fetch(_SAID, list(set(fingerprints)), project.pk):
+        self.look_up(fingerprints)
+
+    def look_up(self, fingerprints: Collection[str]) -> None:
+        rows = fetch(_SAID, [list(fingerprints), self.project.pk]) if fingerprints else []
+        for fingerprint, *row in rows:
             self._said[fingerprint].append(Precedent(*row))
 
     def duplicate(

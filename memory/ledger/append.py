@@ -23,12 +23,13 @@ from memory.chain.envelope import (
     digest,
     timestamp,
 )
-from memory.ledger import indexing, keys, tables
-from memory.ledger.projection import Happening, event_columns
+from memory.ledger import events, indexing, keys, tables
+from memory.ledger.projection import Payload, SignedEvent
 from memory.models import Actor, Event, Head, Key, Project, Text
 from memory.models.numbered import SPAN, Numbered
 from memory.permissions import Caller
 from memory.sealing import unseal
+from memory.sql import fetch
 from memory.text.sameness import fingerprint
 
 FLUSH_EVERY = 2_000
@@ -55,7 +56,7 @@ class Act:
         self.now = clock.now()
         self._numbers: dict[type[Model], int] = {}
         self._signers: dict[int | None, keys.Signer] = {}
-        self._held: list[Happening] = []
+        self._held: list[SignedEvent] = []
 
     @property
     def project(self) -> Project:
@@ -73,17 +74,15 @@ class Act:
 
     def emit(
         self,
-        type: str,
         number: int,
-        data: dict[str, Any] | None = None,
-        text: dict[str, Any] | None = None,
+        payload: Payload,
         *,
         effective: datetime.datetime | When | None = When.NOW,
     ) -> None:
-        """Append an event about row `number`. `data` takes ids and enums only, never free text."""
+        """Append an event about row `number`."""
+        type, (data, text) = payload.TYPE, payload.parts()
         by_root = type in ROOT_EVENTS
         signer = self._signer(None if by_root else self.caller.actor.number)
-        text = _without_blanks(text)
         salt, body = (os.urandom(SALT_BYTES).hex(), canonical(text)) if text else (None, None)
         moment = self.now if isinstance(effective, When) else effective
         envelope = Envelope(
@@ -98,13 +97,13 @@ class Act:
             door=self.caller.door,
             key=signer.public,
             subject=f"{type.partition('.')[0]}:{number}",
-            data=_without_blanks(data),
+            data=data,
             commitment=commit(salt, body) if salt and body else None,
         )
         signed = envelope.spelled()
         link = Link(signed, signer.sign(signed), salt, body)
         self.head.seq, self.head.hash = envelope.seq, digest(signed)
-        self._held.append(Happening(self.project.pk, envelope, link))
+        self._held.append(SignedEvent(self.project.pk, envelope, link, payload))
         if len(self._held) >= FLUSH_EVERY:
             self.flush()
 
@@ -115,7 +114,7 @@ class Act:
     def renew_key(self, actor: int, *, by: int | None = None) -> keys.Signer:
         """Give a new key to an actor who has none. `by` is the actor who asked for that."""
         signer, number = keys.Signer.generate(), self.next_number(Key)
-        self.emit("key.added", number, {"actor": actor, "public": signer.public, "by": by})
+        self.emit(number, events.KeyAdded(actor=actor, public=signer.public, by=by))
         signer.store(self.project, number)
         self.sign_with(actor, signer)
         return signer
@@ -132,17 +131,15 @@ class Act:
         held, self._held = self._held, []
         if not held:
             return
-        events = [event_columns(happening) for happening in held]
-        tables.insert(Event, events)
-        tables.insert(
-            Text,
-            [
-                {"event_id": event["id"], "salt": happening.link.salt, "body": happening.link.text}
-                for event, happening in zip(events, held, strict=True)
-                if happening.link.text
-            ],
-        )
-        changes = [change for happening in held for change in happening.changes()]
+        rows = [event.columns() for event in held]
+        texts = [
+            {"event_id": row["id"], "salt": event.link.salt, "body": event.link.text}
+            for row, event in zip(rows, held, strict=True)
+            if event.link.text
+        ]
+        tables.insert(Event, rows)
+        tables.insert(Text, texts)
+        changes = [change for event in held for change in event.changes()]
         plain = tables.merged(change for change in changes if not change.tracked)
         tracked = [change for change in changes if change.tracked]
         tables.write(plain)
@@ -172,8 +169,7 @@ class Act:
 def locked(caller: Caller) -> Iterator[Act]:
     """Hold the project's lock and commit all that is emitted, or nothing. Checks no rights."""
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute(PLANNER_SETTINGS)
+        fetch(PLANNER_SETTINGS)
         head = Head.objects.select_for_update().get(project=caller.project)
         start = head.seq
         act = Act(caller, head)
@@ -182,8 +178,3 @@ def locked(caller: Caller) -> Iterator[Act]:
         act.flush()
         if head.seq != start:
             head.save(update_fields=["seq", "hash"])
-
-
-def _without_blanks(values: dict[str, Any] | None) -> dict[str, Any]:
-    """Null, false and empty values are left out of events; readers take absence to mean them."""
-    return {name: value for name, value in (values or {}).items() if value}

@@ -1,38 +1,35 @@
-"""What each event means for the serving tables.
+"""What an event is made of, and the changes to the serving tables that it stands for.
 
-Acts write these changes; the read path and `verify` replay them and compare. An event changes
-its subject's row and no other. Stored events never change, so a function here must go on reading
-every shape that a release has written.
+Acts write these changes; reads and `verify` replay them and compare. An event changes its
+subject's row and no other. The types of event are in `events`.
 """
 
 import datetime
 import functools
 import json
-import uuid
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, ClassVar, NamedTuple, dataclass_transform, get_type_hints
 
 from django.db.models import Model
 
+from memory.chain.checker import Broken
 from memory.chain.envelope import Envelope, Link, digest
-from memory.models import (
-    Actor,
-    Assistant,
-    Batch,
-    Check,
-    Conflict,
-    Entry,
-    Episode,
-    Key,
-    Membership,
-    Project,
-    Proposal,
-    Token,
-)
+from memory.models import Project
 from memory.models.numbered import row_id
-from memory.text.sameness import SOURCE_CHANGES, key_of, same
 
 Columns = dict[str, Any]
+# Marks a member as free text, which is kept out of the envelope so that erasure can reach it.
+TEXT = "text"
+
+
+class Erasing(Enum):
+    """What it means to erase an event's text."""
+
+    REMARK = auto()
+    ROW = auto()
+    # Names and settings, without which the rest could not be read.
+    NEVER = auto()
 
 
 class RowChange(NamedTuple):
@@ -44,37 +41,72 @@ class RowChange(NamedTuple):
     tracked: bool = False
 
 
-class Happening:
+@dataclass_transform(kw_only_default=True)
+class Payload:
+    """A subclass that names a type is registered as that type of event."""
+
+    TYPES: ClassVar[dict[str, type["Payload"]]] = {}
+    TYPE: ClassVar[str]
+    ERASING: ClassVar[Erasing] = Erasing.REMARK
+    # For each annotated member: TEXT, or the noun of the rows that it numbers.
+    HOLDS: ClassVar[dict[str, str]]
+    # Each `{field}` is `who` acted, `it` (the subject), or a member that is not text.
+    WORDING: ClassVar[str]
+    # What the sentence goes on to say for each of these members that is set.
+    CLAUSES: ClassVar[dict[str, str]] = {}
+
+    def __init_subclass__(cls, type: str = "") -> None:
+        dataclass(cls, kw_only=True)
+        hints = get_type_hints(cls, include_extras=True).items()
+        cls.HOLDS = {name: h.__metadata__[0] for name, h in hints if hasattr(h, "__metadata__")}
+        if type:
+            cls.TYPE, cls.TYPES[type] = type, cls
+
+    def parts(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its data and its text. Null, false and empty members are left out of both."""
+        data: dict[str, Any] = {}
+        text: dict[str, Any] = {}
+        for name, value in vars(self).items():
+            if value:
+                (text if self.HOLDS.get(name) == TEXT else data)[name] = value
+        return data, text
+
+    def changes(self, event: "SignedEvent") -> list[RowChange]:
+        return []
+
+    def wording(self) -> str:
+        return self.WORDING
+
+    def sentence(self) -> str:
+        clauses = (clause for name, clause in self.CLAUSES.items() if getattr(self, name))
+        return "".join([self.wording(), *clauses, "."])
+
+
+class SignedEvent:
     """An event with its text, in the terms of one project's tables."""
 
-    def __init__(self, project_id: int, envelope: Envelope, link: Link) -> None:
+    def __init__(self, project_id: int, envelope: Envelope, link: Link, payload: Payload) -> None:
         self.project_id = project_id
         self.envelope = envelope
         self.link = link
-        self.data = envelope.data
-        self.text: dict[str, Any] = json.loads(link.text) if link.text else {}
+        self.payload = payload
         self.erased = envelope.commitment is not None and link.text is None
         self.actor_id = row_id(project_id, envelope.actor)
-        self.at = (
-            datetime.datetime.fromisoformat(envelope.effective) if envelope.effective else None
-        )
+        self.at = moment_of(envelope.effective)
+
+    @classmethod
+    def stored(cls, project_id: int, envelope: Envelope, link: Link) -> "SignedEvent":
+        try:
+            payload = Payload.TYPES[envelope.type](**envelope.data, **json.loads(link.text or "{}"))
+            return cls(project_id, envelope, link, payload)
+        except (KeyError, TypeError, ValueError):
+            raise Broken(envelope.seq, "is not of a kind that this release knows") from None
 
     def changes(self) -> list[RowChange]:
-        return _MEANINGS[self.envelope.type](self)
+        return self.payload.changes(self)
 
-    def claims(self) -> list[RowChange]:
-        """All that the event says of the tables, including rows that its act writes itself."""
-        return _token(self) if self.envelope.type.startswith("token.") else self.changes()
-
-    def id_of(self, name: str) -> int | None:
-        number = self.data.get(name)
+    def id(self, number: int | None) -> int | None:
         return row_id(self.project_id, number) if number else None
-
-    def flags(self, *names: str) -> Columns:
-        return {name: self.data.get(name, False) for name in names}
-
-    def words(self, *names: str) -> Columns:
-        return {name: self.text.get(name, "") for name in names}
 
     def create(self, model: type[Model], **columns: Any) -> list[RowChange]:
         number = self.envelope.number
@@ -89,294 +121,27 @@ class Happening:
         pk = self.project_id if model is Project else row_id(self.project_id, self.envelope.number)
         return [RowChange(model, pk, columns, tracked=True)]
 
+    def columns(self) -> Columns:
+        """The event's own row."""
+        return {
+            "id": row_id(self.project_id, self.envelope.seq),
+            "project_id": self.project_id,
+            "number": self.envelope.seq,
+            "envelope": self.link.envelope,
+            "signature": self.link.signature,
+            "hash": digest(self.link.envelope),
+            "type": self.envelope.type,
+            "subject": self.envelope.subject,
+            "actor_id": self.actor_id,
+            "door": self.envelope.door,
+            "recorded_at": moment_of(self.envelope.recorded),
+        }
+
+
+def moment_of(timestamp: str | None) -> datetime.datetime | None:
+    return datetime.datetime.fromisoformat(timestamp) if timestamp else None
+
 
 @functools.cache
 def defaults(model: type[Model]) -> Columns:
     return {field.attname: field.get_default() for field in model._meta.fields}
-
-
-Meaning = Callable[[Happening], list[RowChange]]
-_MEANINGS: dict[str, Meaning] = {}
-
-
-def event_types() -> list[str]:
-    return sorted(_MEANINGS)
-
-
-def means(*types: str) -> Callable[[Meaning], Meaning]:
-    def register(meaning: Meaning) -> Meaning:
-        _MEANINGS.update(dict.fromkeys(types, meaning))
-        return meaning
-
-    return register
-
-
-@means("project.changed")
-def _settings(e: Happening) -> list[RowChange]:
-    return e.track(
-        Project,
-        ledger=uuid.UUID(e.envelope.ledger),
-        policy=e.data["policy"],
-        **e.flags("require_totp"),
-        **e.words("slug", "name", "time_zone"),
-    )
-
-
-@means("project.created")
-def _project(e: Happening) -> list[RowChange]:
-    return _settings(e) + e.create(Key, public=e.data["root"], added_at=e.at)
-
-
-@means("actor.added")
-def _actor(e: Happening) -> list[RowChange]:
-    return e.create(Actor, type=e.data["type"], person_id=e.data.get("person"), **e.words("name"))
-
-
-@means("key.added")
-def _key(e: Happening) -> list[RowChange]:
-    return e.create(Key, public=e.data["public"], actor_id=e.id_of("actor"), added_at=e.at)
-
-
-@means("key.revoked")
-def _revoked_key(e: Happening) -> list[RowChange]:
-    return e.update(Key, revoked_at=e.at)
-
-
-@means("member.set")
-def _member(e: Happening) -> list[RowChange]:
-    return e.track(
-        Membership,
-        project_id=e.project_id,
-        person_id=e.data["person"],
-        role=e.data["role"],
-        is_active=e.data.get("active", False),
-    )
-
-
-@means("assistant.set")
-def _assistant(e: Happening) -> list[RowChange]:
-    return e.track(
-        Assistant,
-        project_id=e.project_id,
-        owner_id=e.id_of("owner"),
-        may_end_granted_by_id=e.id_of("may_end_granted_by"),
-        is_active=e.data.get("active", False),
-    )
-
-
-@means("token.issued", "token.revoked", "ledger.repaired")
-@means("entry.erased", "proposal.erased", "check.erased", "episode.erased")
-def _nothing(e: Happening) -> list[RowChange]:
-    return []
-
-
-def _token(e: Happening) -> list[RowChange]:
-    """A token's hint and last use are no part of the ledger."""
-    if e.envelope.type == "token.revoked":
-        return e.update(Token, revoked_at=e.at)
-    expires = e.data.get("expires")
-    [change] = e.create(
-        Token,
-        assistant_id=e.id_of("assistant"),
-        digest=e.data["digest"],
-        created_at=e.at,
-        expires_at=datetime.datetime.fromisoformat(expires) if expires else None,
-    )
-    del change.columns["hint"], change.columns["last_used_at"]
-    return [change]
-
-
-@means("batch.imported")
-def _batch(e: Happening) -> list[RowChange]:
-    return e.create(
-        Batch,
-        format=e.data["format"],
-        author_id=e.actor_id,
-        imported_at=e.at,
-        **e.flags("adopted"),
-        **e.words("name"),
-    )
-
-
-@means("episode.recorded")
-def _episode(e: Happening) -> list[RowChange]:
-    return e.create(
-        Episode, author_id=e.actor_id, recorded_at=e.at, erased=e.erased, **e.words("title", "text")
-    )
-
-
-def _stated(e: Happening) -> Columns:
-    return {
-        **e.words("statement", "subject", "context", "ends_value", "claimed_author"),
-        **e.flags("pinned", "own_decision"),
-        **{name: e.text.get(name, []) for name in ("tags", "sources")},
-        **{name: e.data.get(name, []) for name in ("premises", "episodes", "replaces")},
-        **{name: e.data.get(name, "") for name in ("fingerprint", "entry_kind", "ends_kind")},
-        "author_id": e.id_of("author") or e.actor_id,
-        "batch_id": e.id_of("batch"),
-        "door": e.envelope.door,
-        "erased": e.erased,
-    }
-
-
-@means("entry.admitted")
-def _entry(e: Happening) -> list[RowChange]:
-    stated = _stated(e)
-    ends = stated["ends_value"]
-    dated = stated["ends_kind"] == "date"
-    return e.create(
-        Entry,
-        **stated,
-        **e.flags("self_accepted", "adopted"),
-        since=e.at,
-        admitted_seq=e.envelope.seq,
-        proposal_id=e.id_of("proposal"),
-        accepted_by_id=e.actor_id if "proposal" in e.data else None,
-        revives=e.data.get("revives"),
-        subject_key=key_of(stated["subject"]),
-        ends_on=datetime.date.fromisoformat(ends) if dated and ends else None,
-        # Only a condition that can be declared is ever looked up.
-        ends_key="" if dated or same(ends, SOURCE_CHANGES) else key_of(ends),
-    )
-
-
-@means("entry.retired")
-def _retired(e: Happening) -> list[RowChange]:
-    return e.update(
-        Entry,
-        state=e.data["state"],
-        retired_at=e.at,
-        retired_reason=e.text.get("reason", ""),
-        retired_door=e.envelope.door,
-        retired_proposal_id=e.id_of("proposal"),
-        retired_self_accepted=e.data.get("self_accepted", False),
-        retired_on_adoption=e.data.get("adopted", False),
-        proposed_by_id=e.id_of("proposed_by"),
-        decided_by_id=e.actor_id,
-        granted_by_id=e.id_of("granted_by"),
-        replaced_by=e.data.get("replaced_by", []),
-        restated=e.data.get("restated", False),
-        stopped_seq=e.envelope.seq,
-        suspended_by=None,
-        suspended_at=None,
-    )
-
-
-@means("entry.suspended")
-def _suspended(e: Happening) -> list[RowChange]:
-    return e.update(
-        Entry, suspended_by=e.data["cause"], suspended_at=e.at, stopped_seq=e.envelope.seq
-    )
-
-
-@means("entry.released")
-def _released(e: Happening) -> list[RowChange]:
-    return e.update(Entry, suspended_by=None, suspended_at=None, stopped_seq=None)
-
-
-@means("entry.linked")
-def _linked(e: Happening) -> list[RowChange]:
-    return e.update(Entry, **{n: e.data[n] for n in ("premises", "replaces") if n in e.data})
-
-
-@means("entry.confirmed")
-def _confirmed(e: Happening) -> list[RowChange]:
-    return e.update(Entry, premises=e.data.get("premises", []), **e.flags("own_decision"))
-
-
-@means("entry.curated")
-def _curated(e: Happening) -> list[RowChange]:
-    return e.track(Entry, tags=e.text.get("tags", []), **e.flags("pinned"))
-
-
-@means("check.recorded")
-def _check(e: Happening) -> list[RowChange]:
-    return e.create(
-        Check,
-        entry_id=e.id_of("entry"),
-        outcome=e.data["outcome"],
-        is_open=e.data["outcome"] != "matches",
-        author_id=e.actor_id,
-        door=e.envelope.door,
-        batch_id=e.id_of("batch"),
-        recorded_at=e.at,
-        erased=e.erased,
-        **e.words("source", "says"),
-    )
-
-
-def _closed(e: Happening) -> Columns:
-    return {"is_open": False, "closed_at": e.at, "closed_by_id": e.actor_id, **e.words("note")}
-
-
-@means("check.closed")
-def _closed_check(e: Happening) -> list[RowChange]:
-    return e.update(Check, closure=e.data["closure"], **_closed(e))
-
-
-@means("proposal.filed")
-def _proposal(e: Happening) -> list[RowChange]:
-    return e.create(
-        Proposal,
-        **_stated(e),
-        **e.words("contradicted", "reason"),
-        **e.flags("undecided"),
-        kind=e.data["kind"],
-        answers_id=e.id_of("check"),
-        revises=e.data.get("revises"),
-        filed_at=e.at,
-        filed_hash=digest(e.link.envelope),
-    )
-
-
-@means("proposal.accepted", "proposal.refused", "proposal.withdrawn", "proposal.outdated")
-def _decided(e: Happening) -> list[RowChange]:
-    return e.update(
-        Proposal,
-        status=e.envelope.type.removeprefix("proposal."),
-        decided_at=e.at,
-        decided_by_id=e.actor_id,
-        entry_id=e.id_of("entry"),
-        outdated_by=e.data.get("cause"),
-        **e.flags("self_accepted"),
-        **e.words("note"),
-    )
-
-
-@means("conflict.opened")
-def _conflict(e: Happening) -> list[RowChange]:
-    return e.create(
-        Conflict,
-        entries=e.data["entries"],
-        author_id=e.actor_id,
-        opened_at=e.at,
-        **e.flags("by_subject"),
-        **e.words("reason"),
-    )
-
-
-@means("conflict.changed")
-def _changed_conflict(e: Happening) -> list[RowChange]:
-    return e.update(Conflict, entries=e.data["entries"])
-
-
-@means("conflict.closed")
-def _closed_conflict(e: Happening) -> list[RowChange]:
-    return e.update(Conflict, **e.flags("all_stand"), **_closed(e))
-
-
-def event_columns(e: Happening) -> Columns:
-    """The event's own row."""
-    return {
-        "id": row_id(e.project_id, e.envelope.seq),
-        "project_id": e.project_id,
-        "number": e.envelope.seq,
-        "envelope": e.link.envelope,
-        "signature": e.link.signature,
-        "hash": digest(e.link.envelope),
-        "type": e.envelope.type,
-        "subject": e.envelope.subject,
-        "actor_id": e.actor_id,
-        "door": e.envelope.door,
-        "recorded_at": datetime.datetime.fromisoformat(e.envelope.recorded),
-    }

@@ -4,16 +4,22 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection
-
 from memory.chain.checker import ROOT_EVENTS, Broken, open_link
 from memory.chain.envelope import Link, is_signed
 from memory.errors import Tampered
 from memory.ledger import indexing, tables
-from memory.ledger.projection import Columns, Happening, RowChange
+from memory.ledger.projection import Columns, RowChange, SignedEvent
 from memory.models import Key, Project
 from memory.models.numbered import Numbered
+from memory.sql import fetch
 
+_ABOUT = """
+    SELECT subject, number, envelope, signature, salt, body FROM memory_event
+    LEFT JOIN LATERAL (
+        SELECT salt, body FROM memory_text WHERE event_id = memory_event.id LIMIT 1
+    ) AS text ON true
+    WHERE subject = ANY(%s) AND project_id = %s ORDER BY number
+"""
 # The same entries are read again and again. Altered bytes are another key, so none gets past.
 _is_signed = functools.lru_cache(maxsize=4096)(is_signed)
 
@@ -70,7 +76,7 @@ def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -
         signer = None if envelope.type in ROOT_EVENTS else envelope.actor
         if _signer_of(project.pk, ledger, envelope.key) != signer:
             raise Broken(seq, "is signed with another actor's key")
-        changes += Happening(project.pk, envelope, link).claims()
+        changes += SignedEvent.stored(project.pk, envelope, link).changes()
     return tables.merged(changes)
 
 
@@ -93,20 +99,7 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
 
 
 def _stored(project_id: int, subjects: list[str]) -> dict[str, list[tuple[int, Link]]]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            SELECT subject, number, envelope, signature, salt, body
-            FROM memory_event
-            LEFT JOIN LATERAL (
-                SELECT salt, body FROM memory_text WHERE event_id = memory_event.id LIMIT 1
-            ) AS text ON true
-            WHERE subject = ANY(%s) AND project_id = %s
-            ORDER BY number
-            """,
-            [subjects, project_id],
-        )
-        stored: dict[str, list[tuple[int, Link]]] = {}
-        for subject, seq, *link in cursor.fetchall():
-            stored.setdefault(subject, []).append((seq, Link(*link)))
-        return stored
+    stored: dict[str, list[tuple[int, Link]]] = {}
+    for subject, seq, *link in fetch(_ABOUT, [subjects, project_id]):
+        stored.setdefault(subject, []).append((seq, Link(*link)))
+    return stored

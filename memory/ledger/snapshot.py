@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from django.db import connection, transaction
 
 from memory.ledger.append import PLANNER_SETTINGS
+from memory.sql import fetch
 
 
 @contextmanager
@@ -13,6 +14,5 @@ def snapshot() -> Iterator[None]:
         yield
         return
     with transaction.atomic():
-        with connection.cursor() as cursor:
-            cursor.execute(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {PLANNER_SETTINGS}")
+        fetch(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {PLANNER_SETTINGS}")
         yield

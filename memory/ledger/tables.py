@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import connection
 from django.db.models import Model
 
 from memory.ledger.projection import Columns, RowChange, defaults
 from memory.models import Person
+from memory.sql import fetch
 
 
 def merged(changes: Iterable[RowChange]) -> list[RowChange]:
@@ -25,9 +25,8 @@ def merged(changes: Iterable[RowChange]) -> list[RowChange]:
 def write(changes: Iterable[RowChange]) -> None:
     groups: dict[tuple[bool, type[Model], tuple[str, ...]], list[Columns]] = defaultdict(list)
     for model, pk, columns, creates, _ in changes:
-        groups[creates, model, tuple(columns)].append(
-            columns if creates else columns | {_key(model): pk}
-        )
+        row = (defaults(model) | columns if creates else columns) | {_key(model): pk}
+        groups[creates, model, tuple(columns)].append(row)
     # Updates go first: one may free a unique value that a new row takes.
     for (creates, model, names), rows in sorted(groups.items(), key=lambda group: group[0][0]):
         if creates:
@@ -46,15 +45,7 @@ def overwrite(changes: Sequence[RowChange]) -> None:
         )
         for model in {change.model for change in changes}
     }
-    write(
-        change._replace(creates=False)
-        if change.pk in present[change.model]
-        else change._replace(
-            creates=True,
-            columns=defaults(change.model) | {_key(change.model): change.pk} | change.columns,
-        )
-        for change in changes
-    )
+    write(change._replace(creates=change.pk not in present[change.model]) for change in changes)
 
 
 def save_with_history(change: RowChange, person: Person | None) -> None:
@@ -75,14 +66,14 @@ def insert(model: type[Model], rows: Sequence[Columns]) -> None:
     if rows:
         table = model._meta.db_table
         names = ", ".join(f'"{name}"' for name in rows[0])
-        _run(f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}", [_json(rows)])
+        fetch(f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}", [_json(rows)])
 
 
 def _update(model: type[Model], names: Iterable[str], rows: Sequence[Columns]) -> None:
     table, key = model._meta.db_table, _key(model)
     assignments = ", ".join(f'"{name}" = given."{name}"' for name in names)
     # The range is for the planner, which cannot see how few rows the JSON holds.
-    _run(
+    fetch(
         f"UPDATE {table} SET {assignments} FROM {_given(table)}"
         f" WHERE {table}.{key} = given.{key} AND {table}.{key} BETWEEN %s AND %s",
         [_json(rows), min(row[key] for row in rows), max(row[key] for row in rows)],
@@ -99,8 +90,3 @@ def _given(table: str) -> str:
 
 def _json(rows: Sequence[Columns]) -> str:
     return json.dumps(rows, ensure_ascii=False, default=str)
-
-
-def _run(sql: str, parameters: list[Any]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)

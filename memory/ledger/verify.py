@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 
-from django.db import DataError, connection
+from django.db import DataError
 
 from memory import clock
 from memory.chain.checker import Broken, Chain
@@ -11,9 +11,10 @@ from memory.chain.checkpoints import Checkpoint, Foreign
 from memory.errors import Tampered
 from memory.ledger import stored, tables
 from memory.ledger.comparison import Comparison
-from memory.ledger.projection import Happening, RowChange, event_columns
+from memory.ledger.projection import RowChange, SignedEvent
 from memory.ledger.snapshot import snapshot
 from memory.models import Alert, Entry, Head, PrivateKey, Project, Verification
+from memory.sql import fetch
 
 MOST_ALERTS = 1_000
 VERIFYING = int.from_bytes(b"veri")
@@ -29,7 +30,8 @@ def verify(
     altered: list[Alert] = []
     try:
         with snapshot():
-            _show_running(project)
+            # A lock that blocks nobody, and that cannot outlive a process that is killed.
+            fetch("SELECT pg_advisory_xact_lock_shared(%s::int, %s::int)", [VERIFYING, project.pk])
             comparison = compare(project, chain, advance)
             problem = _first_problem(project, chain, comparison)
         entries = (found for found in comparison.differences() if found.model is Entry)
@@ -56,24 +58,12 @@ def verify(
 
 def is_running(project: Project) -> bool:
     """Whether someone else is verifying this project now."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
-            WHERE locktype = 'advisory' AND classid = %s AND objid = %s
-                AND datname = current_database() AND pid <> pg_backend_pid()
-            """,
-            [VERIFYING, project.pk],
-        )
-        return bool(cursor.rowcount)
-
-
-def _show_running(project: Project) -> None:
-    # A lock that blocks nobody, and that cannot outlive a process that is killed.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT pg_advisory_xact_lock_shared(%s::int, %s::int)", [VERIFYING, project.pk]
-        )
+    holders = """
+        SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
+        WHERE locktype = 'advisory' AND classid = %s AND objid = %s
+            AND datname = current_database() AND pid <> pg_backend_pid()
+    """
+    return bool(fetch(holders, [VERIFYING, project.pk]))
 
 
 def compare(project: Project, chain: Chain, advance: Progress = int) -> Comparison:
@@ -100,13 +90,13 @@ def compare(project: Project, chain: Chain, advance: Progress = int) -> Comparis
 def _follow(project: Project, chain: Chain, event: stored.Stored) -> list[RowChange]:
     envelope = chain.add(event.link)
     try:
-        happening = Happening(project.pk, envelope, event.link)
-        columns, claims = event_columns(happening), happening.claims()
+        signed = SignedEvent.stored(project.pk, envelope, event.link)
+        columns, claims = signed.columns(), signed.changes()
     except (AttributeError, KeyError, TypeError, ValueError):
         raise Broken(chain.seq, "is not of a kind that this release knows") from None
     if tuple(columns.values()) != event.row:
         pairs = zip(columns.items(), event.row, strict=True)
-        column = next(name for (name, signed), found in pairs if signed != found)
+        column = next(name for (name, value), found in pairs if value != found)
         raise Broken(chain.seq, f"is stored with another {column} than was signed")
     return claims
 

@@ -132,26 +132,21 @@ class Content:
             tags=tuple(sorted(self.tags)),
         )
 
-    def data(self) -> dict[str, Any]:
-        """The part that goes in an event's envelope."""
-        return {
-            "entry_kind": self.kind,
-            "ends_kind": self.ends.kind,
-            "premises": list(self.premises),
-            "episodes": list(self.episodes),
-            "own_decision": self.own_decision,
-            "pinned": self.pinned,
-        }
-
-    def text(self) -> dict[str, Any]:
-        """The part that goes behind the commitment."""
+    def members(self) -> dict[str, Any]:
+        """As the events that state it name them."""
         return {
             "statement": self.statement,
+            "entry_kind": self.kind,
+            "ends_kind": self.ends.kind,
+            "ends_value": self.ends.value,
+            "sources": [source._asdict() for source in self.sources],
+            "premises": self.premises,
+            "episodes": self.episodes,
+            "own_decision": self.own_decision,
             "subject": self.subject,
             "context": self.context,
-            "tags": list(self.tags),
-            "sources": [source._asdict() for source in self.sources],
-            "ends_value": self.ends.value,
+            "tags": self.tags,
+            "pinned": self.pinned,
             "claimed_author": self.claimed_author,
         }
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db import connection
-
 from memory.models import Project
 from memory.models.numbered import row_id
+from memory.sql import fetch
 
 
 class Dependent(NamedTuple):
@@ -39,13 +38,20 @@ def dependents(project: Project, numbers: Iterable[int]) -> dict[int, Dependent]
 
 def foundations(project: Project, numbers: Iterable[int]) -> set[int]:
     """These entries and all that they derive from, directly or not."""
-    return {number for (number,) in _follow("premises", project, numbers)}
-
-
-def lineage(project: Project, number: int) -> set[int]:
-    """Every entry joined to this one by replacements or revivals that lead back from them."""
-    links = "replaces || replaced_by || array_remove(ARRAY[revives], NULL)"
-    return {found for (found,) in _follow(links, project, [number])}
+    rows = _walk(
+        """
+        WITH RECURSIVE walk (number) AS (
+            SELECT unnest(%(start)s::int[])
+          UNION
+            SELECT unnest((SELECT premises FROM memory_entry WHERE id = %(base)s + walk.number))
+            FROM walk
+        )
+        SELECT number FROM walk
+        """,
+        project,
+        numbers,
+    )
+    return {number for (number,) in rows}
 
 
 def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
@@ -69,28 +75,8 @@ def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]
     return dict(rows)
 
 
-def _follow(links: str, project: Project, numbers: Iterable[int]) -> list[Any]:
-    return _walk(
-        f"""
-        WITH RECURSIVE walk (number) AS (
-            SELECT unnest(%(start)s::int[])
-          UNION
-            SELECT unnest((SELECT {links} FROM memory_entry WHERE id = %(base)s + walk.number))
-            FROM walk
-        )
-        SELECT number FROM walk
-        """,
-        project,
-        numbers,
-    )
-
-
 def _walk(sql: str, project: Project, numbers: Iterable[int]) -> list[Any]:
     # Each step is a subquery that only one index can serve (hence `+ 0` and `OFFSET 0`), so that
     # a long walk never scans the project once per step.
-    start = list(numbers)
-    if not start:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(sql, {"start": start, "project": project.pk, "base": row_id(project.pk, 0)})
-        return list(cursor.fetchall())
+    values = {"start": list(numbers), "project": project.pk, "base": row_id(project.pk, 0)}
+    return fetch(sql, values) if values["start"] else []

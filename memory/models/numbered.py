@@ -5,7 +5,6 @@ event says which row it means without a look-up, and a project is one range of e
 Columns that list other rows hold their numbers.
 """
 
-import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -13,6 +12,7 @@ from django.db import connection, models
 from django.db.models import F, Q
 
 from memory.errors import NotFound
+from memory.sql import columns, fetch
 
 if TYPE_CHECKING:
     from memory.models.people import Project
@@ -61,21 +61,9 @@ class NumberedQuerySet(models.QuerySet[Row]):
 
 def whole_rows(model: type[Row], ids: list[int]) -> list[Row]:
     """The commonest query. The ORM takes longer to build it than PostgreSQL to answer it."""
-    if not ids:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(_select(model), ["{" + ",".join(map(str, ids)) + "}"])
-        return [model.from_db(connection.alias, (), values) for values in cursor.fetchall()]
-
-
-@functools.cache
-def _select(model: type["Numbered"]) -> str:
-    # Django leaves jsonb for its fields to parse, but lets the driver parse json.
-    columns = ", ".join(
-        f'"{field.column}"' + "::json" * isinstance(field, models.JSONField)
-        for field in model._meta.concrete_fields
-    )
-    return f"SELECT {columns} FROM {model._meta.db_table} WHERE id = ANY(%s::bigint[])"
+    sql = f"SELECT {columns(model)} FROM {model._meta.db_table} WHERE id = ANY(%s::bigint[])"
+    rows = fetch(sql, ["{" + ",".join(map(str, ids)) + "}"]) if ids else []
+    return [model.from_db(connection.alias, (), values) for values in rows]
 
 
 class Numbered(models.Model):

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 from django.db.models import IntegerField
 from django.db.models.functions import Cast, Substr
 
+from memory.ledger import events
 from memory.models import Door, Event, Head, Person, Project, Proposal, Role, Status
 from memory.models.numbered import number_of, row_id
 from memory.permissions import Caller, Deciders, callers
 from memory.reads import queue
 
 VERSION = 1
-OUTCOMES = (Status.ACCEPTED, Status.REFUSED, Status.OUTDATED)
+OUTCOMES = (events.ProposalAccepted, events.ProposalRefused, events.ProposalOutdated)
 
 
 class News(NamedTuple):
@@ -98,7 +99,7 @@ def _outcomes(caller: Caller, *, after: int, until: int) -> dict[str, list[int]]
     decisions = Event.objects.filter(
         pk__gt=row_id(project.pk, after),
         pk__lte=row_id(project.pk, until),
-        type__in=[f"proposal.{outcome}" for outcome in OUTCOMES],
+        type__in=[outcome.TYPE for outcome in OUTCOMES],
     ).exclude(actor=caller.actor)
     numbers = decisions.values(about=Cast(Substr("subject", len("proposal:") + 1), IntegerField()))
     mine = Proposal.objects.of(project).filter(number__in=numbers, author__person=caller.person)

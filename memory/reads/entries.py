@@ -8,6 +8,10 @@ from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Concat
 
 from memory.errors import Invalid
+from memory.ledger.events import (
+    EntrySuspended,
+    SuspensionLifted,
+)
 from memory.ledger.replay import require_intact
 from memory.models import Entry, Episode, Event, Project, ReceiptKind, State
 from memory.models.content import distinct
@@ -71,10 +75,10 @@ def was_suspended(project: Project, moment: datetime.datetime) -> Exists:
     """A condition on entries. It asks the events: a row forgets a suspension that is over."""
     events = Event.objects.filter(project=project, recorded_at__lte=moment)
     lifted = events.filter(
-        type="entry.released", subject=OuterRef("subject"), number__gt=OuterRef("number")
+        type=SuspensionLifted.TYPE, subject=OuterRef("subject"), number__gt=OuterRef("number")
     )
     subject = Concat(Value("entry:"), OuterRef("number"), output_field=CharField())
-    return Exists(events.filter(~Exists(lifted), type="entry.suspended", subject=subject))
+    return Exists(events.filter(~Exists(lifted), type=EntrySuspended.TYPE, subject=subject))
 
 
 def list_entries(

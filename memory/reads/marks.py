@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from django.db import connection
-
 from memory.models import Entry, Outcome, Project
 from memory.models.marks import Mark, MarkKind
 from memory.models.numbered import row_id
+from memory.sql import fetch
 
 # What `strict` withholds.
 DOUBTFUL = frozenset({MarkKind.CONTRADICTED, MarkKind.SOURCE_GONE, MarkKind.CONFLICTED})
@@ -39,17 +38,9 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
         if cause := entry.suspended_by:
             detail = f"It rests on entry {cause}, which was retired. A lead has yet to confirm it."
             marks[number].append(Mark(MarkKind.SUSPENDED, detail, cause))
-    with connection.cursor() as cursor:
-        cursor.execute(
-            _OPEN_ITEMS,
-            {
-                "project": project.pk,
-                "base": row_id(project.pk, 0),
-                "ids": [entry.pk for entry in current.values()],
-                "numbers": list(current),
-            },
-        )
-        items = cursor.fetchall()
+    place = {"project": project.pk, "base": row_id(project.pk, 0)}
+    ids = [entry.pk for entry in current.values()]
+    items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": list(current)})
     for what, number, about, kind, source, says, author in items:
         for marked in current.keys() & about:
             if what == "check":

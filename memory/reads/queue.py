@@ -12,8 +12,8 @@ from django.db.models.functions import RowNumber
 
 from memory.models import Batch, Check, Conflict, Entry, Project, Proposal, Status
 from memory.models.numbered import MAX_NUMBER, SPAN, row_id
-from memory.models.sql import fetch
 from memory.permissions import Caller
+from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
 
 NOTICE = datetime.timedelta(days=7)
@@ -29,39 +29,41 @@ class Urgency(IntEnum):
     ADDITION = 5
 
 
-_LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN {low} AND {high}"
+_LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN low AND high"
 _IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
+_PROJECTS = """
+    unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[])
+    AS projects (project, low, high, soon)"""
 
-# For each kind: what its items are, and a query for their (id, urgency, waiting since).
+# For each kind: what its items are, and a query for their (id, urgency, waiting since) in one of
+# the projects.
 _KINDS = {
     # A divergence that an import answers is part of that import until its proposal is decided.
     "divergences": (
         "entry",
         f"""SELECT entry_id, 0, recorded_at FROM memory_check c
-            WHERE is_open AND entry_id BETWEEN {{low}} AND {{high}}
+            WHERE is_open AND entry_id BETWEEN low AND high
               AND (batch_id IS NULL OR NOT EXISTS (
                   SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))""",
     ),
     "suspended": (
         "cause",
-        """SELECT {low} + suspended_by, 1, suspended_at FROM memory_entry
-           WHERE project_id = {project} AND suspended_by IS NOT NULL""",
+        """SELECT low + suspended_by, 1, suspended_at FROM memory_entry
+           WHERE project_id = project AND suspended_by IS NOT NULL""",
     ),
     "conflicts": (
         "conflict",
-        """SELECT id, 2, opened_at FROM memory_conflict
-           WHERE is_open AND id BETWEEN {low} AND {high}""",
+        "SELECT id, 2, opened_at FROM memory_conflict WHERE is_open AND id BETWEEN low AND high",
     ),
     "changes": (
         "entry",
-        f"""SELECT {{low}} + replaces[1], 3, filed_at FROM memory_proposal
+        f"""SELECT low + replaces[1], 3, filed_at FROM memory_proposal
             WHERE {_LOOSE} AND replaces[1] IS NOT NULL""",
     ),
     "expiring": (
         "entry",
-        """SELECT id, 4, greatest(since, ends_on - {notice}) FROM memory_entry
-           WHERE project_id = {project} AND state = 'current'
-             AND ends_on <= date '{today}' + {notice}""",
+        """SELECT id, 4, greatest(since, ends_on - %(notice)s) FROM memory_entry
+           WHERE project_id = project AND state = 'current' AND ends_on <= soon""",
     ),
     "additions": (
         "proposal",
@@ -72,7 +74,7 @@ _KINDS = {
         f"""SELECT id, CASE WHEN (SELECT max(answers_id) {_IN_BATCH} b.id) > 0 THEN 0 ELSE 5 END,
                    imported_at
             FROM memory_batch b
-            WHERE id BETWEEN {{low}} AND {{high}} AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
+            WHERE id BETWEEN low AND high AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
     ),
 }
 # Several rows can be about one of these. Grouping the others would only cost time.
@@ -113,9 +115,7 @@ class Item:
 
 
 def count(projects: Sequence[Project], kinds: Sequence[str] = KINDS) -> int:
-    if not projects:
-        return 0
-    return int(fetch(f"SELECT count(*) FROM ({_items(projects, kinds)}) AS items")[0][0])
+    return int(fetch(f"SELECT count(*) FROM ({_items(kinds)}) AS items", _values(projects))[0][0])
 
 
 def waiting(
@@ -125,18 +125,15 @@ def waiting(
     for caller in callers:
         settle_due_dates(caller)
     projects = {caller.project.pk: caller.project for caller in callers}
-    if not projects:
-        return []
     rows = fetch(
         f"""
         SELECT what, id, urgency, since, coalesce(
             CASE WHEN urgency < 2 AND what IN ('entry', 'cause')
             THEN (SELECT sum(reads) FROM memory_readership WHERE entry_id = id) END, 0) AS reads
-        FROM ({_items(list(projects.values()), kinds)}) AS items
-        ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT %s OFFSET %s
+        FROM ({_items(kinds)}) AS items
+        ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT %(limit)s OFFSET %(offset)s
         """,
-        limit,
-        offset,
+        _values(list(projects.values())) | {"limit": limit, "offset": offset},
     )
     return [
         Item(what, pk, Urgency(urgency), since, int(reads), projects[pk // SPAN])
@@ -221,24 +218,12 @@ def _numbers_by_project(items: dict[int, Item]) -> dict[int, list[int]]:
     return numbers
 
 
-def _items(projects: Sequence[Project], kinds: Sequence[str]) -> str:
-    """A query for (what, id, urgency, since). Only our own numbers and dates are put in it."""
+def _items(kinds: Sequence[str]) -> str:
+    """A query for (what, id, urgency, since), which takes `_values`."""
     queries = defaultdict(list)
-    for project in projects:
-        low, high = row_id(project.pk, 0), row_id(project.pk, MAX_NUMBER)
-        for what, query in map(_KINDS.__getitem__, kinds):
-            queries[what].append(
-                query.format(
-                    project=project.pk,
-                    low=low,
-                    high=high,
-                    today=project.today(),
-                    notice=NOTICE.days,
-                )
-            )
-    merged = (
-        "SELECT '{}' AS what, id, min(urgency) AS urgency, min(since) AS since FROM {} GROUP BY id"
-    )
+    for what, query in map(_KINDS.__getitem__, kinds):
+        queries[what].append(f"SELECT found.* FROM {_PROJECTS}, LATERAL ({query} OFFSET 0) found")
+    merged = "SELECT '{}' AS what, id, min(urgency) urgency, min(since) since FROM {} GROUP BY id"
     single = "SELECT '{}' AS what, * FROM {}"
     return " UNION ALL ".join(
         (merged if what in _MERGED else single).format(
@@ -246,3 +231,13 @@ def _items(projects: Sequence[Project], kinds: Sequence[str]) -> str:
         )
         for what, parts in queries.items()
     )
+
+
+def _values(projects: Sequence[Project]) -> dict[str, Any]:
+    return {
+        "projects": [project.pk for project in projects],
+        "lows": [row_id(project.pk, 0) for project in projects],
+        "highs": [row_id(project.pk, MAX_NUMBER) for project in projects],
+        "soon": [project.today() + NOTICE for project in projects],
+        "notice": NOTICE.days,
+    }

@@ -10,10 +10,10 @@ from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
 from memory.models import Actor, Alert, Entry, ReceiptKind, graph
 from memory.models.numbered import MAX_NUMBER, row_id, whole_rows
-from memory.models.sql import fetch
 from memory.permissions import Caller, Right
 from memory.reads.marks import DOUBTFUL, attach_marks
 from memory.reads.receipts import OpenReceipt
+from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
 
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
@@ -38,7 +38,7 @@ class Read:
         self.caller = caller
         self.project = caller.project
         span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
-        [(seq, hash, pins)] = fetch(_HEAD_AND_PINS, *span, self.project.pk)
+        [(seq, hash, pins)] = fetch(_HEAD_AND_PINS, [*span, self.project.pk])
         self.head = Position(seq, hash)
         self.pins: list[int] = pins
         # Entries that do not match the ledger, and why. They are never handed out.

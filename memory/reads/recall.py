@@ -8,10 +8,10 @@ from memory import search
 from memory.models import Entry, Readership, ReceiptKind, graph
 from memory.models.content import limited
 from memory.models.numbered import MAX_NUMBER, row_id
-from memory.models.sql import fetch
 from memory.permissions import Caller
 from memory.reads.reading import Position, Read, reading
 from memory.search import Found, Hit, Shelf
+from memory.sql import fetch
 from memory.text.cleaning import clean_query
 
 # Hits fetched beyond the limit, for those that turn out to be withheld or already served.
@@ -238,7 +238,7 @@ class _Page:
 def _newest(read: Read, limit: int) -> Found:
     """With nothing asked, the answer is the record itself, newest first."""
     span = row_id(read.project.pk, 1), row_id(read.project.pk, MAX_NUMBER)
-    numbers = [number for (number,) in fetch(_NEWEST, *span, limit + MOST_COUNTED)]
+    numbers = [number for (number,) in fetch(_NEWEST, [*span, limit + MOST_COUNTED])]
     return Found([Hit(number, Shelf.CURRENT, 0) for number in numbers[:limit]], len(numbers))
 
 

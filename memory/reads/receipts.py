@@ -6,17 +6,29 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import connection
-
 from memory import clock
 from memory.models import Entry, Project, Receipt, ReceiptKind
 from memory.models.numbered import row_id
 from memory.permissions import Caller, kept_since
+from memory.sql import fetch
 from memory.text.credentials import without_credentials
 
 # There is no scheduled job. About one read in this many clears out a few old receipts instead.
 PRUNE_EVERY = 256
 PRUNED_AT_ONCE = 2_000
+
+_STORE = """
+    WITH receipt AS (
+        INSERT INTO memory_receipt
+            (id, project_id, actor_id, door, kind, at, head, asked, served, account)
+        VALUES (%(id)s, %(project)s, %(actor)s, %(door)s, %(kind)s, %(at)s, %(head)s,
+                %(asked)s, %(served)s::int[], %(account)s)
+        RETURNING served
+    )
+    INSERT INTO memory_readership AS known (entry_id, actor_id, reads)
+    SELECT DISTINCT %(base)s + unnest(served), %(actor)s::bigint, 1 FROM receipt ORDER BY 1
+    ON CONFLICT (entry_id, actor_id) DO UPDATE SET reads = known.reads + 1
+"""
 
 
 class OpenReceipt:
@@ -41,35 +53,20 @@ class OpenReceipt:
 
     def store(self) -> None:
         caller = self.caller
-        with connection.cursor() as cursor:
-            cursor.execute(
-                """
-                WITH receipt AS (
-                    INSERT INTO memory_receipt
-                        (id, project_id, actor_id, door, kind, at, head, asked, served, account)
-                    VALUES (%(id)s, %(project)s, %(actor)s, %(door)s, %(kind)s, %(at)s, %(head)s,
-                            %(asked)s, %(served)s::int[], %(account)s)
-                    RETURNING served
-                )
-                INSERT INTO memory_readership AS known (entry_id, actor_id, reads)
-                SELECT DISTINCT %(base)s + unnest(served), %(actor)s::bigint, 1
-                FROM receipt ORDER BY 1
-                ON CONFLICT (entry_id, actor_id) DO UPDATE SET reads = known.reads + 1
-                """,
-                {
-                    "id": self.id,
-                    "project": caller.project.pk,
-                    "base": row_id(caller.project.pk, 0),
-                    "actor": caller.actor.pk,
-                    "door": str(caller.door),
-                    "kind": str(self.kind),
-                    "at": clock.now(),
-                    "head": self.head,
-                    "asked": json.dumps(self.asked, default=str),
-                    "served": "{" + ",".join(map(str, self.served)) + "}",
-                    "account": json.dumps(self.account),
-                },
-            )
+        values = {
+            "id": self.id,
+            "project": caller.project.pk,
+            "base": row_id(caller.project.pk, 0),
+            "actor": caller.actor.pk,
+            "door": str(caller.door),
+            "kind": str(self.kind),
+            "at": clock.now(),
+            "head": self.head,
+            "asked": json.dumps(self.asked, default=str),
+            "served": "{" + ",".join(map(str, self.served)) + "}",
+            "account": json.dumps(self.account),
+        }
+        fetch(_STORE, values)
         if self.id.int % PRUNE_EVERY == 0:
             prune(caller.project)
 

@@ -6,10 +6,11 @@ from django.db.models import Q
 
 from memory.formats.context import stencil
 from memory.formats.records import IN_FORCE
-from memory.models import Entry, graph
+from memory.models import Entry
 from memory.models.imports import ImportedLine
 from memory.models.numbered import number_of
 from memory.permissions import Caller
+from memory.reads.history.lineage import lineages
 from memory.reads.reading import reading
 from memory.steps import imported
 
@@ -29,7 +30,8 @@ def stale_lines(caller: Caller, entry: Entry) -> list[StaleLine]:
     if entry.is_current and not entry.replaces:
         return []
     project = entry.project
-    family = Entry.objects.by_number(project, graph.lineage(project, entry.number))
+    [lineage] = lineages(project, [entry.number])
+    family = Entry.objects.by_number(project, (member.number for member in lineage))
     proposals = [number_of(member.proposal_id) for member in family.values() if member.proposal_id]
     about = Q(entry__in=list(family)) | Q(proposal__in=proposals)
     lines = imported.load(

@@ -1,24 +1,14 @@
 """How the index talks to PostgreSQL."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import functools
+from collections.abc import Iterable, Sequence
 
-import psycopg
 from django.db import connection
 
+from memory.sql import fetch
 
-def run(statement: str, values: Mapping[str, Any] | None = None) -> list[Any]:
-    """Run a statement on Django's connection, in its transaction, and return the rows if any.
-
-    Django's own cursors would carry each bitmap as hexadecimal text, so this wraps a binary one.
-    """
-    connection.ensure_connection()
-    binary: Any = psycopg.Cursor(connection.connection)
-    binary.format = psycopg.pq.Format.BINARY
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
-    with wrap(binary) as cursor:
-        cursor.execute(statement, values)
-        return list(cursor.fetchall()) if cursor.rownumber is not None else []
+# Django's own cursors would carry each bitmap as hexadecimal text.
+run = functools.partial(fetch, binary=True)
 
 
 def copy(target: str, rows: Iterable[Sequence[object]]) -> None:

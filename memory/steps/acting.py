@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db import connection
-
 from memory import tokens
 from memory.errors import NotFound, WrongState
 from memory.ledger.append import Act, locked
 from memory.ledger.replay import problems, require_intact
 from memory.models import Entry, Project, Proposal, State
 from memory.permissions import Caller, Right
+from memory.sql import fetch
 from memory.steps.retiring import Ruling, mark_retired, settle_retirements
 
 
@@ -62,14 +61,8 @@ def pending_proposal(act: Act, number: int) -> Proposal:
 
 
 def _due(project: Project) -> list[int]:
-    # Before every read and every act, where building it with the ORM costs more than running it.
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT number FROM memory_entry"
-            " WHERE project_id = %s AND state = 'current' AND ends_on < %s",
-            [project.pk, project.today()],
-        )
-        return [number for (number,) in cursor.fetchall()]
+    due = "SELECT number FROM memory_entry WHERE project_id = %s AND state = %s AND ends_on < %s"
+    return [number for (number,) in fetch(due, [project.pk, "current", project.today()])]
 
 
 def _expire_due(act: Act) -> None:

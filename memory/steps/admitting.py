@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Sequence
 
+from memory.ledger import events
 from memory.ledger.append import Act, When
 from memory.models import Entry, Episode, Proposal
 from memory.models.content import Content
@@ -26,26 +27,23 @@ def admit(
     An adoption gives its batch, and may reserve `number` early to link entries forwards.
     """
     number = number or act.next_number(Entry)
-    data = content.data() | {
-        "fingerprint": act.fingerprint(content.statement),
-        "replaces": list(replaces),
-        "revives": revives,
-        "batch": adopted_in,
-        "adopted": adopted_in is not None,
-    }
+    admitted = events.EntryAdmitted(
+        **content.members(),
+        fingerprint=act.fingerprint(content.statement),
+        replaces=replaces,
+        revives=revives,
+        batch=adopted_in,
+        adopted=adopted_in is not None,
+    )
     if proposal:
-        data |= {
-            "proposal": proposal.number,
-            "author": number_of(proposal.author_id),
-            "batch": number_of(proposal.batch_id),
-            "self_accepted": proposal.author_id == act.caller.actor.pk,
-        }
-    act.emit("entry.admitted", number, data, content.text(), effective=effective)
+        admitted.proposal, admitted.batch = proposal.number, number_of(proposal.batch_id)
+        admitted.author = number_of(proposal.author_id)
+        admitted.self_accepted = proposal.author_id == act.caller.actor.pk
+    act.emit(number, admitted, effective=effective)
     return number
 
 
 def keep_episode(act: Act, title: str, text: str) -> int:
-    words = {"title": clean_line(title, "title", required=True), "text": verbatim(text, "text")}
-    number = act.next_number(Episode)
-    act.emit("episode.recorded", number, text=words)
+    title, number = clean_line(title, "title", required=True), act.next_number(Episode)
+    act.emit(number, events.EpisodeRecorded(title=title, text=verbatim(text, "text")))
     return number

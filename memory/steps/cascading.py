@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from memory.errors import WrongState
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Entry, State, graph
 from memory.models.content import distinct
@@ -32,11 +33,11 @@ def cascade(act: Act, changed: Collection[int]) -> None:
                 breaks[number] = entry.suspended_by
             elif causes:
                 breaks[number] = causes[0]
-                act.emit("entry.suspended", number, {"cause": causes[0]})
+                act.emit(number, events.EntrySuspended(cause=causes[0]))
             else:
                 breaks[number] = None
                 if entry.suspended_by:
-                    act.emit("entry.released", number)
+                    act.emit(number, events.SuspensionLifted())
 
 
 def move_dependents(act: Act, olds: Collection[int], new: int) -> None:
@@ -44,7 +45,7 @@ def move_dependents(act: Act, olds: Collection[int], new: int) -> None:
     for entry in graph.dependents(act.project, olds).values():
         premises = list(distinct(new if p in olds else p for p in entry.premises))
         if premises != entry.premises and entry.number not in olds:
-            act.emit("entry.linked", entry.number, {"premises": premises})
+            act.emit(entry.number, events.EntryLinked(premises=premises))
     cascade(act, [new])
 
 
@@ -64,8 +65,9 @@ def reaffirm(act: Act, entries: Sequence[Entry], note: str) -> None:
         ]
         premises = list(distinct(n for successors in rests for n in successors))
         if premises != entry.premises:
-            data = {"premises": premises, "own_decision": entry.own_decision or not all(rests)}
-            act.emit("entry.confirmed", entry.number, data, {"note": note})
+            own = entry.own_decision or not all(rests)
+            confirmed = events.EntryConfirmed(premises=premises, own_decision=own, note=note)
+            act.emit(entry.number, confirmed)
     numbers = {entry.number for entry in entries}
     try:
         cascade(act, numbers)

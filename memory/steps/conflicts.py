@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Conflict, Entry, Project, State
 from memory.models.content import distinct
@@ -36,10 +37,10 @@ def join_subjects(act: Act, subjects: Iterable[str]) -> None:
     for sides in rivals:
         conflict = next((conflict_of[side] for side in sides if side in conflict_of), None)
         if conflict is None:
-            data = {"entries": sides, "by_subject": True}
-            act.emit("conflict.opened", act.next_number(Conflict), data)
+            opened = events.ConflictOpened(entries=sides, by_subject=True)
+            act.emit(act.next_number(Conflict), opened)
         elif conflict.entries != sides:
-            act.emit("conflict.changed", conflict.number, {"entries": sides})
+            act.emit(conflict.number, events.ConflictChanged(entries=sides))
 
 
 def leave_conflicts(act: Act, retired: Sequence[int]) -> None:
@@ -61,6 +62,6 @@ def pass_on_conflicts(act: Act, olds: Sequence[Entry], new: int, subject: str) -
 
 def _set_sides(act: Act, conflict: Conflict, sides: list[int]) -> None:
     if len(sides) > 1:
-        act.emit("conflict.changed", conflict.number, {"entries": sides})
+        act.emit(conflict.number, events.ConflictChanged(entries=sides))
     else:
-        act.emit("conflict.closed", conflict.number)
+        act.emit(conflict.number, events.ConflictClosed())

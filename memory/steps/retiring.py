@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from memory.ledger import events
 from memory.ledger.append import Act, When
 from memory.models import Check, Closure, Proposal, State, Status
 from memory.models.numbered import number_of, row_id
 from memory.steps.cascading import cascade
 from memory.steps.conflicts import leave_conflicts
-from memory.steps.divergences import close_divergence
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,18 @@ def mark_retired(
     act: Act, number: int, ruling: Ruling, *, effective: datetime.datetime | When | None = When.NOW
 ) -> None:
     """The event alone: follow it with `settle_retirements`. `None` is an unknown date."""
-    data = {
-        "state": ruling.state,
-        "replaced_by": list(ruling.replaced_by),
-        "restated": ruling.restated,
-        "granted_by": ruling.granted_by,
-        "adopted": ruling.adopted,
-    }
+    retired = events.EntryRetired(
+        state=ruling.state,
+        replaced_by=ruling.replaced_by,
+        restated=ruling.restated,
+        granted_by=ruling.granted_by,
+        adopted=ruling.adopted,
+        reason=ruling.reason,
+    )
     if proposal := ruling.proposal:
-        data |= {
-            "proposal": proposal.number,
-            "proposed_by": number_of(proposal.author_id),
-            "self_accepted": proposal.author_id == act.caller.actor.pk,
-        }
-    act.emit("entry.retired", number, data, {"reason": ruling.reason}, effective=effective)
+        retired.proposal, retired.proposed_by = proposal.number, number_of(proposal.author_id)
+        retired.self_accepted = proposal.author_id == act.caller.actor.pk
+    act.emit(number, retired, effective=effective)
 
 
 def settle_retirements(act: Act, numbers: Sequence[int]) -> None:
@@ -61,7 +59,7 @@ def settle_retirements(act: Act, numbers: Sequence[int]) -> None:
     ids = [row_id(act.project.pk, number) for number in numbers]
     divergences = Check.objects.filter(entry__in=ids, is_open=True).order_by("pk")
     for check in divergences.values_list("number", flat=True):
-        close_divergence(act, check, Closure.RETIRED)
+        act.emit(check, events.CheckClosed(closure=Closure.RETIRED))
     _outdate(act, numbers)
     leave_conflicts(act, numbers)
     cascade(act, numbers)
@@ -78,4 +76,4 @@ def _outdate(act: Act, numbers: Sequence[int]) -> None:
         overtaken.values_list("number", "replaces", "premises")
     ):
         cause = next(entry for entry in replaces + premises if entry in retired)
-        act.emit("proposal.outdated", number, {"cause": cause})
+        act.emit(number, events.ProposalOutdated(cause=cause))

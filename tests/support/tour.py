@@ -2,10 +2,11 @@
 
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
+from memory.gate.repetition import Filing
 from memory.ledger.append import locked
 from memory.models.content import Content, Ending
 from memory.reads.recall import Question, recall
-from memory.steps.filing import Filing, file_proposal, open_batch
+from memory.steps.filing import Filer, Origin
 from tests.support.acts import add, approve, correct, draft
 
 EVERYONE = frozenset({"lead", "member", "auditor"})
@@ -80,6 +81,6 @@ def furnish(lead, member, assistant):
     statement = "Plums are picked 95 days after bloom."
     correct(assistant, new, statement, check=check.number, episodes=[episode.number])
     with locked(member) as act:
-        batch = open_batch(act, "PLUMS.md", "context", adopted=False)
-        file_proposal(act, Filing("add", Content.drafted(draft("Plums are washed.")), batch=batch))
+        filer = Filer(act, Origin("PLUMS.md", "context"))
+        filer.propose(Filing("add", Content.drafted(draft("Plums are washed."))))
     return recall(assistant, Question("plums picked")).receipt

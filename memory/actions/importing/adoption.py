@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory.actions.importing.filer import Filer, partly_superseded
+from memory.actions.importing.filer import SourceFiler, partly_superseded
 from memory.actions.importing.incoming import Incoming, chunks
 from memory.errors import Invalid
 from memory.formats import links
 from memory.formats.records import IN_FORCE, RETIRED
 from memory.formats.words import shorten
+from memory.gate.repetition import Filing
 from memory.models import Entry, Outcome, ProposalKind, State
 from memory.models.content import distinct
-from memory.steps.admitting import admit
+from memory.steps.admitting import admit, keep_episode
 from memory.steps.cascading import cascade
 from memory.steps.conflicts import join_subjects
-from memory.steps.filing import Filing, file_proposal, mark_refused
 from memory.steps.retiring import Ruling, mark_retired
 from memory.text.sameness import normalise, same
 
@@ -25,7 +25,7 @@ EARLIEST = datetime.date(1000, 1, 1)
 
 
 class Adoption:
-    def __init__(self, filer: Filer, items: Sequence[Incoming]) -> None:
+    def __init__(self, filer: SourceFiler, items: Sequence[Incoming]) -> None:
         self.filer, self.act, self.items = filer, filer.act, items
         self.by_ref = {item.record.ref: item for item in items}
         self.entering: list[Incoming] = []
@@ -80,18 +80,18 @@ class Adoption:
             self._enter(item)
 
     def _sort_current(
-        self, item: Incoming, retired_twins: list[Incoming], current: dict[tuple[str, str], int]
+        self, item: Incoming, retired_alike: list[Incoming], current: dict[tuple[str, str], int]
     ) -> None:
         words = (item.fingerprint, normalise(item.content.context))
         if entry := self.filer.duplicate(item) or current.get(words):
             item.stand_for(entry, f"Entry {entry} already says this.")
         elif self.filer.revives(item) or any(
-            item not in old.descendants() for old in retired_twins
+            item not in old.descendants() for old in retired_alike
         ):
             self.waiting.append(item)
         else:
             # Where the source itself tells how it went back to old words, that is history.
-            if reversals := [old for old in retired_twins if not _is_restated(old)]:
+            if reversals := [old for old in retired_alike if not _is_restated(old)]:
                 self.revived[item] = reversals[-1]
             current[words] = self._enter(item)
 
@@ -125,7 +125,9 @@ class Adoption:
         for premise in premises:
             if not premise.entry:
                 item.await_premise(premise.record.ref)
-        content = self.filer.with_episode(item, item.content)
+        content, batch = item.content, self.filer.open_batch()
+        if item.episode:
+            content = replace(content, episodes=(keep_episode(self.act, *item.episode),))
         if premises:
             numbers = (p.entry for p in premises if p.entry and p.entry != item.entry)
             content = replace(content, premises=distinct(numbers))
@@ -136,7 +138,7 @@ class Adoption:
             number=item.entry,
             replaces=self.replaced.get(item, ()),
             revives=revived.entry if revived else None,
-            adopted_in=self.filer.batch,
+            adopted_in=batch,
             effective=began,
         )
         if item.status in RETIRED:
@@ -148,11 +150,10 @@ class Adoption:
 
     def _refuse(self, item: Incoming) -> None:
         began, ended = self._span(item)
-        content = self.filer.with_episode(item, item.content)
-        filing = Filing(ProposalKind.ADD, content, batch=self.filer.batch)
-        item.proposal = item.row.proposal = file_proposal(self.act, filing, effective=began)
-        note = f"{item.record.reason or 'Its source calls it rejected.'} {item.row.note}"
-        mark_refused(self.act, item.proposal, shorten(note), effective=ended or began)
+        filing = Filing(ProposalKind.ADD, item.content, episode=item.episode)
+        note = shorten(f"{item.record.reason or 'Its source calls it rejected.'} {item.row.note}")
+        item.proposal = self.filer.record_refused(filing, note, began, ended or began)
+        item.row.proposal = item.proposal
         item.row.outcome = "refused"
 
     def _span(self, item: Incoming) -> tuple[datetime.datetime, datetime.datetime | None]:

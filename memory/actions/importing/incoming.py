@@ -57,6 +57,10 @@ class Incoming:
         return self.status == "expired" and self.record.status in IN_FORCE
 
     @property
+    def episode(self) -> tuple[str, str] | None:
+        return (self.locator, self.record.episode) if self.record.episode else None
+
+    @property
     def successor_in_force(self) -> "Incoming | None":
         return next((new for new in self.descendants() if new.status in IN_FORCE), None)
 

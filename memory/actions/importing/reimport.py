@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memory.actions.importing import edits
-from memory.actions.importing.filer import Filer, partly_superseded
+from memory.actions.importing.filer import SourceFiler, partly_superseded
 from memory.actions.importing.incoming import Incoming, chunks
 from memory.actions.importing.pairing import Pairing, is_exported
 from memory.actions.importing.report import Row
 from memory.formats.matching import wording
 from memory.formats.records import DROPPED, IN_FORCE
+from memory.formats.words import shorten
 from memory.gate import inheritance
+from memory.gate.repetition import Filing
 from memory.ledger.replay import require_intact
 from memory.models import Check, Entry, Outcome, Proposal, ProposalKind
 from memory.models.content import Content, Draft, distinct
-from memory.steps.filing import Filing
 from memory.steps.imported import REMOVED, Digests, Known
 from memory.text.diff import contradicted
 
 
 class Reimport:
     def __init__(
-        self, filer: Filer, items: Sequence[Incoming], pairing: Pairing, digests: Digests
+        self, filer: SourceFiler, items: Sequence[Incoming], pairing: Pairing, digests: Digests
     ) -> None:
         self.filer, self.items, self.digests = filer, items, digests
         self.project = filer.act.project
@@ -47,6 +48,7 @@ class Reimport:
         unlinked = [item for item, line in self.lines.items() if line.unlinked]
         sound = self.filer.sound_premises(unlinked, self.by_ref)
         changed = [item for item in self.items if not self._is_unchanged(item, sound)]
+        self.filer.expect(entries=(i.entry for i in changed if i.entry and i.status in DROPPED))
         dropped = [item for item in changed if item.status in DROPPED and self._drop(item)]
         changed = [item for item in changed if item.status not in DROPPED]
         refiled = self.displaced.keys() - changed
@@ -107,7 +109,7 @@ class Reimport:
 
     def _withdraw(self, line: Known, *, divergence: bool = True) -> None:
         if line.proposal is None or line.proposal not in self.held_proposals:
-            self.filer.withdraw(line, divergence=divergence)
+            self.filer.take_back(line, divergence=divergence)
 
     def _drop(self, item: Incoming) -> bool:
         """For a record that the source calls retired: whether it has an entry to retire."""
@@ -184,13 +186,14 @@ class Reimport:
         )
         filing = Filing(
             ProposalKind.REPLACE,
-            self.filer.with_episode(item, content),
+            content,
             numbers,
             contradicted=contradicted(olds[0].statement, content.statement),
             reason=f"{item.record.ref} replaces it in {self.filer.report.name}",
             check=displaced[0].divergence if displaced else None,
+            episode=item.episode,
         )
-        self.filer.propose(item, filing)
+        self.filer.ask(item, filing)
         item.row.was = olds[0].statement
         for old in displaced:
             old.row.outcome, old.row.proposal = "pending", item.proposal
@@ -205,10 +208,14 @@ class Reimport:
         old = (agreeing or successors)[0]
         if agreeing:
             item.stand_for(old.number)
-        elif speaks and (twin := self.filer.duplicate(item)) and twin not in line.successors:
+        elif (
+            speaks
+            and (duplicate := self.filer.duplicate(item))
+            and duplicate not in line.successors
+        ):
             # It now repeats another entry, so its own has lost its source.
             self.left.append(line)
-            return item.stand_for(twin, f"Entry {twin} already says this.")
+            return item.stand_for(duplicate, f"Entry {duplicate} already says this.")
         statement = item.content.statement if speaks and not agreeing else old.statement
         draft = edits.draft(statement, item, old, edited, premises)
         if statement != old.statement:
@@ -245,7 +252,7 @@ class Reimport:
         filing = Filing(
             ProposalKind.REPLACE, content, [old.number], what, reason, undecided=undecided
         )
-        self.filer.propose(item, filing)
+        self.filer.ask(item, filing)
         item.row.remark(note)
         item.row.entry, item.row.was = old.number, old.statement
 
@@ -262,18 +269,20 @@ class Reimport:
         item.divergence = self.filer.diverge(old.number, Outcome.DIFFERS, check.source, check.says)
         filing = Filing(
             ProposalKind.REPLACE,
-            self.filer.with_episode(item, self._inherit(item, draft, old, check)),
+            self._inherit(item, draft, old, check),
             [old.number],
             contradicted=contradicted(old.statement, draft.statement),
             reason=f"it was edited in {item.locator}",
             check=item.divergence,
             undecided=item.status == "pending",
+            episode=item.episode,
         )
-        self.filer.propose(item, filing)
+        self.filer.ask(item, filing)
         item.row.entry, item.row.was = old.number, old.statement
 
     def _retract_dropped(self, items: Sequence[Incoming]) -> None:
         """Those that no successor's proposal has taken over."""
+        self.filer.expect(entries=(item.entry for item in items if item.entry))
         for item in items:
             item.row.remark(_fate(item))
             if item.row.proposal is None and item.entry:
@@ -284,6 +293,7 @@ class Reimport:
     def _retract_removed(self) -> None:
         kept = {item.entry for item in self.items if item.status not in DROPPED}
         for chunk in chunks(self.left, "Filing", self.filer.progress):
+            self.filer.expect(entries=(line.entry for line in chunk if line.entry))
             for line in chunk:
                 if line.status == REMOVED:
                     if line.is_overtaken and line.entry not in kept:
@@ -311,8 +321,8 @@ class Reimport:
         )
 
     def _retract(self, entry: int, reason: str, check: int | None) -> int:
-        filing = Filing(ProposalKind.RETRACT, replaces=[entry], reason=reason, check=check)
-        return self.filer.file(filing)
+        filing = Filing(ProposalKind.RETRACT, replaces=[entry], reason=shorten(reason), check=check)
+        return self.filer.propose(filing)[0]
 
 
 def _fate(item: Incoming) -> str:

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from django.db import connection
-
 from memory.ledger.replay import require_intact
 from memory.models import Entry, Project, Proposal, State
 from memory.models.numbered import row_id
 from memory.reads.reading import Read
+from memory.sql import fetch
 
 
 class Member(NamedTuple):
@@ -79,9 +78,8 @@ _WALK = """
 
 def lineages(project: Project, numbers: Sequence[int]) -> list[list[Member]]:
     """The lineages of these entries, each once and oldest first. One query."""
-    with connection.cursor() as cursor:
-        cursor.execute(_WALK, {"start": list(numbers), "base": row_id(project.pk, 0)})
-        unplaced = {member.number: member for member in map(Member._make, cursor.fetchall())}
+    rows = fetch(_WALK, {"start": list(numbers), "base": row_id(project.pk, 0)})
+    unplaced = {member.number: member for member in map(Member._make, rows)}
     joined = defaultdict(list)
     for member in unplaced.values():
         for other in member.neighbours:

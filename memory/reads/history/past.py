@@ -8,10 +8,10 @@ from typing import NamedTuple
 from memory import search
 from memory.models import Entry
 from memory.models.numbered import row_id
-from memory.models.sql import fetch
 from memory.reads.entries import in_force, was_suspended
 from memory.reads.history.archived import MOST_MATCHES
 from memory.reads.reading import Read
+from memory.sql import fetch
 from memory.text.cleaning import clean_query
 
 
@@ -125,11 +125,11 @@ def between(
     project = read.project
     end = project.end_of(last)
     period = (row_id(project.pk, 0), project.start_of(first), end)
-    found = [n for (n,) in fetch(_ENDS, *period, project.pk, limit + 1, offset)]
+    found = [n for (n,) in fetch(_ENDS, [*period, project.pk, limit + 1, offset])]
     ends = found[:limit]
     origins: dict[int, list[int]] = defaultdict(list)
     rewordings: dict[int, int] = defaultdict(int)
-    for reached, number, stood, reworded in fetch(_ORIGINS, *period, ends):
+    for reached, number, stood, reworded in fetch(_ORIGINS, [*period, ends]):
         if stood:
             origins[reached].append(number)
         rewordings[reached] += reworded

@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Max, Min, Prefetch, Q, QuerySet, Sum, Value
 
+from memory.ledger.events import (
+    CheckRecorded,
+    EntryRetired,
+    ProposalFiled,
+)
 from memory.ledger.replay import require_intact
 from memory.models import (
     Actor,
@@ -144,7 +149,7 @@ def _window(entry: Entry, moments: list[Moment]) -> Window | None:
         return None
     earlier = _checks(moments[: moments.index(opened)])
     matches = [moment for moment, check in earlier if check.outcome == Outcome.MATCHES]
-    closed = next((m for m in moments if m.event.type == "entry.retired"), None)
+    closed = next((m for m in moments if m.event.type == EntryRetired.TYPE), None)
     return Window(opened, closed, matches[-1] if matches else None)
 
 
@@ -153,7 +158,7 @@ def _first_doubt(entry: Entry, moments: list[Moment]) -> Moment | None:
     if entry.state in (State.SUPERSEDED, State.RETRACTED) and not entry.restated:
         # A dismissed report counts too: the correction may have proved it right.
         doubts = [moment for moment, check in checks if check.outcome != Outcome.MATCHES]
-        filed = [m for m in moments if m.event.type == "proposal.filed"]
+        filed = [m for m in moments if m.event.type == ProposalFiled.TYPE]
         doubts += [m for m in filed if m.row.pk == entry.retired_proposal_id]
     else:
         doubts = [m for m, check in checks if check.is_open or check.closure == Closure.RETIRED]
@@ -161,7 +166,7 @@ def _first_doubt(entry: Entry, moments: list[Moment]) -> Moment | None:
 
 
 def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
-    recorded = (moment for moment in moments if moment.event.type == "check.recorded")
+    recorded = (moment for moment in moments if moment.event.type == CheckRecorded.TYPE)
     return [(moment, moment.row) for moment in recorded if isinstance(moment.row, Check)]
 
 

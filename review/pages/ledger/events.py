@@ -13,13 +13,13 @@ from django.views.decorators.http import require_safe
 from memory.chain.checker import Broken, open_link
 from memory.chain.envelope import Envelope, Link
 from memory.ledger.comparison import NOUNS
-from memory.ledger.projection import event_types
 from memory.ledger.verify import is_running
 from memory.models import Actor, Door, Entry, Event, Project, Text, Verification
 from memory.permissions import Caller, Right
 from memory.reads.alerts import standing_alerts
 from memory.reads.events import EventFilters, Found, browse
 from memory.reads.reading import Read, reading
+from memory.reads.sentences import event_types
 from review.pages.audit.filters import Day
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page

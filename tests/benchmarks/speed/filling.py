@@ -10,14 +10,15 @@ from memory.actions.assistants import add_assistant
 from memory.actions.people import create_person
 from memory.actions.projects import create_project
 from memory.chain.envelope import is_signed
+from memory.gate.repetition import Filing
+from memory.ledger import events
 from memory.ledger.append import locked
 from memory.models import Check, Closure, Door, Event, Outcome, Person, Proposal, State
 from memory.models.content import Content, Ending, Source
 from memory.permissions import Caller
 from memory.search.models import Embedding
 from memory.steps.admitting import admit
-from memory.steps.divergences import close_divergence, note_check
-from memory.steps.filing import Filing, file_proposal, mark_withdrawn
+from memory.steps.filing import Filer
 from memory.steps.retiring import Ruling, mark_retired
 from memory.text.sameness import SOURCE_CHANGES
 from tests.benchmarks import corpus
@@ -49,16 +50,17 @@ def fill(size):
 def fill_queue(size, count):
     """Half corrections, a fifth of them answering a divergence; and half additions."""
     with locked(caller("mira")) as act:
+        filer = Filer(act)
         for index, said in enumerate(corpus.statements(count, seed=1)):
             if index % 2:
-                file_proposal(act, Filing("add", content(said)))
+                filer.propose(Filing("add", content(said)))
                 continue
             old = corpus.statement(index * (size // count) // 5 * 5 + 2)
             check = None
             if index % 10 == 0:
-                check = note_check(act, old.number, Outcome.DIFFERS, old.source, said.text)
+                check, _ = filer.check(old.number, Outcome.DIFFERS, old.source, said.text)
             new = content(old, f"{old.text[:-1]} after {index} days.")
-            file_proposal(act, Filing("replace", new, [old.number], "it", "it changed", check))
+            filer.propose(Filing("replace", new, [old.number], "it", "it changed", check))
     tidy()
     print(Proposal.objects.filter(status="pending", answers__isnull=False).latest("pk").number)
 
@@ -66,9 +68,9 @@ def fill_queue(size, count):
 def clear_queue():
     with locked(caller("mira")) as act:
         for number in Proposal.objects.filter(status="pending").values_list("number", flat=True):
-            mark_withdrawn(act, number)
+            act.emit(number, events.ProposalWithdrawn())
         for number in Check.objects.filter(is_open=True).values_list("number", flat=True):
-            close_divergence(act, number, Closure.WITHDRAWN)
+            act.emit(number, events.CheckClosed(closure=Closure.WITHDRAWN))
     tidy()
 
 

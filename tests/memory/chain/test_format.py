@@ -13,9 +13,9 @@ from memory.chain import files
 from memory.chain.checkpoints import Checkpoint
 from memory.chain.envelope import NO_HASH, Envelope, Link, canonical, commit, digest
 from memory.ledger.keys import Signer
-from memory.ledger.projection import event_types
 from memory.models import Event
 from memory.reads.exports.ledger import checkpoint
+from memory.reads.sentences import event_types
 from tests.memory.chain.checker import check
 from tests.memory.ledger.tampering import as_file, exported, undone
 from tests.support.acts import add

@@ -9,7 +9,6 @@ from memory.actions.record_episode import record_episode
 from memory.chain.envelope import Envelope, canonical
 from memory.ledger import stored
 from memory.ledger.comparison import NOUNS
-from memory.ledger.projection import event_types
 from memory.ledger.verify import verify
 from memory.models import (
     Actor,
@@ -23,6 +22,7 @@ from memory.models import (
     Verification,
 )
 from memory.models.numbered import SPAN, row_id
+from memory.reads.sentences import event_types
 from tests.memory.ledger.tampering import (
     cut_after,
     event,

@@ -5,10 +5,11 @@ from django.test.utils import CaptureQueriesContext
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
+from memory.gate.repetition import Filing
 from memory.ledger.append import locked
 from memory.models import Proposal
 from memory.models.content import Content, Source
-from memory.steps.filing import Filing, file_proposal, open_batch
+from memory.steps.filing import Filer, Origin
 from tests.support.acts import (
     add,
     approve,
@@ -34,9 +35,9 @@ def lena(signed_in, lead):
 
 def imported(caller, *statements):
     with locked(caller) as act:
-        batch = open_batch(act, "AGENTS.md", "context", adopted=False)
+        filer = Filer(act, Origin("AGENTS.md", "context"))
         for statement in statements:
-            file_proposal(act, Filing("add", Content.drafted(draft(statement)), batch=batch))
+            filer.propose(Filing("add", Content.drafted(draft(statement))))
 
 
 def test_accepting_goes_on_to_the_next_item_and_at_last_to_the_queue(lena, member):

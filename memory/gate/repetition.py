@@ -1,0 +1,105 @@
+"""Has this been asked for, or reported, before? The one answer, for every door."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from memory.gate.inheritance import restates
+from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status
+from memory.models.content import Content, Draft
+from memory.models.numbered import SPAN, row_ids
+from memory.text.sameness import same
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """A proposal whose texts have passed the text rules."""
+
+    kind: str
+    content: Content | None = None
+    replaces: Sequence[int] = ()
+    contradicted: str = ""
+    reason: str = ""
+    check: int | None = None
+    revises: int | None = None
+    undecided: bool = False
+    # What its author gave, where that was less than the content.
+    draft: Draft | None = None
+    # A title and a text, kept as the content's evidence if this is filed.
+    episode: tuple[str, str] | None = None
+
+    @classmethod
+    def of(cls, row: Proposal) -> "Filing":
+        return cls(row.kind, Content.of(row) if row.has_statement else None, row.replaces)
+
+
+class Asked:
+    """A project's proposals of one status. Each is under its fingerprint, or else its entry."""
+
+    def __init__(self, project: Project, status: Status) -> None:
+        self.project, self.status = project, status
+        self._under: dict[str | int, dict[int, Filing]] = defaultdict(dict)
+
+    def look_up(self, fingerprints: Collection[str], entries: Collection[int]) -> None:
+        alike = Q(fingerprint__in=fingerprints)
+        if entries:
+            alike |= Q(replaces__overlap=list(entries), fingerprint="")
+        rows = Proposal.objects.filter(alike, project=self.project, erased=False)
+        for row in rows.filter(status=self.status).order_by("pk"):
+            self.add(row.number, Filing.of(row), row.fingerprint)
+
+    def add(self, number: int, filing: Filing, fingerprint: str) -> None:
+        self._under[fingerprint or filing.replaces[0]][number] = filing
+
+    def like(self, filing: Filing, fingerprint: str) -> Iterator[tuple[int, Filing]]:
+        """Those that ask for all that this asks for, whatever their reasons and evidence."""
+        for number, filed in self._under.get(fingerprint or filing.replaces[0], {}).items():
+            same_aim = filed.kind == filing.kind and set(filed.replaces) == set(filing.replaces)
+            if same_aim and self._covers(filed.content, filing.content, filing.replaces):
+                yield number, filed
+
+    def _covers(self, filed: Content | None, new: Content | None, olds: Sequence[int]) -> bool:
+        if filed is None or new is None:
+            return True
+        if olds:
+            if filed.statement != new.statement:
+                return False
+            if restates(new.statement, list(Entry.objects.numbered(self.project, olds))):
+                return filed.matches(new)
+        # Nothing may be lost by pointing to a pending proposal. A refusal is about the claim.
+        has_details = self.status == Status.REFUSED or (
+            filed.ends == new.ends
+            and set(filed.tags) >= set(new.tags)
+            and new.kind in (filed.kind, Kind.FACT)
+        )
+        return (
+            has_details
+            and same(filed.context, new.context)
+            and same(filed.subject, new.subject)
+            and set(filed.premises) == set(new.premises)
+        )
+
+
+class Reported:
+    """A project's divergences that are open, or that a lead dismissed."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._of: dict[int, dict[int, Check]] = defaultdict(dict)
+
+    def look_up(self, entries: Collection[int]) -> None:
+        standing = Q(is_open=True) | Q(closure=Closure.DISMISSED)
+        rows = Check.objects.filter(standing, entry__in=row_ids(self.project.pk, entries))
+        for check in rows.filter(erased=False).order_by("pk"):
+            self.add(check.entry_id % SPAN, check)
+
+    def add(self, entry: int, check: Check) -> None:
+        self._of[entry][check.number] = check
+
+    def like(self, entry: int, new: Check) -> Iterator[int]:
+        for number, check in self._of.get(entry, {}).items():
+            same_words = new.outcome == Outcome.GONE or same(check.says, new.says)
+            if check.outcome == new.outcome and same(check.source, new.source) and same_words:
+                yield number

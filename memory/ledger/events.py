@@ -1,0 +1,517 @@
+"""The registry of events. A type states its members, its sentence and its meaning for the tables.
+
+Stored events never change. So a member is never renamed or dropped, and a new one has a default.
+"""
+
+import datetime
+import uuid
+from collections.abc import Sequence
+from typing import Annotated
+
+from memory import models
+from memory.chain.envelope import digest
+from memory.ledger.projection import (
+    TEXT,
+    Columns,
+    Erasing,
+    Payload,
+    RowChange,
+    SignedEvent,
+    moment_of,
+)
+from memory.models import EndsKind, Outcome, Role
+from memory.text.sameness import SOURCE_CHANGES, key_of, same
+
+Text = Annotated[str, TEXT]
+Tags = Annotated[Sequence[str], TEXT]
+Actor = Annotated[int | None, "actor"]
+Batch = Annotated[int | None, "batch"]
+Entry = Annotated[int | None, "entry"]
+Entries = Annotated[Sequence[int], "entry"]
+Proposal = Annotated[int | None, "proposal"]
+Rows = list[RowChange]
+
+TYPES = Payload.TYPES
+
+
+class _Settings(Payload):
+    ERASING = Erasing.NEVER
+    policy: str
+    require_totp: bool = False
+    slug: Text = ""
+    name: Text = ""
+    time_zone: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        settings = {name: value for name, value in vars(self).items() if name != "root"}
+        return event.track(models.Project, ledger=uuid.UUID(event.envelope.ledger), **settings)
+
+
+class ProjectCreated(_Settings, type="project.created"):
+    WORDING = "The project began, under {policy} review, and named its root key"
+    root: str
+
+    def changes(self, event: SignedEvent) -> Rows:
+        key = event.create(models.Key, public=self.root, added_at=event.at)
+        return super().changes(event) + key
+
+
+class ProjectChanged(_Settings, type="project.changed"):
+    WORDING = "{who} changed the settings. Review is {policy}"
+    CLAUSES = {"require_totp": ", and leads sign in with two steps"}
+
+
+class LedgerRepaired(Payload, type="ledger.repaired"):
+    WORDING = "{who} restored from the ledger what had been altered: {rows}"
+    rows: Annotated[Sequence[str], "subject"]
+
+
+class ActorAdded(Payload, type="actor.added"):
+    ERASING = Erasing.NEVER
+    type: str
+    person: int | None = None
+    name: Text = ""
+
+    def wording(self) -> str:
+        roles = {"person": "as a person", "assistant": "as an assistant"}
+        return "{it} entered the ledger, " + roles.get(self.type, "to act for the project itself")
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.create(models.Actor, type=self.type, person_id=self.person, name=self.name)
+
+
+class _OfKey(Payload):
+    actor: Actor
+    public: str
+    by: Actor = None
+
+
+class KeyAdded(_OfKey, type="key.added"):
+    WORDING = "{actor} was given {it}"
+    CLAUSES = {"by": ", at the request of {by}"}
+
+    def changes(self, event: SignedEvent) -> Rows:
+        actor = event.id(self.actor)
+        return event.create(models.Key, public=self.public, actor_id=actor, added_at=event.at)
+
+
+class KeyRevoked(_OfKey, type="key.revoked"):
+    WORDING = "{by} revoked {it}, which was held for {actor}"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Key, revoked_at=event.at)
+
+
+class MemberSet(Payload, type="member.set"):
+    person: int
+    role: str
+    active: bool = False
+
+    def wording(self) -> str:
+        if not self.active:
+            return "{who} removed {it} from the project"
+        return "{who} made {it} " + ("an auditor" if self.role == Role.AUDITOR else "a {role}")
+
+    def changes(self, event: SignedEvent) -> Rows:
+        place = {"project_id": event.project_id, "person_id": self.person}
+        return event.track(models.Membership, **place, role=self.role, is_active=self.active)
+
+
+class AssistantSet(Payload, type="assistant.set"):
+    owner: Actor
+    may_end_granted_by: Actor = None
+    active: bool = False
+
+    def wording(self) -> str:
+        if not self.active:
+            return "{who} revoked the assistant {it}"
+        if self.may_end_granted_by:
+            return "{may_end_granted_by} let {it}, the assistant of {owner}, declare work done"
+        return "{who} set up {it} as an assistant of {owner}, with all its changes reviewed"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.track(
+            models.Assistant,
+            project_id=event.project_id,
+            owner_id=event.id(self.owner),
+            may_end_granted_by_id=event.id(self.may_end_granted_by),
+            is_active=self.active,
+        )
+
+
+class TokenIssued(Payload, type="token.issued"):
+    WORDING = "{who} issued {it} to {assistant}"
+    assistant: Actor
+    digest: str
+    expires: str | None = None
+
+    def changes(self, event: SignedEvent) -> Rows:
+        [row] = event.create(
+            models.Token,
+            assistant_id=event.id(self.assistant),
+            digest=self.digest,
+            created_at=event.at,
+            expires_at=moment_of(self.expires),
+        )
+        del row.columns["hint"], row.columns["last_used_at"]  # They are no part of the ledger.
+        return [row]
+
+
+class TokenRevoked(Payload, type="token.revoked"):
+    WORDING = "{who} revoked {it} of {assistant}"
+    assistant: Actor
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Token, revoked_at=event.at)
+
+
+class BatchImported(Payload, type="batch.imported"):
+    ERASING = Erasing.NEVER
+    WORDING = "{who} made {it}"
+    CLAUSES = {"adopted": ", adopting its source as it stands"}
+    format: str
+    adopted: bool = False
+    name: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        made = {"author_id": event.actor_id, "imported_at": event.at}
+        return event.create(models.Batch, **vars(self), **made)
+
+
+class EpisodeRecorded(Payload, type="episode.recorded"):
+    ERASING = Erasing.ROW
+    WORDING = "{who} recorded {it}"
+    title: Text = ""
+    text: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        made = {"author_id": event.actor_id, "recorded_at": event.at, "erased": event.erased}
+        return event.create(models.Episode, **vars(self), **made)
+
+
+class _Stated(Payload):
+    """What entries share with the proposals to make one."""
+
+    ERASING = Erasing.ROW
+    fingerprint: str = ""
+    entry_kind: str = ""
+    ends_kind: str = ""
+    premises: Entries = ()
+    episodes: Annotated[Sequence[int], "episode"] = ()
+    own_decision: bool = False
+    pinned: bool = False
+    replaces: Entries = ()
+    batch: Batch = None
+    statement: Text = ""
+    subject: Text = ""
+    context: Text = ""
+    tags: Tags = ()
+    sources: Annotated[Sequence[dict[str, str]], TEXT] = ()
+    ends_value: Text = ""
+    claimed_author: Text = ""
+
+    def stated(self, event: SignedEvent, author: int | None = None) -> Columns:
+        columns = {name: getattr(self, name) for name in _Stated.__annotations__}
+        for name in ("premises", "episodes", "replaces", "tags", "sources"):
+            columns[name] = list(columns[name])
+        batch = columns.pop("batch")
+        return columns | {
+            "batch_id": event.id(batch),
+            "author_id": event.id(author) or event.actor_id,
+            "door": event.envelope.door,
+            "erased": event.erased,
+        }
+
+
+class EntryAdmitted(_Stated, type="entry.admitted"):
+    CLAUSES = {"replaces": ", in place of {replaces}", "revives": ", reviving {revives}"}
+    proposal: Proposal = None
+    author: Actor = None
+    self_accepted: bool = False
+    revives: Entry = None
+    adopted: bool = False
+
+    def wording(self) -> str:
+        if self.proposal:
+            return "{who} admitted {it} from {proposal}"
+        return "{who} adopted {it} from {batch}" if self.adopted else "{who} added {it}"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        ends, dated = self.ends_value, self.ends_kind == EndsKind.DATE
+        return event.create(
+            models.Entry,
+            **self.stated(event, self.author),
+            self_accepted=self.self_accepted,
+            adopted=self.adopted,
+            since=event.at,
+            admitted_seq=event.envelope.seq,
+            proposal_id=event.id(self.proposal),
+            accepted_by_id=event.actor_id if self.proposal else None,
+            revives=self.revives,
+            subject_key=key_of(self.subject),
+            ends_on=datetime.date.fromisoformat(ends) if dated and ends else None,
+            # Only a condition that can be declared is ever looked up.
+            ends_key="" if dated or same(ends, SOURCE_CHANGES) else key_of(ends),
+        )
+
+
+class EntryRetired(Payload, type="entry.retired"):
+    CLAUSES = {
+        "replaced_by": " with {replaced_by}",
+        "proposal": ", on {proposal}",
+        "adopted": ", as its imported source says",
+    }
+    state: str
+    replaced_by: Entries = ()
+    restated: bool = False
+    proposal: Proposal = None
+    proposed_by: Actor = None
+    self_accepted: bool = False
+    granted_by: Actor = None
+    adopted: bool = False
+    reason: Text = ""
+
+    def wording(self) -> str:
+        return "{who} ended {it}" if self.state == models.State.EXPIRED else "{who} {state} {it}"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(
+            models.Entry,
+            state=self.state,
+            retired_at=event.at,
+            retired_reason=self.reason,
+            retired_door=event.envelope.door,
+            retired_proposal_id=event.id(self.proposal),
+            retired_self_accepted=self.self_accepted,
+            retired_on_adoption=self.adopted,
+            proposed_by_id=event.id(self.proposed_by),
+            decided_by_id=event.actor_id,
+            granted_by_id=event.id(self.granted_by),
+            replaced_by=list(self.replaced_by),
+            restated=self.restated,
+            stopped_seq=event.envelope.seq,
+            suspended_by=None,
+            suspended_at=None,
+        )
+
+
+class EntrySuspended(Payload, type="entry.suspended"):
+    WORDING = "{who} suspended {it}, because {cause} was retired"
+    cause: Entry
+
+    def changes(self, event: SignedEvent) -> Rows:
+        when = {"suspended_at": event.at, "stopped_seq": event.envelope.seq}
+        return event.update(models.Entry, suspended_by=self.cause, **when)
+
+
+class SuspensionLifted(Payload, type="entry.released"):
+    WORDING = "{who} lifted the suspension of {it}"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Entry, suspended_by=None, suspended_at=None, stopped_seq=None)
+
+
+class EntryLinked(Payload, type="entry.linked"):
+    premises: Entries = ()
+    replaces: Entries = ()
+
+    def wording(self) -> str:
+        link = "replaces {replaces}" if self.replaces else "rests on {premises}"
+        return "{who} recorded that {it} " + link
+
+    def changes(self, event: SignedEvent) -> Rows:
+        links = {name: list(numbers) for name, numbers in vars(self).items() if numbers}
+        return event.update(models.Entry, **links)
+
+
+class EntryConfirmed(Payload, type="entry.confirmed"):
+    WORDING = "{who} confirmed {it}"
+    CLAUSES = {"premises": ", which now rests on {premises}"}
+    premises: Entries = ()
+    own_decision: bool = False
+    note: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        premises = list(self.premises)
+        return event.update(models.Entry, premises=premises, own_decision=self.own_decision)
+
+
+class EntryCurated(Payload, type="entry.curated"):
+    WORDING = "{who} set the tags and the pin of {it}"
+    CLAUSES = {"pinned": ": it is pinned"}
+    pinned: bool = False
+    tags: Tags = ()
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.track(models.Entry, tags=list(self.tags), pinned=self.pinned)
+
+
+class CheckRecorded(Payload, type="check.recorded"):
+    ERASING = Erasing.ROW
+    entry: Entry
+    outcome: str
+    batch: Batch = None
+    source: Text = ""
+    says: Text = ""
+
+    def wording(self) -> str:
+        found = "is gone" if self.outcome == Outcome.GONE else "{outcome}"
+        return "{who} found that the source of {entry} " + found + " ({it})"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.create(
+            models.Check,
+            entry_id=event.id(self.entry),
+            outcome=self.outcome,
+            source=self.source,
+            says=self.says,
+            is_open=self.outcome != Outcome.MATCHES,
+            author_id=event.actor_id,
+            door=event.envelope.door,
+            batch_id=event.id(self.batch),
+            recorded_at=event.at,
+            erased=event.erased,
+        )
+
+
+class _Closed(Payload):
+    note: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        model = models.Check if isinstance(self, CheckClosed) else models.Conflict
+        closed = {"is_open": False, "closed_at": event.at, "closed_by_id": event.actor_id}
+        return event.update(model, **vars(self), **closed)
+
+
+class CheckClosed(_Closed, type="check.closed"):
+    closure: str
+
+    def wording(self) -> str:
+        verbs = {"dismissed": "{who} dismissed {it}", "withdrawn": "{who} withdrew {it}"}
+        return verbs.get(self.closure, "{who} closed {it}, as its entry was retired")
+
+
+class ProposalFiled(_Stated, type="proposal.filed"):
+    kind: str
+    check: int | None = None
+    revises: Proposal = None
+    undecided: bool = False
+    contradicted: Text = ""
+    reason: Text = ""
+
+    def wording(self) -> str:
+        return "{who} filed {it}, to {kind} " + ("{replaces}" if self.replaces else "an entry")
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.create(
+            models.Proposal,
+            **self.stated(event),
+            contradicted=self.contradicted,
+            reason=self.reason,
+            undecided=self.undecided,
+            kind=self.kind,
+            answers_id=event.id(self.check),
+            revises=self.revises,
+            filed_at=event.at,
+            filed_hash=digest(event.link.envelope),
+        )
+
+
+class _Decided(Payload):
+    note: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(
+            models.Proposal,
+            status=self.TYPE.removeprefix("proposal."),
+            decided_at=event.at,
+            decided_by_id=event.actor_id,
+            note=self.note,
+            **self.outcome(event),
+        )
+
+    def outcome(self, event: SignedEvent) -> Columns:
+        return {}
+
+
+class ProposalAccepted(_Decided, type="proposal.accepted"):
+    WORDING = "{who} accepted {it}"
+    CLAUSES = {"self_accepted": " (self-accepted)", "acknowledged": ", acknowledging its warning"}
+    filed: str
+    entry: Entry = None
+    acknowledged: bool = False
+    self_accepted: bool = False
+
+    def outcome(self, event: SignedEvent) -> Columns:
+        return {"entry_id": event.id(self.entry), "self_accepted": self.self_accepted}
+
+
+class ProposalRefused(_Decided, type="proposal.refused"):
+    WORDING = "{who} refused {it}"
+
+
+class ProposalWithdrawn(_Decided, type="proposal.withdrawn"):
+    WORDING = "{who} withdrew {it}"
+
+
+class ProposalOutdated(_Decided, type="proposal.outdated"):
+    WORDING = "{who} outdated {it}"
+    CLAUSES = {"cause": " by retiring {cause}"}
+    cause: Entry = None
+
+    def outcome(self, event: SignedEvent) -> Columns:
+        return {"outdated_by": self.cause}
+
+
+class ConflictOpened(Payload, type="conflict.opened"):
+    WORDING = "{who} opened {it}, between {entries}"
+    CLAUSES = {"by_subject": ", which share a subject"}
+    entries: Annotated[list[int], "entry"]
+    by_subject: bool = False
+    reason: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        made = {"author_id": event.actor_id, "opened_at": event.at}
+        return event.create(models.Conflict, **vars(self), **made)
+
+
+class ConflictChanged(Payload, type="conflict.changed"):
+    WORDING = "{who} changed the sides of {it} to {entries}"
+    entries: Entries
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Conflict, entries=list(self.entries))
+
+
+class ConflictClosed(_Closed, type="conflict.closed"):
+    WORDING = "{who} closed {it}"
+    CLAUSES = {"all_stand": ", ruling that all sides stand"}
+    all_stand: bool = False
+
+
+class Erased(Payload):
+    events: Annotated[Sequence[int], "event"]
+    note: Text = ""
+
+    def wording(self) -> str:
+        return "{who} erased {it}: the " + ("texts" if self.events[1:] else "text") + " of {events}"
+
+
+class EntryErased(Erased, type="entry.erased"): ...
+
+
+class ProposalErased(Erased, type="proposal.erased"): ...
+
+
+class CheckErased(Erased, type="check.erased"): ...
+
+
+class EpisodeErased(Erased, type="episode.erased"): ...
+
+
+# By the noun of the row.
+ERASED = {erased.TYPE.partition(".")[0]: erased for erased in Erased.__subclasses__()}
+
+
+def types_erasing(how: Erasing) -> list[str]:
+    return [name for name, payload in TYPES.items() if payload.ERASING is how]
