@@ -18,7 +18,7 @@ from memory.actions.assistants import add_assistant, revoke_assistant
 from memory.actions.curate import curate
 from memory.actions.declare_ending import declare_ending
 from memory.actions.members import remove_member, set_member
-from memory.actions.projects import create_project
+from memory.actions.projects import create_project, free_slug
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
@@ -26,7 +26,7 @@ from memory.actions.refuse import refuse
 from memory.gate.assessment import assess
 from memory.models import Door, Entry, Person, Project, Proposal, Role
 from memory.models.content import Draft, Ending, Source
-from memory.permissions import Caller
+from memory.permissions import Admin, Caller
 from memory.reads.recall import Question, recall
 from memory.text.diff import contradicted
 from memory.text.sameness import SOURCE_CHANGES
@@ -37,10 +37,10 @@ SOON_AFTER = "The welcome email goes out 2 hours after signup."
 WITH_SOURCE = Ending("trigger", SOURCE_CHANGES)
 
 
-def create_example(person: Person) -> Project:
+def create_example(admin: Admin, person: Person) -> Project:
     """The person becomes its only lead. Its invented people can never sign in."""
     with transaction.atomic():
-        story = _Story()
+        story = _Story(admin)
         story.begin()
         story.change_minds()
         story.leave_work_waiting()
@@ -49,15 +49,12 @@ def create_example(person: Person) -> Project:
 
 
 class _Story:
-    def __init__(self) -> None:
+    def __init__(self, admin: Admin) -> None:
         self.today = clock.now()
         with self.ago(240):
             lena = _invent("lena")
-            slugs = Project.objects.filter(slug__startswith="example").values_list(
-                "slug", flat=True
-            )
-            slug = _free("example", set(slugs))
-            self.project = create_project(slug, [lena], Door.PAGE, name=NAME)
+            slug = free_slug("example")
+            self.project = create_project(admin, slug, [lena], name=NAME)
             self.lena = Caller.find(lena, slug, Door.PAGE)
             self.mira, self.ben = self.join("mira"), self.join("ben")
             self.bot = self.connect("scheduler-bot", self.ben)

@@ -61,7 +61,8 @@ class Caller:
     project: Project
     actor: Actor
     door: Door
-    # An assistant's are its owner's. The system has a lead's role and no person.
+    # An assistant's are its owner's. The system has a lead's role, and for a person the site
+    # admin who set it going, if one did.
     role: str
     person: Person | None = None
     assistant: Assistant | None = None
@@ -78,7 +79,9 @@ class Caller:
         raise NotFound(NO_SUCH_PROJECT)
 
     @classmethod
-    def system(cls, project: Project, door: Door = Door.COMMAND) -> "Caller":
+    def system(
+        cls, project: Project, door: Door = Door.COMMAND, admin: Person | None = None
+    ) -> "Caller":
         """The project itself: it settles due dates, and stands for an operator at the shell."""
         number = Actor.SYSTEM_NUMBER
         actor = Actor(
@@ -88,11 +91,11 @@ class Caller:
             type=ActorType.SYSTEM,
             name="system",
         )
-        return cls(project, actor, door, Role.LEAD)
+        return cls(project, actor, door, Role.LEAD, admin)
 
     def again(self) -> "Caller":
         """The same caller with the rights and the project settings of this moment."""
-        if self.person is None:
+        if self.person is None or self.actor.is_system:
             return replace(self, project=Project.objects.get(pk=self.project.pk))
         now = Caller.find(self.person, self.project.slug, self.door)
         if self.assistant is None:
@@ -132,6 +135,25 @@ class Caller:
         if actor.pk == self.actor.pk:
             return True
         return self.actor.type == ActorType.PERSON and actor.person_id == self.actor.person_id
+
+
+@dataclass(frozen=True)
+class Admin:
+    """Who looks after accounts and creates projects: a site admin, or else the operator."""
+
+    person: Person | None
+
+    def require(self) -> None:
+        admins = Person.objects.filter(is_admin=True, is_active=True)
+        if self.person and not admins.filter(pk=self.person.pk).exists():
+            raise Forbidden("Only a site admin manages accounts and creates projects.")
+
+    def inside(self, project: Project) -> Caller:
+        """They are no member of it, so the project signs. Its settings log names them."""
+        return Caller.system(project, Door.PAGE if self.person else Door.COMMAND, self.person)
+
+
+OPERATOR = Admin(None)
 
 
 def memberships() -> QuerySet[Membership]:

@@ -30,6 +30,10 @@ def can_manage(caller: Caller, owner_id: int | None) -> bool:
     return own or caller.may(Right.MANAGE)
 
 
+def can_grant_may_end(caller: Caller) -> bool:
+    return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
+
+
 def add_assistant(
     caller: Caller,
     name: str,
@@ -113,7 +117,7 @@ def _require_holder(act: Act, owner_id: int | None) -> None:
 
 def _grantor(act: Act) -> int:
     act.caller.require(Right.MANAGE)
-    if act.project.policy != Policy.STANDARD:
+    if not can_grant_may_end(act.caller):
         raise WrongState("Under independent review every ending is reviewed.", field="may_end")
     return act.caller.actor.number
 

@@ -46,10 +46,13 @@ def erase(
     *,
     seen: int,
     phrase: str = "",
-    spare: Collection[int] = (),
-    spare_receipts: bool = False,
+    ticked: Collection[int] | None = None,
+    receipts: bool | None = None,
 ) -> None:
-    """`seen` is the head of the preview that the lead read, and `spare` the events unticked."""
+    """`seen` is the head of the preview that the lead read, and `ticked` the copies that are to go.
+
+    Where the lead made no choice, of copies or of receipts, the matches in doubt are spared.
+    """
     with acting(caller, Right.DECIDE) as act:
         erasure = survey(act.project, noun, number, phrase)
         note = _checked_note(note, erasure.words)
@@ -58,8 +61,9 @@ def erase(
                 "More texts contain these words than you saw. Nothing was erased. Look again.",
                 code="changed_since_seen",
             )
-        texts = erasure.own + [copy for copy in erasure.copies if copy.seq not in spare]
-        if not texts and (spare_receipts or not (erasure.receipts or erasure.choices)):
+        texts = erasure.own + (erasure.going() if ticked is None else erasure.going(seen, ticked))
+        receipts = erasure.takes_receipts(receipts)
+        if not texts and not (receipts and (erasure.receipts or erasure.choices)):
             raise WrongState(f"{noun.title()} {number} has no text left to erase.")
         _require_intact(act.project, texts)
         _close(act, texts, note)
@@ -70,7 +74,7 @@ def erase(
             numbers_of(texts, EntryAdmitted.TYPE),
             numbers_of(texts, ProposalFiled.TYPE),
         )
-        if not spare_receipts:
+        if receipts:
             Receipt.objects.filter(pk__in=erasure.receipts).update(asked={"erased": True})
             Choice.objects.filter(pk__in=erasure.choices).update(reason="")
 

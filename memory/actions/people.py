@@ -1,18 +1,24 @@
-"""Accounts. They belong to the site, so these acts are a site admin's or the operator's."""
+"""Accounts. They belong to the site, so an act on someone else's takes an `Admin`."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from allauth.mfa.models import Authenticator
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 
-from memory.actions.members import remove_member
+from memory.actions.members import remove_member, set_member
 from memory.errors import Invalid, NotFound, WrongState
-from memory.models import Door, Person, Project
-from memory.permissions import Caller, memberships
+from memory.models import Person, Project
+from memory.permissions import Admin, Caller, Right, memberships
+from memory.sql import fetch
 from memory.text.cleaning import clean_line
+
+logger = logging.getLogger(__name__)
 
 RESERVED_NAMES = {"system"}
 
@@ -41,6 +47,34 @@ def create_person(
     return person
 
 
+def create_first_admin(username: str, email: str, password: str) -> Person | None:
+    """Call inside a transaction. None once anyone has an account."""
+    fetch("LOCK TABLE memory_person IN SHARE ROW EXCLUSIVE MODE")
+    if Person.objects.exists():
+        return None
+    return create_person(
+        username, email=email, email_confirmed=True, password=password, is_admin=True
+    )
+
+
+def invite(admin: Admin, username: str, **details: Any) -> Person:
+    """Takes what `create_person` does. An address from an admin counts as confirmed."""
+    admin.require()
+    person = create_person(username, email_confirmed=True, **details)
+    _log(admin, "invite-admin" if person.is_admin else "invite", person)
+    return person
+
+
+@transaction.atomic
+def invite_member(caller: Caller, name: str, role: str) -> Person:
+    """A lead makes an account, by username or address. Their word confirms no address."""
+    caller.require(Right.MANAGE)
+    username, is_email, _ = name.partition("@")
+    person = create_person(username, email=name if is_email else "")
+    set_member(caller, person, role)
+    return person
+
+
 def find_person(name: str) -> Person:
     """By username, or else by confirmed email address: anyone can claim an unconfirmed one."""
     name = clean_line(name, "username", required=True)
@@ -65,8 +99,27 @@ def set_email(person: Person, email: str) -> None:
     _save(person, ["email", "email_confirmed"])
 
 
-def set_admin(person: Person, is_admin: bool) -> None:
-    with _administering(person):
+def change_email(admin: Admin, person: Person, email: str) -> None:
+    with _administering(admin, "set-email", person):
+        set_email(person, email)
+
+
+def grant_password_link(admin: Admin, person: Person) -> None:
+    """Comes before a link is shown to an admin, who could take the account over with it."""
+    with _administering(admin, "password-link", person):
+        if not person.is_active:
+            raise WrongState(f"{person.username}'s account is deactivated. Reactivate it first.")
+
+
+def reset_totp(admin: Admin, person: Person) -> None:
+    """For a lost phone, which may itself be signed in."""
+    with _administering(admin, "reset-totp", person):
+        Authenticator.objects.filter(user=person).delete()
+        end_sign_ins(person)
+
+
+def set_admin(admin: Admin, person: Person, is_admin: bool) -> None:
+    with _administering(admin, "make-admin" if is_admin else "remove-admin", person):
         if not is_admin:
             _require_another_admin(person)
         person.is_admin = is_admin
@@ -79,22 +132,22 @@ def end_sign_ins(person: Person) -> None:
     person.refresh_from_db(fields=["sign_in_epoch"])
 
 
-def deactivate_person(person: Person, door: Door) -> None:
+def deactivate_person(admin: Admin, person: Person) -> None:
     """They leave all of their projects, which revokes their assistants, or else nothing happens."""
-    with _administering(person):
+    with _administering(admin, "deactivate", person):
         if not person.is_active:
             raise WrongState(f"{person.username}'s account is already deactivated.")
         _require_another_admin(person)
         for membership in memberships().filter(person=person).order_by("project_id"):
-            _leave(membership.project, person, door)
+            _leave(admin, membership.project, person)
         person.is_active = False
         person.save(update_fields=["is_active"])
         end_sign_ins(person)
 
 
-def reactivate_person(person: Person) -> None:
+def reactivate_person(admin: Admin, person: Person) -> None:
     """They can sign in again. Only a project's leads can let them back in to it."""
-    with _administering(person):
+    with _administering(admin, "reactivate", person):
         if person.is_active:
             raise WrongState(f"{person.username}'s account is already active.")
         person.is_active = True
@@ -102,13 +155,21 @@ def reactivate_person(person: Person) -> None:
 
 
 @contextmanager
-def _administering(person: Person) -> Iterator[None]:
+def _administering(admin: Admin, action: str, person: Person) -> Iterator[None]:
     """Locks the admins too, so that two of them cannot remove each other at the same moment."""
     with transaction.atomic():
         involved = Person.objects.filter(Q(is_admin=True) | Q(pk=person.pk)).order_by("pk")
         list(involved.select_for_update(no_key=True))
+        admin.require()
         person.refresh_from_db()
         yield
+    _log(admin, action, person)
+
+
+def _log(admin: Admin, action: str, person: Person) -> None:
+    """Accounts have no ledger, and some of these acts could be used to take one over."""
+    if admin.person:
+        logger.warning("Site admin %s: %s %s", admin.person.username, action, person.username)
 
 
 def _require_another_admin(person: Person) -> None:
@@ -117,12 +178,12 @@ def _require_another_admin(person: Person) -> None:
         raise WrongState(f"{person.username} is the only site admin. Make someone else one first.")
 
 
-def _leave(project: Project, person: Person, door: Door) -> None:
+def _leave(admin: Admin, project: Project, person: Person) -> None:
     try:
-        remove_member(Caller.system(project, door), person)
+        remove_member(admin.inside(project), person)
     except WrongState as refusal:
         # The operator may learn which project it is. A site admin may be an outsider to it.
-        if door == Door.COMMAND:
+        if admin.person is None:
             raise WrongState(f"In {project.slug}: {refusal.message}") from None
         raise WrongState(
             f"{person.username} is a project's only lead, or one of the two that independent "

@@ -9,13 +9,14 @@ from dataclasses import fields
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.utils.text import slugify
 
 from memory.chain.envelope import NO_HASH
 from memory.errors import Invalid, WrongState
 from memory.ledger import events, keys
 from memory.ledger.append import locked
-from memory.models import ActorType, Door, Head, Key, Person, Policy, Project, Role
-from memory.permissions import Caller, Right, memberships
+from memory.models import ActorType, Head, Key, Person, Policy, Project, Role
+from memory.permissions import Admin, Caller, Right, memberships
 from memory.sealing import seal
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, set_role
@@ -27,15 +28,15 @@ _time_zones = functools.cache(zoneinfo.available_timezones)
 
 
 def create_project(
+    admin: Admin,
     slug: str,
     leads: Sequence[Person],
-    door: Door,
     *,
     name: str = "",
     policy: str = Policy.STANDARD,
     time_zone: str = "UTC",
 ) -> Project:
-    """For a site admin or the operator."""
+    admin.require()
     if not _SLUG.fullmatch(slug):
         raise Invalid(
             "A project's address is up to 50 lower-case letters, digits, hyphens and underscores.",
@@ -53,7 +54,7 @@ def create_project(
             raise WrongState(f"There is already a project “{slug}”.", field="slug") from None
         sealed = seal(os.urandom(32))
         Head.objects.create(project=project, hash=NO_HASH, sealed_fingerprint_key=sealed)
-        with locked(Caller.system(project, door)) as act:
+        with locked(admin.inside(project)) as act:
             root = keys.Signer.generate()
             act.sign_with(None, root)
             act.emit(Key.ROOT_NUMBER, events.ProjectCreated(root=root.public, **_settings(project)))
@@ -64,6 +65,13 @@ def create_project(
                     act, add_actor(act, ActorType.PERSON, lead.username, lead), lead, Role.LEAD
                 )
     return project
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:40].strip("-_") or "project"
+    taken = set(Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    slugs = [stem, *(f"{stem}-{count}" for count in range(2, len(taken) + 2))]
+    return next(slug for slug in slugs if slug not in taken)
 
 
 def change_project(

@@ -1,7 +1,7 @@
 """What an erasure reaches, and which of its matches are in doubt."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +58,13 @@ class Erasure:
     choices: list[int]
     # None of those receipts and choices holds the words for sure.
     receipts_in_doubt: bool
+
+    def going(self, seen: int = 0, ticked: Collection[int] = ()) -> list[Copy]:
+        """The copies that the lead ticked, and of those that they have not seen, the sure ones."""
+        return [c for c in self.copies if c.seq in ticked or (c.seq > seen and not c.doubt)]
+
+    def takes_receipts(self, ticked: bool | None = None) -> bool:
+        return not self.receipts_in_doubt if ticked is None else ticked
 
 
 def words_of(target: Target) -> str:

@@ -1,10 +1,29 @@
-"""Entries that were found not to match the ledger."""
+"""The last verification, and the entries that were found not to match the ledger."""
+
+from typing import NamedTuple
 
 from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
-from memory.models import Alert, Entry, Project
+from memory.ledger.verify import is_running
+from memory.models import Alert, Entry, Project, Verification
+from memory.permissions import Caller, Right
 
 SHOWN = 50
+
+
+class Integrity(NamedTuple):
+    verification: Verification | None
+    # Events since then.
+    unverified: int
+    is_running: bool
+    alerts: list[Alert]
+
+
+def integrity(caller: Caller, head: int) -> Integrity:
+    last = Verification.objects.filter(project=caller.project).first()
+    alerts = standing_alerts(caller.project) if caller.may(Right.AUDIT) else []
+    unverified = max(head - last.events, 0) if last else 0
+    return Integrity(last, unverified, is_running(caller.project), alerts)
 
 
 def standing_alerts(project: Project) -> list[Alert]:

@@ -8,11 +8,11 @@ from memory.models import Check, Conflict, Entry, Outcome, Project, Proposal, St
 from memory.models.marks import MarkKind
 from memory.models.numbered import row_id
 from memory.permissions import Caller
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read, reading
 from memory.reads.recall import Cursor, Question, Substitution, Withheld, recall_in
 from memory.text.cleaning import clean_query
 
-PAGE = 30
 PINNED = "pinned"
 
 
@@ -27,39 +27,40 @@ class RecordFilters:
 
 @dataclass
 class Shown:
-    entries: list[Entry]
-    # Pass as `start` for the next page.
-    next: int | None
+    entries: Page[Entry]
     substitutions: list[Substitution] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
 
 
-def browse(caller: Caller, filters: RecordFilters, start: int = 0) -> Shown:
+def browse(caller: Caller, filters: RecordFilters, portion: Portion) -> Shown:
     """By relevance for a query; else pins, and then the newest."""
     with reading(caller) as read:
         rows = _filtered(read.project, filters)
         if clean_query(filters.q) and filters.mark != MarkKind.SUSPENDED:
-            return _searched(read, rows, filters, start)
+            return _searched(read, rows, filters, portion)
         numbers = rows.order_by("-pk").values_list("number", flat=True)
-        pins = [] if start else list(numbers.filter(pinned=True))
-        if start:
-            numbers = numbers.filter(pk__lt=row_id(read.project.pk, start))
-        rest = [] if filters.mark == PINNED else list(numbers.filter(pinned=False)[: PAGE + 1])
+        pins = [] if portion.start else list(numbers.filter(pinned=True))
+        if portion.start:
+            numbers = numbers.filter(pk__lt=row_id(read.project.pk, portion.start))
+        rest = portion.of_numbers(
+            numbers.none() if filters.mark == PINNED else numbers.filter(pinned=False)
+        )
         # Asked for by that mark, suspended entries are shown as such, and not as current.
         load = read.archived if filters.mark == MarkKind.SUSPENDED else read.current
-        return Shown(load(pins[::-1] + rest[:PAGE]), rest[PAGE - 1] if len(rest) > PAGE else None)
+        return Shown(rest.holding(load(pins[::-1] + rest)))
 
 
-def _searched(read: Read, rows: QuerySet[Entry], filters: RecordFilters, start: int) -> Shown:
+def _searched(read: Read, rows: QuerySet[Entry], filters: RecordFilters, portion: Portion) -> Shown:
     narrowed = filters != RecordFilters(filters.q)
-    limit = 5 * PAGE if narrowed else PAGE
-    answer = recall_in(read, Question(filters.q, limit=limit, pins=False, cursor=Cursor(0, start)))
+    limit, cursor = portion.size * (5 if narrowed else 1), Cursor(0, portion.start)
+    answer = recall_in(read, Question(filters.q, limit=limit, pins=False, cursor=cursor))
     entries = answer.entries
     if narrowed:
         kept = set(rows.filter(pk__in=[e.pk for e in entries]).values_list("pk", flat=True))
         entries = [entry for entry in entries if entry.pk in kept]
-    following = answer.next.hits if answer.next else None
-    return Shown(entries, following, answer.substitutions, answer.withheld)
+    page = Page(entries)
+    page.start, page.next = portion.start, answer.next.hits if answer.next else None
+    return Shown(page, answer.substitutions, answer.withheld)
 
 
 def _filtered(project: Project, filters: RecordFilters) -> QuerySet[Entry]:

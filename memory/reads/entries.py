@@ -12,21 +12,15 @@ from memory.ledger.events import (
     EntrySuspended,
     SuspensionLifted,
 )
-from memory.ledger.replay import require_intact
 from memory.models import Entry, Episode, Event, Project, ReceiptKind, State
 from memory.models.content import distinct
 from memory.permissions import Caller
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Position, Read, reading
 from memory.reads.recall import Withheld
 
 ALL = "all"
 STREAM_PAGE = 500
-
-
-class Listing(NamedTuple):
-    entries: list[Entry]
-    # Pass as `after` for the next page.
-    next: int | None
 
 
 class Clearance(NamedTuple):
@@ -55,9 +49,7 @@ def get_entry(caller: Caller, number: int) -> Entry:
 
 def get_episode(caller: Caller, number: int) -> Episode:
     with reading(caller) as read:
-        episode = Episode.objects.select_related("author").find(read.project, number)
-        require_intact(read.project, [episode])
-        return episode
+        return read.find(Episode.objects.select_related("author"), number)
 
 
 def get_head(caller: Caller) -> Position:
@@ -83,32 +75,33 @@ def was_suspended(project: Project, moment: datetime.datetime) -> Exists:
 
 def list_entries(
     caller: Caller,
+    portion: Portion = Portion(),
     *,
     state: str = State.CURRENT,
     as_of: datetime.datetime | None = None,
-    limit: int = 100,
-    after: int = 0,
-) -> Listing:
+) -> Page[Entry]:
     """With `as_of`, `state` is the state at that time, and each entry carries its present one."""
     if state not in (*State.values, ALL):
         raise Invalid(f"The state must be one of {', '.join(State.values)}, {ALL}.", field="state")
     with reading(caller) as read:
-        rows = _selected(read.project, state, as_of) & _after(read.project, after)
-        numbers = list(rows.order_by("pk").values_list("number", flat=True)[: limit + 1])
+        rows = _selected(read.project, state, as_of) & Entry.objects.of(
+            read.project, after=portion.start
+        )
+        page = portion.of_numbers(rows.order_by("pk").values_list("number", flat=True))
         as_current = state == State.CURRENT and as_of is None
-        entries = (read.current if as_current else read.archived)(numbers[:limit])
+        entries = (read.current if as_current else read.archived)(page)
         receipt = read.note(
             ReceiptKind.LIST, {"state": state, "as_of": as_of}, with_quoted(entries)
         )
         receipt.account["withheld"] = dict.fromkeys(read.altered, "integrity")
-        return Listing(entries, numbers[limit - 1] if len(numbers) > limit else None)
+        return page.holding(entries)
 
 
 def pages_of(read: Read, rows: QuerySet[Entry]) -> Iterator[list[int]]:
     """The numbers of any amount of entries, a page at a time, for `current` or `archived`."""
     after = 0
     while numbers := list(
-        (rows & _after(read.project, after))
+        (rows & Entry.objects.of(read.project, after=after))
         .order_by("pk")
         .values_list("number", flat=True)[:STREAM_PAGE]
     ):
@@ -127,10 +120,6 @@ def confirm_release(caller: Caller, numbers: Sequence[int]) -> Clearance:
         receipt = read.note(ReceiptKind.RELEASE, {"entries": list(numbers)}, good)
         receipt.account["withheld"] = dict(problems)
         return Clearance(read.head, str(receipt.id), problems)
-
-
-def _after(project: Project, number: int) -> QuerySet[Entry]:
-    return Entry.objects.of(project, after=number)
 
 
 def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> QuerySet[Entry]:

@@ -1,10 +1,43 @@
-from memory.gate.erasure import Erasure, survey
+from dataclasses import dataclass
+
+from memory.gate.erasure import Erasure, survey, words_of
+from memory.ledger import events
+from memory.ledger.replay import require_intact
 from memory.ledger.snapshot import snapshot
+from memory.models import Entry, State, graph
 from memory.permissions import Caller, Right
 
+# What is lost with a copy, by the type of its event.
+LOSSES = {
+    events.EntryAdmitted.TYPE: "All its text goes.",
+    events.ProposalFiled.TYPE: "All its text goes. If it is pending, it is closed.",
+    events.CheckRecorded.TYPE: "All its text goes. If it is open, it is closed.",
+    events.EpisodeRecorded.TYPE: "The whole episode goes.",
+    events.EntryCurated.TYPE: "Only that set of tags goes.",
+}
 
-def preview(caller: Caller, noun: str, number: int, phrase: str = "") -> Erasure:
+
+@dataclass(frozen=True)
+class ErasurePreview(Erasure):
+    says: str
+    # The events whose texts are current entries, and how many others rest on those.
+    retracting: set[int]
+    dependents: int
+
+
+def preview(caller: Caller, noun: str, number: int, phrase: str = "") -> ErasurePreview:
     """`phrase` is something more to look for: the name or number that is the real secret."""
     caller.require(Right.DECIDE)
     with snapshot():
-        return survey(caller.project, noun, number, phrase)
+        found = survey(caller.project, noun, number, phrase)
+        require_intact(caller.project, [found.target])
+        texts = found.own + found.copies
+        admitted = {t.number: t.seq for t in texts if t.type == events.EntryAdmitted.TYPE}
+        entries = Entry.objects.numbered(caller.project, admitted).filter(state=State.CURRENT)
+        current = set(entries.values_list("number", flat=True))
+        return ErasurePreview(
+            **vars(found),
+            says=words_of(found.target),
+            retracting={admitted[number] for number in current},
+            dependents=len(graph.dependents(caller.project, current).keys() - current),
+        )

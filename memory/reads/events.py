@@ -1,17 +1,24 @@
 """Finds events for the ledger page, at a cost that does not grow with the ledger."""
 
 import datetime
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from memory.models import Event, Project
+from memory.chain.checker import Broken, open_link
+from memory.chain.envelope import Envelope, Link
+from memory.ledger.comparison import NOUNS
+from memory.ledger.events import TYPES, EntryAdmitted, EntryRetired
+from memory.models import Entry, Event, Project, Text
 from memory.models.numbered import row_id
+from memory.reads.paging import Page, Portion
+from memory.reads.reading import Read
 
 # Filters have no index, which would slow every act. A page looks through this many events at most.
 WINDOW = 250_000
+_SUBJECT = re.compile(r"([a-z]*)[\s:#]*([0-9]{1,10})")
 
 
 @dataclass(frozen=True)
@@ -25,14 +32,41 @@ class EventFilters:
     until: datetime.date | None = None
 
 
-class Found(NamedTuple):
-    events: list[Event]
-    # Pass as `top` for the next page.
-    older: int | None
+@dataclass
+class OpenedEvent:
+    event: Event
+    # None if there is a problem.
+    envelope: Envelope | None = None
+    problem: str = ""
+    # The entry that it is about, as it stands now.
+    entry: Entry | None = None
 
 
-def browse(project: Project, filters: EventFilters, top: int, size: int = 50) -> Found:
-    """The matching events from number `top` downwards."""
+def types_by_noun() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for type in sorted(TYPES):
+        groups.setdefault(type.partition(".")[0], []).append(type)
+    return groups
+
+
+def subject_named(words: str) -> str | None:
+    """The subject that someone means by "Entry 12", "12" or "import 3"."""
+    found = _SUBJECT.fullmatch(words.lower().replace("import", "batch"))
+    if found and (noun := found[1] or "entry") in NOUNS.values():
+        return f"{noun}:{int(found[2])}"
+    return None
+
+
+def get_event(read: Read, number: int) -> tuple[OpenedEvent, Text | None]:
+    event = Event.objects.find(read.project, number)
+    text = Text.objects.filter(event=event).first()
+    return _opened(read, [event], text)[0], text
+
+
+def browse(read: Read, filters: EventFilters, portion: Portion) -> Page[OpenedEvent]:
+    """The matching events from number `portion.start` downwards, or else from the newest."""
+    project, top = read.project, min(portion.start or read.head.seq, read.head.seq)
+    start, size = top if top < read.head.seq else 0, portion.size
     if filters.until:
         top = _last_by(project, project.end_of(filters.until), top)
     floor = 0 if filters.subject else max(top - WINDOW, 0)
@@ -40,7 +74,26 @@ def browse(project: Project, filters: EventFilters, top: int, size: int = 50) ->
         pk__gt=row_id(project.pk, floor), pk__lte=row_id(project.pk, top)
     )
     events = list(matching.order_by("-pk")[: size + 1])
-    return Found(events[:size], events[size].number if len(events) > size else floor or None)
+    page = Page(_opened(read, events[:size]))
+    page.start, page.next = start, events[size].number if len(events) > size else floor or None
+    return page
+
+
+def _opened(read: Read, events: list[Event], text: Text | None = None) -> list[OpenedEvent]:
+    opened = [OpenedEvent(event) for event in events]
+    salted = (text.salt, text.body) if text else (None, None)
+    about = []
+    for each, event in zip(opened, events, strict=True):
+        try:
+            each.envelope = open_link(Link(event.envelope, event.signature, *salted), event.number)
+        except Broken as error:
+            each.problem = error.message
+        if each.envelope and each.envelope.type in (EntryAdmitted.TYPE, EntryRetired.TYPE):
+            about.append((each, each.envelope.number))
+    entries = read.load(number for _, number in about)
+    for each, number in about:
+        each.entry = entries.get(number)
+    return opened
 
 
 def _matching(project: Project, filters: EventFilters) -> QuerySet[Event]:

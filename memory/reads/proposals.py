@@ -4,73 +4,77 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memory.gate.assessment import Assessment, Caution, assess, assess_rules
-from memory.ledger.replay import problems, require_intact
+from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
-from memory.models import Entry, Project, Proposal
+from memory.models import Actor, Entry, Project, Proposal
 from memory.models.numbered import row_id
 from memory.permissions import Caller
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import reading
 
 
-class Standing(NamedTuple):
+class FollowedProposal(NamedTuple):
     proposal: Proposal
     # The present state of the entry that it created.
     entry_state: str | None
     warnings: list[Caution]
 
 
-class Standings(NamedTuple):
-    items: list[Standing]
-    # Pass as `before` for the next page.
-    next: int | None
-
-
-def get_proposal(caller: Caller, number: int) -> Standing:
+def get_proposal(caller: Caller, number: int) -> FollowedProposal:
     with reading(caller) as read:
-        proposal = Proposal.objects.find(read.project, number)
-        require_intact(read.project, [proposal])
+        proposal = read.find(Proposal.objects.all(), number)
         return _standings(read.project, [proposal], assess)[0]
 
 
-def standing_of(caller: Caller, proposal: Proposal) -> Standing:
+def standing_of(caller: Caller, proposal: Proposal) -> FollowedProposal:
     """For the reply to an act, which has checked the caller's rights and counted the request."""
     with snapshot():
         return _standings(caller.project, [proposal], assess)[0]
 
 
 def list_proposals(
-    caller: Caller,
-    *,
-    status: str | None = None,
-    mine: bool = False,
-    limit: int = 100,
-    before: int = 0,
-) -> Standings:
+    caller: Caller, portion: Portion, *, status: str | None = None, mine: bool = False
+) -> Page[FollowedProposal]:
     """Newest first. One that does not match the ledger is left out."""
     with reading(caller) as read:
         project = read.project
         rows = Proposal.objects.of(project).select_related("author", "decided_by").order_by("-pk")
-        if before:
-            rows = rows.filter(pk__lt=row_id(project.pk, before))
+        if portion.start:
+            rows = rows.filter(pk__lt=row_id(project.pk, portion.start))
         if status:
             rows = rows.filter(status=status)
         if mine:
             rows = rows.filter(author=caller.actor)
-        found = list(rows[: limit + 1])
-        altered = problems(project, found[:limit])
-        intact = [proposal for proposal in found[:limit] if proposal.number not in altered]
-        following = found[limit - 1].number if len(found) > limit else None
-        return Standings(_standings(project, intact, assess_rules), following)
+        page = portion.of_numbers(rows.values_list("number", flat=True))
+        intact = read.intact(rows.numbered(project, page))
+        return page.holding(_standings(project, intact, assess_rules))
+
+
+def own_proposals(
+    callers: Sequence[Caller], status: str | None, portion: Portion
+) -> Page[tuple[Proposal, bool]]:
+    """A person's and their assistants', newest first, each with whether it is to be withheld."""
+    projects = [caller.project for caller in callers]
+    people = {caller.actor.person_id for caller in callers}
+    authors = list(Actor.objects.filter(person__in=people, project__in=projects))
+    rows = Proposal.objects.filter(author__in=authors).order_by("-filed_at", "-pk")
+    rows = rows.select_related("project", "author", "decided_by")
+    with snapshot():
+        page = portion.of_counted(rows.filter(status=status) if status else rows)
+        altered = {p: problems(p, [row for row in page if row.project == p]) for p in projects}
+    return page.holding((row, row.number in altered[row.project]) for row in page)
 
 
 def _standings(
     project: Project,
     proposals: Sequence[Proposal],
     assessor: Callable[[Project, Proposal], Assessment],
-) -> list[Standing]:
+) -> list[FollowedProposal]:
     created = Entry.objects.filter(pk__in=[p.entry_id for p in proposals if p.entry_id])
     states: dict[int | None, str] = dict(created.values_list("pk", "state"))
     return [
-        Standing(p, states.get(p.entry_id), assessor(project, p).warnings if p.is_pending else [])
+        FollowedProposal(
+            p, states.get(p.entry_id), assessor(project, p).warnings if p.is_pending else []
+        )
         for p in proposals
     ]

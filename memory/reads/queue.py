@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from django.db.models import Count, F, Q, Window
+from django.db.models import Count, Window
 from django.db.models.functions import RowNumber
 
 from memory.models import Batch, Check, Conflict, Entry, Project, Proposal, Status
 from memory.models.numbered import MAX_NUMBER, SPAN, row_id
 from memory.permissions import Caller
+from memory.reads.reading import Read, name_of, reading
 from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
 
@@ -102,6 +103,8 @@ class Item:
     entries: list[Entry] = field(default_factory=list)
     # How many proposals a batch has waiting, or how many entries a cause has suspended.
     size: int = 0
+    # What it would show that does not match the ledger. With any, it shows nothing else.
+    withheld: list[str] = field(default_factory=list)
 
     @property
     def number(self) -> int:
@@ -141,81 +144,81 @@ def waiting(
     ]
 
 
-def describe(items: Sequence[Item]) -> None:
-    """With the same few queries, however many rows there are."""
-    by_what: dict[str, dict[int, Item]] = defaultdict(dict)
-    for item in items:
-        by_what[item.what][item.id] = item
-    _describe_proposals(by_what)
-    for check in Check.objects.filter(entry__in=by_what["entry"], is_open=True).select_related(
-        "author"
-    ):
-        by_what["entry"][check.entry_id].divergences.append(check)
-    for batch in Batch.objects.filter(pk__in=by_what["batch"]).select_related("author"):
-        by_what["batch"][batch.pk].batch = batch
-    for conflict in Conflict.objects.filter(pk__in=by_what["conflict"]):
-        by_what["conflict"][conflict.pk].conflict = conflict
-    _describe_causes(by_what["cause"])
-    _describe_entries(items)
+def describe(callers: Sequence[Caller], items: Sequence[Item]) -> None:
+    """With the same few queries for each project, however many rows there are."""
+    for caller in callers:
+        by_what: dict[str, dict[int, Item]] = defaultdict(dict)
+        for item in (own := [item for item in items if item.project == caller.project]):
+            by_what[item.what][item.number] = item
+        if own:
+            with reading(caller) as read:
+                _describe_proposals(read.project, by_what)
+                _describe_others(read.project, by_what)
+                _add_entries_and_check(read, own)
 
 
-def _describe_proposals(by_what: dict[str, dict[int, Item]]) -> None:
+def _describe_proposals(project: Project, by_what: dict[str, dict[int, Item]]) -> None:
     pending = Proposal.objects.filter(status=Status.PENDING).select_related("author").order_by("pk")
-    wanted = Q(pk__in=by_what["proposal"])
-    for project_id, numbers in _numbers_by_project(by_what["entry"]).items():
-        wanted |= Q(project=project_id, replaces__overlap=numbers)
-    for proposal in pending.filter(wanted):
-        if not proposal.replaces:
-            by_what["proposal"][proposal.pk].proposals.append(proposal)
-        for number in proposal.replaces:
-            if item := by_what["entry"].get(row_id(proposal.project_id, number)):
-                item.proposals.append(proposal)
-    first = _first_of_each(pending.filter(batch__in=by_what["batch"]), "batch")
+    for proposal in pending.numbered(project, by_what["proposal"]):
+        by_what["proposal"][proposal.number].proposals.append(proposal)
+    for proposal in pending.filter(project=project, replaces__overlap=list(by_what["entry"])):
+        for number in by_what["entry"].keys() & proposal.replaces:
+            by_what["entry"][number].proposals.append(proposal)
+    batches = {item.id: item for item in by_what["batch"].values()}
+    first = _first_of_each(pending.filter(batch__in=batches), "batch")
     for proposal in pending.filter(pk__in=first):
-        item = by_what["batch"][proposal.batch_id or 0]
+        item = batches[proposal.batch_id or 0]
         item.proposals.append(proposal)
         item.size = first[proposal.pk]
 
 
-def _describe_causes(causes: dict[int, Item]) -> None:
-    wanted = Q(pk__in=[])
-    for project_id, numbers in _numbers_by_project(causes).items():
-        wanted |= Q(project=project_id, suspended_by__in=numbers)
-    first = _first_of_each(Entry.objects.filter(wanted), "project", "suspended_by")
-    for entry in Entry.objects.filter(pk__in=first).order_by("pk"):
-        item = causes[row_id(entry.project_id, entry.suspended_by or 0)]
+def _describe_others(project: Project, by_what: dict[str, dict[int, Item]]) -> None:
+    entries = {item.id: item for item in by_what["entry"].values()}
+    for check in Check.objects.filter(entry__in=entries, is_open=True).select_related("author"):
+        entries[check.entry_id].divergences.append(check)
+    for batch in Batch.objects.numbered(project, by_what["batch"]).select_related("author"):
+        by_what["batch"][batch.number].batch = batch
+    for conflict in Conflict.objects.numbered(project, by_what["conflict"]):
+        by_what["conflict"][conflict.number].conflict = conflict
+    suspended = Entry.objects.filter(project=project, suspended_by__in=by_what["cause"])
+    first = _first_of_each(suspended, "suspended_by")
+    for entry in suspended.filter(pk__in=first).order_by("pk"):
+        item = by_what["cause"][entry.suspended_by or 0]
         item.entries.append(entry)
         item.size = first[entry.pk]
 
 
-def _describe_entries(items: Sequence[Item]) -> None:
+def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
     def related(item: Item) -> list[int]:
-        numbers = item.conflict.entries[:PREVIEWED] if item.conflict else []
-        numbers += [p.replaces[0] for p in item.proposals if item.batch and p.replaces]
-        return [row_id(item.project.pk, number) for number in numbers]
+        sides = item.conflict.entries[:PREVIEWED] if item.conflict else []
+        olds = [p.replaces[0] for p in item.proposals if item.batch and p.replaces]
+        return [*sides, *olds, *(entry.number for entry in item.entries)]
 
-    own = [item.id for item in items if item.what in ("entry", "cause")]
-    entries = Entry.objects.in_bulk(own + [pk for item in items for pk in related(item)])
+    def shown(item: Item) -> list[int]:
+        return [item.number] * (item.what in ("entry", "cause")) + related(item)
+
+    entries = read.load(number for item in items for number in shown(item))
+    intact = {
+        *read.intact(proposal for item in items for proposal in item.proposals),
+        *read.intact(check for item in items for check in item.divergences),
+        *read.intact(item.batch for item in items if item.batch),
+        *read.intact(item.conflict for item in items if item.conflict),
+    }
     for item in items:
-        item.entry = entries[item.id] if item.what in ("entry", "cause") else None
-        item.entries += [entries[pk] for pk in related(item)]
+        rows = filter(None, [item.batch, item.conflict, *item.proposals, *item.divergences])
+        item.withheld = [name_of(row) for row in rows if row not in intact]
+        item.withheld += [f"entry {number}" for number in shown(item) if number not in entries]
+        item.entry = entries.get(item.number) if item.what in ("entry", "cause") else None
+        item.entries = [entries[number] for number in related(item) if number in entries]
 
 
-def _first_of_each(rows: Any, *group: str) -> dict[int, int]:
+def _first_of_each(rows: Any, group: str) -> dict[int, int]:
     """The ids of each group's first few rows, each with the size of its group."""
-    partition = [F(name) for name in group]
     ranked = rows.annotate(
-        rank=Window(RowNumber(), partition_by=partition, order_by="pk"),
-        size=Window(Count("*"), partition_by=partition),
+        rank=Window(RowNumber(), partition_by=group, order_by="pk"),
+        size=Window(Count("*"), partition_by=group),
     )
     return dict(ranked.filter(rank__lte=PREVIEWED).order_by().values_list("pk", "size"))
-
-
-def _numbers_by_project(items: dict[int, Item]) -> dict[int, list[int]]:
-    numbers = defaultdict(list)
-    for item in items.values():
-        numbers[item.project.pk].append(item.number)
-    return numbers
 
 
 def _items(kinds: Sequence[str]) -> str:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from memory import clock, tokens
 from memory.errors import NotFound, Tampered
-from memory.ledger.replay import problems
+from memory.ledger.replay import problems, require_intact
 from memory.ledger.snapshot import snapshot
 from memory.models import Actor, Alert, Entry, ReceiptKind, graph
-from memory.models.numbered import MAX_NUMBER, row_id, whole_rows
+from memory.models.numbered import MAX_NUMBER, Numbered, NumberedQuerySet, row_id, whole_rows
 from memory.permissions import Caller, Right
 from memory.reads.marks import DOUBTFUL, attach_marks
 from memory.reads.receipts import OpenReceipt
 from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
+
+Row = TypeVar("Row", bound=Numbered)
 
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
 
@@ -43,6 +45,8 @@ class Read:
         self.pins: list[int] = pins
         # Entries that do not match the ledger, and why. They are never handed out.
         self.altered: dict[int, str] = {}
+        # All that was left out for that reason, entries too, by name: "check 3".
+        self.withheld: list[str] = []
         self.receipt: OpenReceipt | None = None
         self._actors: dict[int, Actor] = {}
 
@@ -54,6 +58,7 @@ class Read:
         for entry in found.values():
             if entry.erased and entry.is_current:
                 self.altered[entry.number] = f"The text of entry {entry.number} is missing."
+        self._withhold(found[n] for n in found if n in self.altered)
         intact = {n: found[n] for n in wanted if n in found and n not in self.altered}
         attach_marks(self.project, list(intact.values()))
         self._attach_names(list(intact.values()))
@@ -91,6 +96,19 @@ class Read:
             raise Tampered(f"Entry {number} is withheld: it does not match the signed ledger.")
         raise NotFound(f"There is no entry {number}.")
 
+    def intact(self, rows: Iterable[Row]) -> list[Row]:
+        """Those of these rows of one model that match the ledger. For entries, use `load`."""
+        rows = list(rows)
+        altered = problems(self.project, rows)
+        self._withhold(row for row in rows if row.number in altered)
+        return [row for row in rows if row.number not in altered]
+
+    def find(self, rows: NumberedQuerySet[Row], number: int) -> Row:
+        """The row that a read is about, which fails with it. For an entry, use `get`."""
+        row = rows.find(self.project, number)
+        require_intact(self.project, [row])
+        return row
+
     def note(
         self, kind: ReceiptKind, asked: dict[str, Any], served: Iterable[Entry] = ()
     ) -> OpenReceipt:
@@ -98,6 +116,9 @@ class Read:
         self.receipt = OpenReceipt(self.caller, kind, self.head.seq, asked)
         self.receipt.add(served)
         return self.receipt
+
+    def _withhold(self, rows: Iterable[Numbered]) -> None:
+        self.withheld += [name for name in map(name_of, rows) if name not in self.withheld]
 
     def _attach_names(self, entries: Sequence[Entry]) -> None:
         named = [(e, role, getattr(e, f"{role}_id")) for e in entries for role in _NAMED]
@@ -108,11 +129,20 @@ class Read:
                 setattr(entry, role, self._actors[pk])
 
 
-@contextmanager
-def reading(caller: Caller) -> Iterator[Read]:
-    caller.require(Right.READ)
+def name_of(row: Numbered) -> str:
+    return f"{row._meta.model_name} {row.number}"
+
+
+def enter(caller: Caller, right: Right) -> None:
+    """Comes before anything of a project is shown, so that nothing is shown past its ending."""
+    caller.require(right)
     tokens.count_request(caller, writing=False)
     settle_due_dates(caller)
+
+
+@contextmanager
+def reading(caller: Caller) -> Iterator[Read]:
+    enter(caller, Right.READ)
     read = None
     try:
         with snapshot():

@@ -20,7 +20,7 @@ ROOT = "/api/v1/projects/{slug}/"
 Schema = dict[str, Any]
 
 
-class Member(NamedTuple):
+class SchemaMember(NamedTuple):
     name: str
     type: SafeString
     required: bool
@@ -33,7 +33,7 @@ class Route(NamedTuple):
     path: str
     description: SafeString
     # Members by where they go: the query, a JSON body or a form.
-    takes: dict[str, list[Member]]
+    takes: dict[str, list[SchemaMember]]
     gives: list[tuple[int, SafeString]]
 
 
@@ -90,7 +90,7 @@ def _route(method: str, path: str, operation: Schema, shapes: dict[str, Schema])
     )
 
 
-def _members(schema: Schema, *, marking_required: bool = True) -> list[Member]:
+def _members(schema: Schema, *, marking_required: bool = True) -> list[SchemaMember]:
     required = schema.get("required", []) if marking_required else []
     return [
         _member(name, without_null(member) if marking_required else member, name in required)
@@ -98,11 +98,11 @@ def _members(schema: Schema, *, marking_required: bool = True) -> list[Member]:
     ]
 
 
-def _member(name: str, schema: Schema, required: bool) -> Member:
+def _member(name: str, schema: Schema, required: bool) -> SchemaMember:
     described = _type(schema)
     if schema.get("default") not in (None, "", []):
         described = format_html("{}; by default {}", described, json.dumps(schema["default"]))
-    return Member(name, described, required, _prose(schema))
+    return SchemaMember(name, described, required, _prose(schema))
 
 
 def _type(schema: Schema) -> SafeString:

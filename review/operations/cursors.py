@@ -4,6 +4,7 @@ import base64
 import re
 
 from memory.errors import Invalid
+from memory.reads.paging import Page, Portion
 
 
 def encode(listing: str, *numbers: int) -> str:
@@ -25,9 +26,9 @@ def decode(listing: str, cursor: str, count: int) -> list[int]:
     return [int(number) for number in plain.split(".")[1:]]
 
 
-def position(listing: str, cursor: str | None) -> int:
-    return decode(listing, cursor, 1)[0] if cursor else 0
+def portion(listing: str, cursor: str | None, limit: int) -> Portion:
+    return Portion(decode(listing, cursor, 1)[0] if cursor else 0, limit)
 
 
-def following(listing: str, number: int | None) -> str | None:
-    return None if number is None else encode(listing, number)
+def following(listing: str, page: Page) -> str | None:
+    return None if page.next is None else encode(listing, page.next)

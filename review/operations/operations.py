@@ -52,13 +52,11 @@ def recall_entries(
 
 def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
     as_of = _moment(caller, query.as_of) if query.as_of else None
-    after = cursors.position("entries", query.cursor)
-    page = entries.list_entries(
-        caller, state=query.state, as_of=as_of, limit=query.limit, after=after
-    )
+    portion = cursors.portion("entries", query.cursor, query.limit)
+    page = entries.list_entries(caller, portion, state=query.state, as_of=as_of)
     return replies.Entries(
-        items=[presenting.entry(caller.project, row) for row in page.entries],
-        next=cursors.following("entries", page.next),
+        items=[presenting.entry(caller.project, row) for row in page],
+        next=cursors.following("entries", page),
     )
 
 
@@ -74,11 +72,11 @@ def history(caller: Caller, query: inputs.HistoryQuery) -> replies.Entries:
     filters = archived.HistoryFilters(
         q=query.q, person=query.person, start=query.start, end=query.end, how=query.how or ""
     )
-    offset = cursors.position("history", query.cursor)
-    page = archived.history(caller, filters, limit=query.limit, offset=offset)
+    portion = cursors.portion("history", query.cursor, query.limit)
+    page = archived.history(caller, filters, portion)
     return replies.Entries(
-        items=[presenting.entry(caller.project, row) for row in page.entries],
-        next=cursors.following("history", page.next),
+        items=[presenting.entry(caller.project, row) for row in page],
+        next=cursors.following("history", page),
     )
 
 
@@ -133,13 +131,11 @@ def _draft(new: inputs.NewProposal) -> Draft | None:
 
 
 def list_proposals(caller: Caller, query: inputs.ProposalsQuery) -> replies.Proposals:
-    before = cursors.position("proposals", query.cursor)
-    page = proposals.list_proposals(
-        caller, status=query.status, mine=query.mine, limit=query.limit, before=before
-    )
+    portion = cursors.portion("proposals", query.cursor, query.limit)
+    page = proposals.list_proposals(caller, portion, status=query.status, mine=query.mine)
     return replies.Proposals(
-        items=[_proposal(caller, standing) for standing in page.items],
-        next=cursors.following("proposals", page.next),
+        items=[_proposal(caller, standing) for standing in page],
+        next=cursors.following("proposals", page),
     )
 
 
@@ -151,7 +147,7 @@ def withdraw_proposal(caller: Caller, number: int) -> replies.Proposal:
     return _proposal(caller, proposals.standing_of(caller, withdraw(caller, number)))
 
 
-def _proposal(caller: Caller, standing: proposals.Standing) -> replies.Proposal:
+def _proposal(caller: Caller, standing: proposals.FollowedProposal) -> replies.Proposal:
     return replies.Proposal(**presenting.proposal(caller.project, standing))
 
 

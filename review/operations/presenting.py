@@ -8,7 +8,7 @@ from django.urls import reverse
 from memory import models
 from memory.models.numbered import number_of
 from memory.reads.history.archived import citation
-from memory.reads.proposals import Standing
+from memory.reads.proposals import FollowedProposal
 from memory.reads.recall import Recall
 from review.operations import cursors, replies
 
@@ -91,7 +91,7 @@ def recall(project: models.Project, answer: Recall) -> replies.Recall:
     )
 
 
-def proposal(project: models.Project, standing: Standing) -> dict[str, Any]:
+def proposal(project: models.Project, standing: FollowedProposal) -> dict[str, Any]:
     row = standing.proposal
     return {
         "id": row.number,

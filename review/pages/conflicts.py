@@ -8,14 +8,12 @@ from django.shortcuts import redirect
 from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.limits import LIMITS
-from memory.models import Choice, Conflict
-from memory.permissions import Caller, Right, visible_receipts
+from memory.permissions import Caller, Right
+from memory.reads.deciding import conflict_review
 from memory.reads.reading import reading
 from review.pages.queue import Place
 from review.web.access import project_page
 from review.web.forms import Form, Numbers, Text, numbers_in, posted, render_form
-
-CHOICES_SHOWN = 20
 
 
 class ReportForm(Form):
@@ -46,14 +44,13 @@ def report(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render_form(request, "queue/report_conflict.html", form, {"sides": sides})
 
 
-@project_page()
+@project_page(to_post=Right.DECIDE)
 def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    found = Conflict.objects.select_related("author", "closed_by").find(caller.project, number)
+    with reading(caller) as read:
+        found = conflict_review(read, number)
     form = RulingForm(posted(request))
-    if form.is_bound:
-        caller.require(Right.DECIDE)
     if form.is_valid():
-        place, given = Place(request, ("conflict", found.pk)), form.cleaned_data
+        place, given = Place(request, ("conflict", found.conflict.pk)), form.cleaned_data
         with form.showing_refusals():
             waits = resolve_conflict(
                 caller, number, keep=given["keep"] or None, note=given["note"], seen=given["seen"]
@@ -63,14 +60,5 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             )
             messages.success(request, done)
             return redirect(place.onward())
-    with reading(caller) as read:
-        sides = read.archived(found.entries)
-    choices = Choice.objects.filter(
-        entry__in=sides, at__gte=found.opened_at, receipt__in=visible_receipts(caller)
-    )
-    context = {
-        "conflict": found,
-        "sides": sides,
-        "choices": choices.select_related("receipt__actor").order_by("-at")[:CHOICES_SHOWN],
-    }
+    context = found._asdict() | {"altered": read.withheld}
     return render_form(request, "queue/conflict.html", form, context)

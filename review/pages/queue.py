@@ -8,7 +8,7 @@ from memory.models import Proposal, Status
 from memory.models.numbered import row_id
 from memory.reads import queue
 from review.web.context import chrome_of
-from review.web.forms import number_in
+from review.web.paging import Pager
 
 PAGE = 25
 # How far down the queue "next" knows its place. Beyond that it goes back to the top.
@@ -19,21 +19,24 @@ def queue_page(request: HttpRequest) -> HttpResponse:
     everywhere = chrome_of(request).callers
     callers = [c for c in everywhere if c.project.slug == request.GET.get("project")] or everywhere
     kinds = [kind for kind in queue.KINDS if kind == request.GET.get("kind")] or queue.KINDS
-    start = number_in(request.GET, "start")
-    items = queue.waiting(callers, kinds, limit=PAGE + 1, offset=start)
-    queue.describe(items[:PAGE])
+    pager = Pager(request, "start", PAGE)
+    page = pager.portion.cut(
+        queue.waiting(callers, kinds, limit=PAGE + 1, offset=pager.portion.start)
+    )
+    queue.describe(callers, page)
     context = {
-        "rows": [(item, address(item)) for item in items[:PAGE]],
+        "rows": [(item, address(item)) for item in page],
         "kinds": queue.KINDS,
         "is_filtered": callers is not everywhere or kinds is not queue.KINDS,
-        "next": start + PAGE if len(items) > PAGE else None,
         "writable": [caller.project for caller in callers if caller.rights["write"]],
     }
-    return render(request, "queue/queue.html", context)
+    return render(request, "queue/queue.html", context | pager.showing(page))
 
 
 def address(item: queue.Item) -> str:
     """Where a described item is dealt with."""
+    if item.withheld:
+        return reverse("ledger", args=[item.project.slug])
     if item.what in ("entry", "proposal") and item.proposals:
         return reverse("proposal", args=[item.project.slug, item.proposals[0].number])
     page = {"cause": "recheck"}.get(item.what, item.what)
@@ -68,8 +71,9 @@ class Place:
         ahead = order[order.index(self.key) + 1 :] if self.key in order else []
         for key in [*ahead, *waiting] if step > 0 else ahead:
             if key in waiting and key != self.key:
-                queue.describe([waiting[key]])
-                return address(waiting[key])
+                queue.describe(self.callers, [waiting[key]])
+                if not waiting[key].withheld:
+                    return address(waiting[key])
         return reverse("queue")
 
     def _sibling(self, step: int) -> Proposal | None:

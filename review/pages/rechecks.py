@@ -1,24 +1,18 @@
 """The entries that one change suspended, beside that change."""
 
-from typing import NamedTuple
-
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from memory.actions.recheck import confirm, retract_suspended
-from memory.gate.undeclared import suggested_rewrite
-from memory.models import Entry
 from memory.permissions import Caller, Right
+from memory.reads.deciding import rechecks, suspended_by
 from memory.reads.reading import reading
-from memory.text.loss import removed_values
 from review.pages.queue import Place
 from review.web.access import project_page
 from review.web.forms import Form, Numbers, Text, counted, posted, render_form
-
-PAGE = 200
+from review.web.paging import Pager
 
 
 class RecheckForm(Form):
@@ -29,38 +23,21 @@ class RecheckForm(Form):
     note = Text()
 
 
-class Line(NamedTuple):
-    entry: Entry
-    suggestion: str | None
-    is_direct: bool
-
-
-@project_page()
+@project_page(to_post=Right.DECIDE)
 def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    suspended = Entry.objects.filter(project=caller.project, suspended_by=number).order_by("number")
+    pager = Pager(request, "page", 200)
     with reading(caller) as read:
         cause = read.get(number)
-        page = Paginator(suspended.values_list("number", flat=True), PAGE).get_page(
-            request.GET.get("page")
-        )
-        entries = read.load(page).values()
+        lines = rechecks(read, cause, pager.portion)
     form = RecheckForm(posted(request))
-    if form.is_bound:
-        caller.require(Right.DECIDE)
     if form.is_valid():
         place = Place(request, ("cause", cause.pk))
         with form.showing_refusals():
             messages.success(request, _decide(caller, form))
-            return redirect(request.path if suspended.exists() else place.onward())
-    values = [
-        v
-        for successor in cause.successors
-        for v in removed_values(cause.statement, successor.statement)
-    ]
-    lines = [Line(e, suggested_rewrite(e.statement, values), number in e.premises) for e in entries]
-    return render_form(
-        request, "queue/recheck.html", form, {"cause": cause, "page": page, "lines": lines}
-    )
+            remain = suspended_by(caller.project, number).exists()
+            return redirect(request.path if remain else place.onward())
+    context = {"cause": cause, "lines": lines, "altered": read.withheld}
+    return render_form(request, "queue/recheck.html", form, context | pager.showing(lines))
 
 
 def _decide(caller: Caller, form: RecheckForm) -> str:

@@ -8,10 +8,11 @@ from memory.models.marks import MarkKind
 from memory.permissions import Caller
 from memory.reads.browse import PINNED, RecordFilters, browse
 from review.web.access import project_page
-from review.web.forms import Form, Text, number_in, render_form
+from review.web.forms import Form, Text, render_form
+from review.web.paging import Pager
 
 
-class FilterForm(Form):
+class RecordFilterForm(Form):
     q = Text(label="Search", placeholder="Ask a question, or type some words")
     kind = forms.ChoiceField(required=False, choices=[("", "Any"), *Kind.choices])
     mark = forms.ChoiceField(
@@ -27,14 +28,15 @@ class FilterForm(Form):
 
 @project_page()
 def record(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form = FilterForm(request.GET)
+    form = RecordFilterForm(request.GET)
     form.fields["q"].widget.attrs["data-key"] = "/"
     context = {}
     if form.is_valid():
         with form.showing_refusals():
-            filters, start = RecordFilters(**form.cleaned_data), number_in(request.GET, "start")
-            context = {
-                "shown": browse(caller, filters, start),
-                "is_everything": filters == RecordFilters() and not start,
-            }
+            filters, pager = RecordFilters(**form.cleaned_data), Pager(request, "start", 30)
+            shown = browse(caller, filters, pager.portion)
+            is_everything = filters == RecordFilters() and not pager.portion.start
+            context = {"shown": shown, "is_everything": is_everything} | pager.showing(
+                shown.entries
+            )
     return render_form(request, "project/record.html", form, context)

@@ -6,14 +6,12 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from memory.actions.members import remove_member, set_member
-from memory.actions.people import create_person, find_person
+from memory.actions.people import find_person, invite_member
 from memory.actions.projects import change_project
 from memory.errors import NotFound, Refusal
 from memory.models import Actor, Policy, Role
@@ -22,6 +20,7 @@ from memory.reads.history.settings import setting_changes
 from review.pages.accounts.links import password_link
 from review.web.access import project_page
 from review.web.forms import Form, Text, posted, render_form
+from review.web.paging import Pager
 
 POLICIES = {
     Policy.STANDARD: "Standard: a person's new entry applies at once; corrections are reviewed",
@@ -51,11 +50,9 @@ class MemberForm(Form):
     )
 
 
-@project_page()
+@project_page(to_post=Right.MANAGE)
 def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = SettingsForm(posted(request), initial=vars(caller.project))
-    if form.is_bound:
-        caller.require(Right.MANAGE)
     if form.is_valid():
         with form.showing_refusals():
             change_project(caller, **form.cleaned_data)
@@ -70,11 +67,9 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = MemberForm(request.POST)
     if form.is_valid():
         name, role = form.cleaned_data["username"].strip(), form.cleaned_data["role"]
-        with form.showing_refusals(), transaction.atomic():
+        with form.showing_refusals():
             if form.cleaned_data["invite"]:
-                username, is_email, _ = name.partition("@")
-                person = create_person(username, email=name if is_email else "")
-                set_member(caller, person, role)
+                person = invite_member(caller, name, role)
                 invited = {"person": person, "link": password_link(person)}
                 return _page(request, caller, MemberForm(), invited=invited)
             set_member(caller, person := find_person(name), role)
@@ -105,8 +100,9 @@ def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResp
 
 @project_page()
 def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
-    page = Paginator(setting_changes(caller.project), 100).get_page(request.GET.get("page"))
-    return render(request, "project/changes.html", {"page": page})
+    pager = Pager(request, "page", 100)
+    page = pager.portion.of_counted(setting_changes(caller.project))
+    return render(request, "project/changes.html", pager.showing(page))
 
 
 def _page(request: HttpRequest, caller: Caller, sent: Form, **context: Any) -> HttpResponse:

@@ -2,8 +2,8 @@
 
 from django import template
 
+from memory.reads.people import projects_requiring_totp
 from review.pages.accounts.sso import provider_name
-from review.pages.accounts.two_step import projects_requiring_totp
 
 register = template.Library()
 register.simple_tag(provider_name)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from memory.example import create_example
 from memory.models import Door
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from memory.reads import queue
 from tests.support.acts import add, assert_verifies
 
@@ -111,7 +111,7 @@ def test_an_expired_sign_in_leaves_the_page_instead_of_filling_a_fragment(served
 
 
 def test_a_lead_clears_the_queue_by_keyboard_alone(served, browse, lead):
-    example = create_example(lead.person)
+    example = create_example(OPERATOR, lead.person)
     page = browse(served, "lena")
 
     def keys(*pressed):

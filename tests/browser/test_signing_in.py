@@ -4,6 +4,7 @@ from oidc_provider_mock import User, run_server_in_thread
 
 from memory.actions.people import create_person, set_admin
 from memory.actions.projects import change_project
+from memory.permissions import OPERATOR
 from tests.review.pages.accounts.helpers import NEW_PASSWORD, code_for, use_provider
 from tests.support.acts import PASSWORD
 
@@ -30,7 +31,7 @@ def sign_in(page, name, password):
 
 
 def test_an_admin_invites_someone_who_signs_in_and_is_later_deactivated(served, browse, lead):
-    set_admin(lead.person, True)
+    set_admin(OPERATOR, lead.person, True)
     admin = browse(served, "lena")
     admin.goto("/people/")
     arrive(admin, "People")

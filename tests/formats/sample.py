@@ -26,11 +26,11 @@ from memory.actions.erase import erase
 from memory.actions.people import create_person
 from memory.example import create_example
 from memory.models import Door, Head
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from tests.support.acts import add
 from tests.support.importing import bring
 ada = create_person("ada", password="a long walk to the harbour")
-lead = Caller.find(ada, create_example(ada).slug, Door.PAGE)
+lead = Caller.find(ada, create_example(OPERATOR, ada).slug, Door.PAGE)
 bring(lead, {RULES.format(2)!r}, adopt=True)
 bring(lead, {RULES.format(3)!r})
 mistake = add(lead, "The door code is on the fridge.")

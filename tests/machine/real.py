@@ -27,7 +27,7 @@ from memory.gate.assessment import assess
 from memory.models import Conflict, Door, Person, Proposal
 from memory.models.content import Draft, Ending, Source
 from memory.models.numbered import number_of, row_id
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from memory.reads.erasure import preview
 from memory.reads.recall import Question, recall
 from memory.steps.acting import settle_due_dates
@@ -79,7 +79,7 @@ class Real:
         people = {name: person_named(name) for name in roles}
         leads = [people[name] for name in roles if roles[name] == "lead"]
         self.project = create_project(
-            f"p-{uuid.uuid4().hex}", leads, Door.COMMAND, policy=policy, time_zone=zone
+            OPERATOR, f"p-{uuid.uuid4().hex}", leads, policy=policy, time_zone=zone
         )
         for name, person in people.items():
             set_member(Caller.system(self.project), person, roles[name])
@@ -162,8 +162,8 @@ class Real:
 
     def erase(self, caller, entry, everywhere):
         shown = preview(caller, "entry", entry)
-        spare = [] if everywhere else [copy.seq for copy in shown.copies]
-        erase(caller, "entry", entry, "asked to", seen=shown.head, spare=spare)
+        ticked = [copy.seq for copy in shown.copies if everywhere]
+        erase(caller, "entry", entry, "asked to", seen=shown.head, ticked=ticked, receipts=True)
 
     def set_role(self, caller, person, role):
         if role:

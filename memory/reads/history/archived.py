@@ -11,6 +11,7 @@ from memory import search
 from memory.models import Actor, Entry, Project, ReceiptKind, State
 from memory.permissions import Caller
 from memory.reads.entries import with_quoted
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read, reading
 from memory.search import Shelf
 from memory.text.cleaning import clean_query
@@ -29,12 +30,6 @@ class HistoryFilters:
     how: str = ""
 
 
-class Lines(NamedTuple):
-    entries: list[Entry]
-    # Pass as `offset` for the next page.
-    next: int | None
-
-
 class ArchivedLine(NamedTuple):
     """A retired entry and the entries that took its place, which may have retired since."""
 
@@ -46,17 +41,16 @@ class ArchivedLine(NamedTuple):
         return any(new.revives for new in self.replacements)
 
 
-def history(caller: Caller, filters: HistoryFilters, *, limit: int = 50, offset: int = 0) -> Lines:
+def history(caller: Caller, filters: HistoryFilters, portion: Portion = Portion()) -> Page[Entry]:
     with reading(caller) as read:
-        return lines_in(read, filters, limit=limit, offset=offset)
+        return lines_in(read, filters, portion)
 
 
-def lines_in(read: Read, filters: HistoryFilters, *, limit: int, offset: int) -> Lines:
-    rows = retirements(read.project, filters).values_list("number", flat=True)
-    numbers = list(rows[offset : offset + limit + 1])
-    entries = read.archived(numbers[:limit])
+def lines_in(read: Read, filters: HistoryFilters, portion: Portion) -> Page[Entry]:
+    page = portion.of(retirements(read.project, filters).values_list("number", flat=True))
+    entries = read.archived(page)
     read.note(ReceiptKind.HISTORY, asdict(filters), with_quoted(entries))
-    return Lines(entries, offset + limit if len(numbers) > limit else None)
+    return page.holding(entries)
 
 
 def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine]:

@@ -10,6 +10,7 @@ from memory.models import Entry
 from memory.models.numbered import row_id
 from memory.reads.entries import in_force, was_suspended
 from memory.reads.history.archived import MOST_MATCHES
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.sql import fetch
 from memory.text.cleaning import clean_query
@@ -18,10 +19,9 @@ from memory.text.cleaning import clean_query
 class AsOf(NamedTuple):
     """Each entry carries its present state."""
 
-    entries: list[Entry]
+    entries: Page[Entry]
     # Those of them that were suspended at the time, and so not served.
     suspended: set[int]
-    more: bool
 
 
 class Effect(StrEnum):
@@ -56,12 +56,7 @@ class Difference(NamedTuple):
         return Effect.CHANGED
 
 
-class Differences(NamedTuple):
-    rows: list[Difference]
-    more: bool
-
-
-def as_of(read: Read, day: datetime.date, q: str = "", *, limit: int = 50, offset: int = 0) -> AsOf:
+def as_of(read: Read, day: datetime.date, q: str = "", portion: Portion = Portion()) -> AsOf:
     """What was in force when that day ended. With `q`, the best matches first."""
     project = read.project
     moment = project.end_of(day)
@@ -69,16 +64,11 @@ def as_of(read: Read, day: datetime.date, q: str = "", *, limit: int = 50, offse
     if q := clean_query(q):
         ranked = [hit.number for hit in search.find(project.pk, q, limit=MOST_MATCHES).hits]
         stood = set(rows.filter(pk__in=[row_id(project.pk, number) for number in ranked]))
-        numbers = [number for number in ranked if number in stood][offset : offset + limit + 1]
+        page = portion.of([number for number in ranked if number in stood])
     else:
-        numbers = list(rows.order_by("pk")[offset : offset + limit + 1])
-    shown = numbers[:limit]
-    suspended = Entry.objects.numbered(project, shown).filter(was_suspended(project, moment))
-    return AsOf(
-        read.archived(shown),
-        set(suspended.values_list("number", flat=True)),
-        len(numbers) > limit,
-    )
+        page = portion.of(rows.order_by("pk"))
+    suspended = Entry.objects.numbered(project, page).filter(was_suspended(project, moment))
+    return AsOf(page.holding(read.archived(page)), set(suspended.values_list("number", flat=True)))
 
 
 # Names the parameters. PostgreSQL writes them into the query before it plans it.
@@ -119,14 +109,14 @@ _ORIGINS = f"""
 
 
 def between(
-    read: Read, first: datetime.date, last: datetime.date, *, limit: int = 50, offset: int = 0
-) -> Differences:
+    read: Read, first: datetime.date, last: datetime.date, portion: Portion = Portion()
+) -> Page[Difference]:
     """The net effect of those days, both included. A change of a change is one row."""
     project = read.project
     end = project.end_of(last)
     period = (row_id(project.pk, 0), project.start_of(first), end)
-    found = [n for (n,) in fetch(_ENDS, [*period, project.pk, limit + 1, offset])]
-    ends = found[:limit]
+    found = [n for (n,) in fetch(_ENDS, [*period, project.pk, portion.size + 1, portion.start])]
+    ends = found[: portion.size]
     origins: dict[int, list[int]] = defaultdict(list)
     rewordings: dict[int, int] = defaultdict(int)
     for reached, number, stood, reworded in fetch(_ORIGINS, [*period, ends]):
@@ -145,4 +135,4 @@ def between(
         # Without its altered origin, a change would pass for an addition.
         if entries.keys() >= set(origins[entry.number])
     ]
-    return Differences(rows, len(found) > limit)
+    return portion.cut(found).holding(rows)

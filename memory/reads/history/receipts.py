@@ -11,6 +11,7 @@ from memory.errors import NotFound
 from memory.models import Actor, Choice, Entry, Receipt, ReceiptKind
 from memory.models.marks import MarkKind
 from memory.permissions import Caller, visible_receipts
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.text.cleaning import clean_query
 
@@ -60,8 +61,7 @@ class Explanation(NamedTuple):
 
 class Explained(NamedTuple):
     receipt: Receipt
-    # One page of them.
-    served: list[Explanation]
+    served: Page[Explanation]
     substituted: list[Explanation]
     withheld: list[Explanation]
     choices: list[Choice]
@@ -96,11 +96,11 @@ def summarised(receipts: QuerySet[Receipt]) -> QuerySet[Receipt]:
     )
 
 
-def explain(read: Read, id: uuid.UUID, *, limit: int = 100, offset: int = 0) -> Explained:
+def explain(read: Read, id: uuid.UUID, portion: Portion) -> Explained:
     receipt = visible_receipts(read.caller).select_related("actor__person").filter(pk=id).first()
     if receipt is None:
         raise NotFound("There is no such receipt among those that you may see.")
-    served = receipt.served[offset : offset + limit]
+    served = portion.of(receipt.served)
     substituted, withheld = (
         {int(number): value for number, value in receipt.account.get(part, {}).items()}
         for part in ("substituted", "withheld")
@@ -108,7 +108,7 @@ def explain(read: Read, id: uuid.UUID, *, limit: int = 100, offset: int = 0) -> 
     entries = read.load([*served, *substituted, *withheld])
     return Explained(
         receipt,
-        [_served(receipt, number, entries.get(number)) for number in served],
+        served.holding(_served(receipt, number, entries.get(number)) for number in served),
         [
             Explanation(n, entries.get(n), _in_its_place(successors))
             for n, successors in substituted.items()

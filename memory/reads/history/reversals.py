@@ -19,6 +19,7 @@ from memory.reads.history.lineage import (
     lineages,
     steps,
 )
+from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 
 WALKED_AT_ONCE = 100
@@ -36,26 +37,19 @@ class Reversed(NamedTuple):
     earlier: int
 
 
-class Reversals(NamedTuple):
-    lineages: list[Reversed]
-    more: bool
-
-
 def reversed_decisions(
     read: Read,
     start: datetime.date | None = None,
     end: datetime.date | None = None,
-    *,
-    limit: int = 20,
-    offset: int = 0,
-) -> Reversals:
+    portion: Portion = Portion(),
+) -> Page[Reversed]:
     """Those that were changed again, or brought back, in the period. The latest first."""
-    found = list(islice(_unsettled(read.project, start, end), offset, offset + limit + 1))
-    page = found[:limit]
+    found = _unsettled(read.project, start, end)
+    page = portion.cut(islice(found, portion.start, portion.start + portion.size + 1))
     latest = [member for lineage in page for member in lineage[-STEPS_SHOWN:]]
     step_of = {step.entry.number: step for step in steps(read, latest)}
     actors = Actor.objects.of(read.project).in_bulk()
-    rows = [
+    return page.holding(
         Reversed(
             count_changes(lineage),
             count_reversals(lineage),
@@ -64,8 +58,7 @@ def reversed_decisions(
             max(len(lineage) - STEPS_SHOWN, 0),
         )
         for lineage in page
-    ]
-    return Reversals(rows, len(found) > limit)
+    )
 
 
 def _deciders(lineage: list[Member], actors: dict[int, Actor]) -> list[tuple[Actor, int]]:

@@ -58,7 +58,7 @@ class Window(NamedTuple):
         return opened & Q(head__lt=self.closed.event.number) if self.closed else opened
 
 
-class Reader(NamedTuple):
+class ServedReader(NamedTuple):
     actor: Actor
     reads: int
     in_window: int
@@ -77,12 +77,12 @@ class Trace:
     moments: list[Moment]
     matches_left_out: int
     window: Window | None
-    readers: list[Reader]
+    readers: list[ServedReader]
     # Reads whose receipts are no longer kept. Counted for those who may see everyone's.
     forgotten_reads: int
 
     @property
-    def exposed(self) -> list[Reader]:
+    def exposed(self) -> list[ServedReader]:
         """Those who were served it in the window."""
         return [reader for reader in self.readers if reader.in_window]
 
@@ -170,7 +170,7 @@ def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
     return [(moment, moment.row) for moment in recorded if isinstance(moment.row, Check)]
 
 
-def _readers(read: Read, entry: Entry, window: Window | None) -> list[Reader]:
+def _readers(read: Read, entry: Entry, window: Window | None) -> list[ServedReader]:
     none = Value(0)
     counts: list[Any] = list(
         _receipts_serving(read, entry)
@@ -187,4 +187,4 @@ def _readers(read: Read, entry: Entry, window: Window | None) -> list[Reader]:
         .order_by("-in_window", "-reads", "actor")
     )
     actors = Actor.objects.select_related("person").in_bulk([row["actor"] for row in counts])
-    return [Reader(**{**row, "actor": actors[row["actor"]]}) for row in counts]
+    return [ServedReader(**{**row, "actor": actors[row["actor"]]}) for row in counts]

@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from memory.actions.people import find_person
 from memory.actions.projects import create_project
-from memory.models import Door, Policy
+from memory.models import Policy
+from memory.permissions import OPERATOR
 from review.management import base
 
 
@@ -32,7 +33,7 @@ class Command(base.Command):
     ) -> None:
         leads = [find_person(username) for username in lead]
         project = create_project(
-            slug, leads, Door.COMMAND, name=name, policy=policy, time_zone=time_zone
+            OPERATOR, slug, leads, name=name, policy=policy, time_zone=time_zone
         )
         self.stdout.write(
             f"Added {project}: {settings.CORRIGENDA_URL}{reverse('record', args=[slug])}"

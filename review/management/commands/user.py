@@ -2,11 +2,10 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from memory.actions.people import create_person, deactivate_person, find_person, reactivate_person
-from memory.models import Door
+from memory.actions import people
+from memory.permissions import OPERATOR
 from review.management import base
 from review.pages.accounts.links import password_link
-from review.pages.accounts.two_step import reset_totp
 
 CHANGES = {
     "password-link": "Print a link with which they choose a new password.",
@@ -38,27 +37,26 @@ class Command(base.Command):
         if action == "add":
             self.add(username, **options)
             return
-        person = find_person(username)
+        person = people.find_person(username)
         match action:
             case "password-link":
+                people.grant_password_link(OPERATOR, person)
                 self.stdout.write(password_link(person))
             case "reset-totp":
-                reset_totp(person)
+                people.reset_totp(OPERATOR, person)
                 self.stdout.write(f"{person.username} can now sign in without a code.")
             case "deactivate":
-                deactivate_person(person, Door.COMMAND)
+                people.deactivate_person(OPERATOR, person)
                 self.stdout.write(f"Deactivated {person.username}.")
             case "reactivate":
-                reactivate_person(person)
+                people.reactivate_person(OPERATOR, person)
                 self.stdout.write(f"Reactivated {person.username}, who is in no project.")
 
     def add(
         self, username: str, *, email: str, admin: bool, password_stdin: bool, **_: Any
     ) -> None:
         password = sys.stdin.readline().rstrip("\r\n") if password_stdin else None
-        person = create_person(
-            username, email=email, email_confirmed=True, password=password, is_admin=admin
-        )
+        person = people.invite(OPERATOR, username, email=email, password=password, is_admin=admin)
         self.stdout.write(f"Added {person.username}.")
         if password is None:
             self.stdout.write(f"They choose a password at:\n{password_link(person)}")

@@ -4,13 +4,13 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.db import connection, transaction
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from memory.actions.people import create_person
+from memory.actions.people import create_first_admin
 from memory.models import Person
 from review.pages.accounts.forms import PASSWORD_ADVICE
 from review.pages.projects import ProjectForm
@@ -41,18 +41,10 @@ def first_run(request: HttpRequest, key: str) -> HttpResponse:
     form = FirstRunForm(posted(request))
     if form.is_valid():
         with form.showing_refusals(), transaction.atomic():
-            with connection.cursor() as cursor:
-                cursor.execute("LOCK TABLE memory_person IN SHARE ROW EXCLUSIVE MODE")
-            if Person.objects.exists():
-                return redirect("home")
             given = form.cleaned_data
-            person = create_person(
-                given["username"],
-                email=given["email"],
-                email_confirmed=True,
-                password=given["password"],
-                is_admin=True,
-            )
+            person = create_first_admin(given["username"], given["email"], given["password"])
+            if person is None:
+                return redirect("home")
             project = form.create(request, person)
             login(request, person, settings.AUTHENTICATION_BACKENDS[0])
             return redirect("start", project.slug)

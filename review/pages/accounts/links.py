@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 
 from memory.actions.people import set_password
-from memory.errors import Throttled, WrongState
+from memory.errors import Throttled
 from memory.models import Person
 from review.pages.accounts import mail
 from review.pages.accounts.adapters import attempts_key
@@ -32,8 +32,6 @@ class _Tokens(PasswordResetTokenGenerator):
 
 def password_link(person: Person) -> str:
     """Good for three days and one use. Signing in, or being deactivated, also makes it void."""
-    if not person.is_active:
-        raise WrongState(f"{person.username}'s account is deactivated. Reactivate it first.")
     key = [urlsafe_base64_encode(str(person.pk).encode()), _Tokens().make_token(person)]
     return f"{settings.CORRIGENDA_URL}{reverse('choose_password', args=key)}"
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
-from review.pages.accounts.two_step import has_totp, projects_requiring_totp
+from memory.reads.people import must_set_up_totp
 from review.web.access import person
 
 # Any other page that names no project, such as the queue, is taken to show all of them.
@@ -22,9 +22,7 @@ class AccountMiddleware(MiddlewareMixin):
     ) -> HttpResponse | None:
         if not getattr(view, "login_required", True) or request.path.startswith(SHOW_NO_PROJECT):
             return None
-        strict = {project.slug for project in projects_requiring_totp(person(request))}
-        shown = {kwargs["slug"]} if "slug" in kwargs else strict
-        if not shown & strict or has_totp(person(request)):
+        if not must_set_up_totp(person(request), kwargs.get("slug")):
             return None
         set_up = reverse("mfa_activate_totp")
         is_fragment = "HX-Request" in request.headers

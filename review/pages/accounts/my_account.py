@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from memory.actions.people import set_email, set_password
 from memory.errors import Invalid, Refusal, Throttled
 from memory.reads.digest import choose_digest
+from memory.reads.people import has_totp
 from review.pages.accounts import mail, two_step
 from review.pages.accounts.forms import ChangeEmailForm, ChangePasswordForm, MailedCodeForm
 from review.web.access import person
@@ -27,7 +28,7 @@ CODE_LENGTH, CODE_LETTERS = 10, "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 def account(request: HttpRequest) -> HttpResponse:
     context = {
         "can_mail": mail.can_send(),
-        "has_totp": two_step.has_totp(person(request)),
+        "has_totp": has_totp(person(request)),
         "codes_left": two_step.recovery_codes_left(person(request)),
     }
     return render(request, "account/account.html", context)

@@ -1,4 +1,4 @@
-"""Two-step sign-in: django-allauth's pages, and which projects insist on it."""
+"""Two-step sign-in: django-allauth's pages."""
 
 from typing import Any
 
@@ -8,36 +8,19 @@ from allauth.mfa.models import Authenticator
 from allauth.mfa.totp import views as totp
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
 from memory.actions.people import end_sign_ins
-from memory.models import Person, Project, Role
-from memory.permissions import memberships
+from memory.models import Person
+from memory.reads.people import projects_requiring_totp
 from review.web.access import person as signed_in
-
-
-def has_totp(person: Person) -> bool:
-    return bool(Authenticator.objects.filter(user=person, type=Authenticator.Type.TOTP).exists())
 
 
 def recovery_codes_left(person: Person) -> int:
     codes = Authenticator.objects.filter(user=person, type=Authenticator.Type.RECOVERY_CODES)
     return sum(len(row.wrap().get_unused_codes()) for row in codes)
-
-
-def projects_requiring_totp(person: Person) -> list[Project]:
-    led = memberships().filter(person=person, role=Role.LEAD, project__require_totp=True)
-    return [membership.project for membership in led.order_by("project__name")]
-
-
-@transaction.atomic
-def reset_totp(person: Person) -> None:
-    """For a lost phone, which may itself be signed in."""
-    Authenticator.objects.filter(user=person).delete()
-    end_sign_ins(person)
 
 
 class EnterCode(signing_in.AuthenticateView):

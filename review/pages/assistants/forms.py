@@ -4,15 +4,11 @@ from typing import Any
 from django import forms
 
 from memory import clock
-from memory.models import Policy
-from memory.permissions import Caller, Right
+from memory.actions.assistants import can_grant_may_end
+from memory.permissions import Caller
 from review.web.forms import Form, Text
 
 LIFETIMES = {"": "Never", "7": "In a week", "30": "In 30 days", "365": "In a year"}
-
-
-def can_grant_may_end(caller: Caller) -> bool:
-    return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
 
 
 class TokenForm(Form):

@@ -15,13 +15,13 @@ from memory.models import Assistant, Token
 from memory.permissions import Caller, Right
 from memory.reads.exports.context import agents_md
 from review.pages.assistants.clients import PLACEHOLDER, clients
-from review.pages.assistants.forms import AssistantForm, TokenForm, can_grant_may_end
+from review.pages.assistants.forms import AssistantForm, TokenForm
 from review.web.access import person, project_page
 from review.web.attachments import saved_as
 from review.web.forms import posted, render_form
 
 
-class Row(NamedTuple):
+class AssistantRow(NamedTuple):
     assistant: Assistant
     is_mine: bool
     can_manage: bool
@@ -30,13 +30,13 @@ class Row(NamedTuple):
 @project_page()
 def assistants(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = AssistantForm(caller, posted(request))
-    if issued := _create(request, caller, form):
-        return _show_once(request, caller, issued)
+    if created := _create(request, caller, form):
+        return created
     rows = _rows(caller)
     context = {
         "active": [row for row in rows if row.assistant.is_active],
         "revoked": [row.assistant for row in rows if not row.assistant.is_active],
-        "can_grant": can_grant_may_end(caller),
+        "can_grant": actions.can_grant_may_end(caller),
         "lifetimes": TokenForm().fields["expires"],
     }
     return render_form(request, "assistants/list.html", form, context)
@@ -45,8 +45,8 @@ def assistants(request: HttpRequest, caller: Caller) -> HttpResponse:
 @project_page()
 def connect(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = AssistantForm(caller, posted(request))
-    if issued := _create(request, caller, form):
-        return _show_once(request, caller, issued)
+    if created := _create(request, caller, form):
+        return created
     return render_form(request, "assistants/connect.html", form, _guide(caller, PLACEHOLDER))
 
 
@@ -93,16 +93,17 @@ def export_agents_md(request: HttpRequest, caller: Caller) -> HttpResponse:
     )
 
 
-def _create(request: HttpRequest, caller: Caller, form: AssistantForm) -> actions.Issued | None:
+def _create(request: HttpRequest, caller: Caller, form: AssistantForm) -> HttpResponse | None:
     if form.is_valid():
         with form.showing_refusals():
-            return actions.add_assistant(
+            issued = actions.add_assistant(
                 caller,
                 form.cleaned_data["name"],
                 person(request),
                 may_end=form.cleaned_data.get("may_end", False),
                 expires_at=form.expires_at,
             )
+            return _show_once(request, caller, issued)
     return None
 
 
@@ -125,14 +126,16 @@ def _back(request: HttpRequest, caller: Caller, outcome: str) -> HttpResponse:
     return redirect("assistants", caller.project.slug)
 
 
-def _rows(caller: Caller) -> list[Row]:
+def _rows(caller: Caller) -> list[AssistantRow]:
     """One's own come first."""
     tokens = Token.objects.filter(revoked_at=None).order_by("pk")
     found = caller.project.assistants.select_related(
         "actor", "owner__actor", "may_end_granted_by"
     ).prefetch_related(Prefetch("tokens", tokens))
     rows = [
-        Row(one, caller.answers_for(one.actor), actions.can_manage(caller, one.actor.person_id))
+        AssistantRow(
+            one, caller.answers_for(one.actor), actions.can_manage(caller, one.actor.person_id)
+        )
         for one in found.order_by("actor__name")
     ]
     return sorted(rows, key=lambda row: not row.is_mine)

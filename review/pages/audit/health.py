@@ -17,6 +17,6 @@ def health(request: HttpRequest, caller: Caller) -> HttpResponse:
         "health": found,
         "days_back": measures.LOOKING_BACK.days,
         "days_ahead": measures.LOOKING_AHEAD.days,
-        "altered": read.altered,
+        "altered": read.withheld,
     }
     return render(request, "audit/health.html", context)

@@ -10,11 +10,9 @@ from memory.permissions import Caller
 from memory.reads.history import archived
 from memory.reads.reading import reading
 from review.pages.audit.filters import OneOf, PeriodForm
-from review.pages.audit.paging import Pager
 from review.web.access import project_page
 from review.web.forms import Text, render_form
-
-PAGE_SIZE = 25
+from review.web.paging import Pager
 
 
 class HistoryForm(PeriodForm):
@@ -34,12 +32,11 @@ class HistoryForm(PeriodForm):
 @project_page()
 @require_safe
 def history(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form, pager = HistoryForm(request.GET), Pager.of(request, PAGE_SIZE)
-    context: dict[str, Any] = {"pager": pager, "names": archived.names(caller.project)}
+    form, pager = HistoryForm(request.GET), Pager(request, "offset", 25)
+    context: dict[str, Any] = {"names": archived.names(caller.project)}
     if form.is_valid():
         with form.showing_refusals(), reading(caller) as read:
-            lines = archived.lines_in(read, form.filters, limit=pager.size, offset=pager.offset)
-            context["changes"] = archived.with_replacements(read, lines.entries)
-            context["altered"] = read.altered
-            pager.has_next = lines.next is not None
+            page = archived.lines_in(read, form.filters, pager.portion)
+            context["changes"] = archived.with_replacements(read, page)
+            context |= pager.showing(page) | {"altered": read.withheld}
     return render_form(request, "audit/history.html", form, context)

@@ -10,9 +10,9 @@ from memory.permissions import Caller
 from memory.reads.history import past
 from memory.reads.reading import reading
 from review.pages.audit.filters import Day, PeriodForm
-from review.pages.audit.paging import Pager
 from review.web.access import project_page
 from review.web.forms import Form, Text, render_form
+from review.web.paging import Pager
 
 USUAL_PERIOD = datetime.timedelta(days=30)
 
@@ -26,29 +26,28 @@ class AsOfForm(Form):
 @require_safe
 def as_of(request: HttpRequest, caller: Caller) -> HttpResponse:
     today = caller.project.today()
-    form, pager = AsOfForm(_with_defaults(request.GET, {"date": today})), Pager.of(request)
-    context: dict[str, Any] = {"pager": pager, "today": today}
+    form, pager = AsOfForm(_with_defaults(request.GET, {"date": today})), Pager(request, "offset")
+    context: dict[str, Any] = {"today": today}
     if form.is_valid():
         day, q = form.cleaned_data["date"], form.cleaned_data["q"]
         with form.showing_refusals(), reading(caller) as read:
-            standing = past.as_of(read, day, q, limit=pager.size, offset=pager.offset)
-            context |= {"date": day, "standing": standing, "altered": read.altered}
-            pager.has_next = standing.more
+            standing = past.as_of(read, day, q, pager.portion)
+            context |= {"date": day, "standing": standing, "altered": read.withheld}
+            context |= pager.showing(standing.entries)
     return render_form(request, "audit/as_of.html", form, context)
 
 
 @project_page()
 @require_safe
 def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form, pager = _whole_period(request.GET, caller.project.today()), Pager.of(request)
-    context: dict[str, Any] = {"pager": pager}
+    form, pager = _whole_period(request.GET, caller.project.today()), Pager(request, "offset")
+    context: dict[str, Any] = {}
     if form.is_valid():
         first, last = form.cleaned_data["from"], form.cleaned_data["to"]
         with reading(caller) as read:
-            found = past.between(read, first, last, limit=pager.size, offset=pager.offset)
-            context |= {"differences": found.rows, "altered": read.altered}
-        context |= {"eve": first - datetime.timedelta(days=1), "last": last}
-        pager.has_next = found.more
+            found = past.between(read, first, last, pager.portion)
+            context |= {"differences": found, "altered": read.withheld}
+        context |= {"eve": first - datetime.timedelta(days=1), "last": last} | pager.showing(found)
     return render_form(request, "audit/changes.html", form, context)
 
 

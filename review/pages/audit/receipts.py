@@ -16,9 +16,9 @@ from memory.reads.history.archived import names
 from memory.reads.history.receipts import ReceiptFilters, explain, search_receipts
 from memory.reads.reading import reading
 from review.pages.audit.filters import OneOf, PeriodForm
-from review.pages.audit.paging import Pager
 from review.web.access import project_page
 from review.web.forms import Text, render_form
+from review.web.paging import Pager
 
 
 class ReceiptsForm(PeriodForm):
@@ -38,25 +38,21 @@ class ReceiptsForm(PeriodForm):
 @project_page()
 @require_safe
 def receipts(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form, pager = ReceiptsForm(request.GET), Pager.of(request)
-    context: dict[str, Any] = {
-        "pager": pager,
-        "names": names(caller.project),
-        "kept_since": kept_since(),
-    }
+    form, pager = ReceiptsForm(request.GET), Pager(request, "offset")
+    context: dict[str, Any] = {"names": names(caller.project), "kept_since": kept_since()}
     if form.is_valid():
         with form.showing_refusals():
-            context["receipts"] = pager.take(search_receipts(caller, form.filters))
+            page = pager.portion.of(search_receipts(caller, form.filters))
+            context |= {"receipts": page} | pager.showing(page)
     return render_form(request, "audit/receipts.html", form, context)
 
 
 @project_page()
 @require_safe
 def receipt(request: HttpRequest, caller: Caller, id: uuid.UUID) -> HttpResponse:
-    pager = Pager.of(request, 100)
+    pager = Pager(request, "offset", 100)
     with reading(caller) as read:
-        found = explain(read, id, limit=pager.size, offset=pager.offset)
-    pager.has_next = pager.next < len(found.receipt.served)
+        found = explain(read, id, pager.portion)
     asked = json.dumps(found.receipt.asked, ensure_ascii=False) if found.receipt.asked else ""
-    context = {**found._asdict(), "asked": asked, "pager": pager, "altered": read.altered}
-    return render(request, "audit/receipt.html", context)
+    context = {**found._asdict(), "asked": asked, "altered": read.withheld}
+    return render(request, "audit/receipt.html", context | pager.showing(found.served))

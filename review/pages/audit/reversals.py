@@ -7,19 +7,18 @@ from memory.permissions import Caller
 from memory.reads.history.reversals import reversed_decisions
 from memory.reads.reading import reading
 from review.pages.audit.filters import PeriodForm
-from review.pages.audit.paging import Pager
 from review.web.access import project_page
 from review.web.forms import render_form
+from review.web.paging import Pager
 
 
 @project_page()
 @require_safe
 def reversals(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form, pager = PeriodForm(request.GET), Pager.of(request, 20)
-    context: dict[str, Any] = {"pager": pager}
+    form, pager = PeriodForm(request.GET), Pager(request, "offset", 20)
+    context: dict[str, Any] = {}
     if form.is_valid():
         with reading(caller) as read:
-            found = reversed_decisions(read, *form.period, limit=pager.size, offset=pager.offset)
-            context |= {"lineages": found.lineages, "altered": read.altered}
-        pager.has_next = found.more
+            found = reversed_decisions(read, *form.period, portion=pager.portion)
+        context = {"lineages": found, "altered": read.withheld} | pager.showing(found)
     return render_form(request, "audit/reversals.html", form, context)

@@ -89,8 +89,8 @@ def _columns(
     entries: Sequence[Entry],
 ) -> tuple[list[datetime.datetime | None], dict[int, int], dict[int, int]]:
     """Each column's time, the column where each entry begins, and where some end unreplaced."""
-    happenings = [(e.since, e.admitted_seq, e.number, False, e) for e in entries]
-    happenings += [
+    turns = [(e.since, e.admitted_seq, e.number, False, e) for e in entries]
+    turns += [
         (e.retired_at or e.since, e.stopped_seq or 0, e.number, True, e)
         for e in entries
         if not e.is_current and not e.replaced_by
@@ -98,7 +98,7 @@ def _columns(
     moments: list[datetime.datetime | None] = []
     begins: dict[int, int] = {}
     stops: dict[int, int] = {}
-    for column, (*_, is_stop, entry) in enumerate(sorted(happenings)):
+    for column, (*_, is_stop, entry) in enumerate(sorted(turns)):
         (stops if is_stop else begins)[entry.number] = column
         moments.append(entry.retired_at if is_stop else entry.since)
     return moments, begins, stops

@@ -1,15 +1,14 @@
 """Lays out an entry's premises and dependents as a small graph, premises on top."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from memory.models import Entry
-from memory.models.graph import Dependent
 
 WIDTH, HEIGHT, ACROSS, DOWN = 168, 58, 12, 32
-PER_LAYER, LAYERS_BELOW, COLUMNS = 4, 3, 25
+COLUMNS = 25
 
 
 class Node(NamedTuple):
@@ -27,34 +26,18 @@ class Drawing(NamedTuple):
     edges: list[str]
 
 
-def layers_round(entry: Entry, dependents: Mapping[int, Dependent]) -> list[list[int]]:
-    layers = [entry.premises[:PER_LAYER], [entry.number]]
-    placed = {entry.number}
-    for _ in range(LAYERS_BELOW):
-        above = set(layers[-1])
-        below = [
-            n for n, d in dependents.items() if n not in placed and not above.isdisjoint(d.premises)
-        ]
-        # One that also rests on a neighbour goes under that neighbour.
-        beside = set(below)
-        layers.append([n for n in below if beside.isdisjoint(dependents[n].premises)][:PER_LAYER])
-        placed.update(layers[-1])
-    return [layer for layer in layers if layer]
-
-
-def draw(layers: Sequence[Sequence[int]], entries: Mapping[int, Entry]) -> Drawing:
+def draw(layers: Sequence[Sequence[Entry]]) -> Drawing:
     step = WIDTH + ACROSS
     widest = max(map(len, layers))
     nodes = {
-        number: Node(
-            entries[number],
+        entry.number: Node(
+            entry,
             1 + column * step + (widest - len(layer)) * step // 2,
             1 + row * (HEIGHT + DOWN),
-            _wrapped(entries[number].statement or "erased"),
+            _wrapped(entry.statement or "erased"),
         )
         for row, layer in enumerate(layers)
-        for column, number in enumerate(layer)
-        if number in entries
+        for column, entry in enumerate(layer)
     }
     edges = [
         _curve(nodes[premise], node)

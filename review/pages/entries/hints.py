@@ -4,17 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from memory import search
 from memory.limits import LIMITS
 from memory.models import Entry
 from memory.permissions import Caller, Right
+from memory.reads import drafting
 from memory.reads.reading import reading
-from memory.search import Shelf
 from memory.text.loss import losses
 from review.web.access import project_page
 from review.web.forms import Form, numbers_in
-
-SHOWN = 5
 
 
 @require_POST
@@ -22,9 +19,7 @@ SHOWN = 5
 def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
     typed = _typed(request, "statement", LIMITS.text)
     with reading(caller) as read:
-        shelves = (Shelf.CURRENT, Shelf.RETIRED)
-        hits = search.similar(caller.project.pk, typed, limit=SHOWN, shelves=shelves)
-        entries = [entry for entry in read.archived(h.number for h in hits) if not entry.restated]
+        entries = drafting.similar_entries(read, typed)
     return render(request, "entries/_similar.html", {"entries": entries})
 
 
@@ -34,13 +29,8 @@ def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
     query = _typed(request, "pick", LIMITS.query)
     ticked = numbers_in(request.POST, "derived_from")[: LIMITS.links]
     with reading(caller) as read:
-        hits = search.find(caller.project.pk, query, limit=SHOWN, shelves=(Shelf.CURRENT,)).hits
-        numbers = numbers_in(request.POST, "pick") + [hit.number for hit in hits]
-        context = {
-            "picked": read.archived(ticked),
-            "offered": read.current(number for number in numbers if number not in ticked),
-            "query": query,
-        }
+        offered = drafting.possible_premises(read, query, numbers_in(request.POST, "pick"), ticked)
+        context = {"picked": read.archived(ticked), "offered": offered, "query": query}
     return render(request, "entries/_picked.html", context)
 
 

@@ -10,19 +10,16 @@ from memory.actions.curate import curate
 from memory.actions.declare_ending import why_undeclarable
 from memory.actions.dismiss import dismiss
 from memory.actions.record_check import record_check
-from memory.ledger.replay import require_intact
-from memory.models import Check, Entry, Episode, Outcome, Proposal, graph
+from memory.models import Check, Outcome
 from memory.models.content import Content
 from memory.models.numbered import SPAN
 from memory.permissions import Caller, Right
-from memory.reads.history.lineage import lineages
-from memory.reads.queue import NOTICE
+from memory.reads.entries import get_episode
 from memory.reads.reading import reading
-from review.pages.entries.drawing import draw, layers_round
+from memory.reads.surroundings import surroundings
+from review.pages.entries.drawing import draw
 from review.web.access import project_page
 from review.web.forms import Form, Text, render_form
-
-LISTED = 30
 
 
 class CheckForm(Form):
@@ -92,50 +89,25 @@ def pin_or_tag(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
 
 @project_page()
 def episode(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    found = Episode.objects.select_related("author").find(caller.project, number)
-    require_intact(caller.project, [found])
-    return render(request, "entries/episode.html", {"episode": found})
+    return render(request, "entries/episode.html", {"episode": get_episode(caller, number)})
 
 
 def _page(
     request: HttpRequest, caller: Caller, number: int, sent: Form, dismissing: int | None = None
 ) -> HttpResponse:
-    project = caller.project
     with reading(caller) as read:
-        shown = read.get(number)
-        dependents = graph.dependents(project, [number])
-        layers = layers_round(shown, dependents)
-        direct = [n for n, dependent in dependents.items() if number in dependent.premises]
-        lineage = [member.number for member in lineages(project, [number])[0]]
-        nearby = lineage[max(lineage.index(number) - 4, 0) :][:9]
-        drawn = [n for layer in layers for n in layer]
-        related = read.load([*shown.premises, *direct[:LISTED], *drawn, *nearby])
-
-    def among(numbers: list[int]) -> list[Entry]:
-        return [related[n] for n in numbers if n in related]
-
-    content = Content.of(shown)
-    checks = shown.checks.select_related("author", "closed_by").order_by("-is_open", "-pk")
-    proposals = Proposal.objects.filter(project=project, replaces__contains=[number])
-    first_source = content.sources[0].locator if content.sources else ""
-    context = {
-        "entry": shown,
-        "premises": among(shown.premises),
-        "episodes": Episode.objects.numbered(project, shown.episodes).defer("text"),
-        "dependents": among(direct[:LISTED]),
-        "dependent_count": len(dependents),
-        "drawing": draw(layers, related) if len(layers) > 1 else None,
-        "lineage": among(nearby) if len(lineage) > 1 else [],
-        "checks": checks[:LISTED],
-        "proposals": proposals.select_related("author").order_by("-pk")[:LISTED],
+        found = surroundings(read, number)
+    content = Content.of(found.entry)
+    check_form = CheckForm(
+        initial={"source": content.sources[0].locator if content.sources else ""}
+    )
+    tags_form = TagsForm(initial={"tags": ", ".join(content.tags)})
+    context = found._asdict() | {
+        "drawing": draw(found.layers) if len(found.layers) > 1 else None,
         "is_declarable": not why_undeclarable(content.ends),
-        "ends_soon": shown.ends_on and shown.ends_on <= project.today() + NOTICE,
-        "check_form": sent
-        if isinstance(sent, CheckForm)
-        else CheckForm(initial={"source": first_source}),
-        "tags_form": sent
-        if isinstance(sent, TagsForm)
-        else TagsForm(initial={"tags": ", ".join(shown.tags)}),
+        "check_form": sent if isinstance(sent, CheckForm) else check_form,
+        "tags_form": sent if isinstance(sent, TagsForm) else tags_form,
         "dismissing": dismissing,
+        "altered": read.withheld,
     }
     return render_form(request, "entries/entry.html", sent, context)

@@ -7,24 +7,20 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from rapidfuzz import fuzz
 
 from memory.actions.add_entry import add_entry
 from memory.actions.propose import Filed, propose
 from memory.errors import Invalid
-from memory.gate import inheritance
-from memory.models import Check, Entry, Outcome, Proposal, ProposalKind, graph
-from memory.models.content import Content, Draft, limited
+from memory.models import Entry, ProposalKind
+from memory.models.content import Content, limited
 from memory.permissions import Caller, Right
+from memory.reads import drafting
 from memory.reads.reading import reading
 from memory.text import diff
 from review.pages.entries.forms import EntryForm, ReplacementForm
 from review.pages.entries.hints import picked
 from review.web.access import project_page
 from review.web.forms import number_in, numbers_in, posted, render_form
-
-# From this likeness (of 100), what a source says is taken for the statement reworded.
-REWORDED = 70
 
 
 @project_page(Right.WRITE)
@@ -97,20 +93,13 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
 
 
 def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> dict[str, Any]:
-    checks = Check.objects.numbered(caller.project, [number_in(request.GET, "check")])
-    check = checks.filter(entry__in=olds, outcome=Outcome.DIFFERS, erased=False).first()
-    content = inheritance.replacement(caller.project, Draft(olds[0].statement), olds, check)
-    values = EntryForm.values_of(content) | {
-        "statement": "\n".join(old.statement for old in olds),
-        "own_decision": "extend" in request.GET and not content.has_evidence,
-    }
+    with reading(caller) as read:
+        content, check = drafting.replacement(read, olds, number_in(request.GET, "check"))
+    values = EntryForm.values_of(content)
+    values["own_decision"] = "extend" in request.GET and not content.has_evidence
     if check:
-        values |= {
-            "check": check.number,
-            "reason": f"{check.source or 'its source'} says otherwise",
-        }
-        if fuzz.ratio(check.says, olds[0].statement) >= REWORDED:
-            values["statement"] = check.says
+        values["check"] = check.number
+        values["reason"] = f"{check.source or 'its source'} says otherwise"
     elif "extend" in request.GET:
         values |= {"ends_kind": "6-months", "ends_value": "", "reason": "it still holds"}
     elif cause := olds[0].suspended_by:
@@ -126,15 +115,12 @@ def _carried(request: HttpRequest) -> dict[str, str]:
 
 def _revision(request: HttpRequest, caller: Caller) -> dict[str, Any]:
     """An earlier proposal's words, to amend or to file again."""
-    found = Proposal.objects.numbered(caller.project, [number_in(request.GET, "revises")])
-    earlier = found.exclude(statement="").select_related("answers").first()
-    if earlier is None:
+    with reading(caller) as read:
+        found = drafting.revision(read, number_in(request.GET, "revises"))
+    if found is None:
         return {}
-    now = graph.successors(caller.project, earlier.premises)
-    return EntryForm.values_of(Content.of(earlier)) | {
-        "derived_from": [
-            successor for premise in earlier.premises for successor in now.get(premise, [])
-        ],
+    content, earlier = found
+    return EntryForm.values_of(content) | {
         "episodes": earlier.episodes,
         "own_decision": earlier.own_decision and earlier.author_id == caller.actor.pk,
         "reason": earlier.reason,

@@ -1,5 +1,7 @@
 """Verifying, restoring altered rows, and what an auditor downloads."""
 
+from contextlib import suppress
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
@@ -9,7 +11,6 @@ from memory.actions.repair import repair
 from memory.actions.verify import verify_soon
 from memory.chain.checkpoints import Checkpoint
 from memory.errors import Invalid, WrongState
-from memory.ledger.verify import is_running
 from memory.permissions import Caller, Right
 from memory.reads.exports.ledger import checkpoint, ledger_export
 from review.web.access import project_page
@@ -49,7 +50,7 @@ def repair_rows(request: HttpRequest, caller: Caller) -> HttpResponse:
             f"No event created entry {strangers[0]}{more}. Restoring cannot remove such a row, "
             "so its alert stays. Whoever runs this server must delete it.",
         )
-    if not is_running(caller.project):
+    with suppress(WrongState):  # One is running already.
         verify_soon(caller)
     return redirect("ledger", caller.project.slug)
 

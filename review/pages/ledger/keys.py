@@ -1,7 +1,6 @@
 """The keys that sign a project's events."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -11,6 +10,7 @@ from memory.actions.keys import revoke_key, rotate_key
 from memory.models import Key
 from memory.permissions import Caller, Right
 from review.web.access import project_page
+from review.web.paging import Pager
 
 
 @require_safe
@@ -18,10 +18,8 @@ from review.web.access import project_page
 def keys(request: HttpRequest, caller: Caller) -> HttpResponse:
     held = Key.objects.of(caller.project).exclude(actor=None).select_related("actor")
     in_order = held.order_by(F("revoked_at").desc(nulls_first=True), "actor__name")
-    context = {
-        "root": Key.objects.find(caller.project, Key.ROOT_NUMBER),
-        "page": Paginator(in_order, 100).get_page(request.GET.get("page")),
-    }
+    pager, root = Pager(request, "page", 100), Key.objects.find(caller.project, Key.ROOT_NUMBER)
+    context = {"root": root} | pager.showing(pager.portion.of_counted(in_order))
     return render(request, "ledger/keys.html", context)
 
 

@@ -1,27 +1,21 @@
 """An import's proposals, decided together."""
 
-from typing import NamedTuple
-
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
-from memory.gate.assessment import Assessment, assess_rules
-from memory.ledger.replay import require_intact
-from memory.ledger.snapshot import snapshot
 from memory.models import Batch, Proposal, Status
 from memory.permissions import Caller, Deciders, Right
+from memory.reads.deciding import batch_review
+from memory.reads.reading import reading
 from review.pages.proposals.review import DECISIONS
 from review.pages.queue import Place
 from review.web.access import project_page
 from review.web.forms import Form, Numbers, Text, counted, posted, render_form
-
-PAGE = 200
+from review.web.paging import Pager
 
 
 class BatchForm(Form):
@@ -30,42 +24,31 @@ class BatchForm(Form):
     note = Text()
 
 
-class Line(NamedTuple):
-    proposal: Proposal
-    assessment: Assessment
-    is_ticked: bool
-
-
-@project_page()
+@project_page(to_post=Right.WRITE)
 def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    found = Batch.objects.select_related("author__person").find(caller.project, number)
-    proposals = Proposal.objects.filter(batch=found)
-    waiting = proposals.filter(status=Status.PENDING).select_related("author")
     form = BatchForm(posted(request))
-    if form.is_bound:
-        caller.require(Right.WRITE)
     if form.is_valid():
+        found = Batch.objects.find(caller.project, number)
+        waiting = Proposal.objects.filter(batch=found, status=Status.PENDING)
         place = Place(request, ("batch", found.pk))
         with form.showing_refusals():
             messages.success(request, _decide(request, caller, form))
             return redirect(request.path if waiting.exists() else place.onward())
     ticked = form.cleaned_data.get("proposals", []) if form.is_bound else None
-    with snapshot():
-        page = Paginator(waiting.order_by("pk"), PAGE).get_page(request.GET.get("page"))
-        require_intact(caller.project, list(page))
-        lines = [
-            Line(each, now, now.is_routine if ticked is None else each.number in ticked)
-            for each in page
-            for now in [assess_rules(caller.project, each)]
-        ]
+    pager = Pager(request, "page", 200)
+    with reading(caller) as read:
+        found, page, tally = batch_review(read, number, pager.portion)
     context = {
         "batch": found,
-        "page": page,
-        "lines": lines,
-        "tally": proposals.values_list("status").annotate(Count("pk")).order_by("status"),
-        "objection": Deciders(caller.project).objection(caller, page[0]) if lines else None,
+        "lines": [
+            (now.proposal, now, now.is_routine if ticked is None else now.proposal.number in ticked)
+            for now in page
+        ],
+        "tally": tally,
+        "objection": page and Deciders(caller.project).objection(caller, page[0].proposal),
+        "altered": read.withheld,
     }
-    return render_form(request, "proposals/batch.html", form, context)
+    return render_form(request, "proposals/batch.html", form, context | pager.showing(page))
 
 
 def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,13 +9,15 @@ from django.views.decorators.http import require_POST
 from memory.actions.accept import accept
 from memory.actions.refuse import refuse
 from memory.actions.withdraw import can_withdraw, withdraw
-from memory.models import Actor, Proposal, Status
+from memory.models import Proposal, Status
 from memory.permissions import Caller, Deciders, Right
-from review.pages.proposals.dossier import gather
+from memory.reads.dossier import gather
+from memory.reads.proposals import own_proposals
 from review.pages.queue import Place
-from review.web.access import person, project_page
+from review.web.access import project_page
 from review.web.context import chrome_of
 from review.web.forms import Form, Numbers, Text, posted, render_form
+from review.web.paging import Pager
 
 DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 
@@ -31,11 +32,9 @@ class DecisionForm(Form):
     suspend = Numbers()
 
 
-@project_page()
+@project_page(to_post=Right.WRITE)
 def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = DecisionForm(posted(request))
-    if form.is_bound:
-        caller.require(Right.WRITE)
     if form.is_valid():
         place = Place.of_proposal(request, Proposal.objects.find(caller.project, number))
         with form.showing_refusals():
@@ -44,6 +43,7 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     dossier = gather(caller, number)
     context = {
         "dossier": dossier,
+        "altered": dossier.withheld,
         "proposal": dossier.proposal,
         "assessment": dossier.assessment,
         "objection": Deciders(caller.project).objection(caller, dossier.proposal),
@@ -89,15 +89,8 @@ def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> Http
 
 def mine(request: HttpRequest) -> HttpResponse:
     """What became of my proposals, and of my assistants'."""
-    projects = [caller.project for caller in chrome_of(request).callers]
-    authors = list(Actor.objects.filter(person=person(request), project__in=projects))
-    proposals = Proposal.objects.filter(author__in=authors)
-    status = request.GET.get("status")
-    if status in Status.values:
-        proposals = proposals.filter(status=status)
-    proposals = proposals.select_related("project", "author", "decided_by").order_by(
-        "-filed_at", "-pk"
-    )
-    page = Paginator(proposals, 50).get_page(request.GET.get("page"))
-    context = {"page": page, "status": status, "statuses": Status.values}
+    pager, status = Pager(request, "page"), request.GET.get("status")
+    status = status if status in Status.values else None
+    page = own_proposals(chrome_of(request).callers, status, pager.portion)
+    context = {"status": status, "statuses": Status.values} | pager.showing(page)
     return render(request, "proposals/mine.html", context)

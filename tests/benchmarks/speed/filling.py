@@ -15,7 +15,7 @@ from memory.ledger import events
 from memory.ledger.append import locked
 from memory.models import Check, Closure, Door, Event, Outcome, Person, Proposal, State
 from memory.models.content import Content, Ending, Source
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from memory.search.models import Embedding
 from memory.steps.admitting import admit
 from memory.steps.filing import Filer
@@ -30,7 +30,7 @@ CHUNK = 10_000
 def fill(size):
     """Entry N is statement N. Of the retired fifth, half have a successor."""
     lena = create_person("lena", password=PASSWORD)
-    member = join(create_project("bench", [lena], Door.COMMAND), "mira", "member")
+    member = join(create_project(OPERATOR, "bench", [lena]), "mira", "member")
     statements = corpus.statements(size)
     while chunk := list(itertools.islice(statements, CHUNK)):
         superseded = {s.number for s in chunk[:-1] if s.retired and s.number % 2}

@@ -49,7 +49,7 @@ def test_a_divergence_leads_to_a_correction_and_an_archived_line(project, lead, 
     answer = recall(assistant, Question("email 24 hours"))
     assert [entry.statement for entry in answer.entries] == [SOON]
     assert [(s.retired.number, s.served) for s in answer.substitutions] == [(1, [2])]
-    [line] = history(member, HistoryFilters()).entries
+    [line] = history(member, HistoryFilters())
     assert (line.statement, line.decided_by.name, line.successors) == (DAY, "lena", [new])
     assert_verifies(project)
 
@@ -150,7 +150,7 @@ def test_a_restatement_keeps_dependents_and_stays_out_of_history(project, lead, 
     dependent = add(member, "QA waits until tomorrow", premises=[old.number])
     new = approve(lead, correct(member, old, DAY, ends=Ending("work", "OPS-1")))
     assert (fresh(dependent).premises, fresh(dependent).is_suspended) == ([new.number], False)
-    assert (new.revives, history(member, HistoryFilters()).entries) == (None, [])
+    assert (new.revives, history(member, HistoryFilters())) == (None, [])
     assert_verifies(project)
 
 
@@ -218,7 +218,7 @@ def test_the_queue_has_one_row_an_entry_with_the_most_read_contradiction_on_top(
     recall(assistant, Question("soup"))
 
     items = queue.waiting([lead])
-    queue.describe(items)
+    queue.describe([lead], items)
 
     assert [item.id for item in items] == [popular.pk, quiet.pk, changed.pk, addition.pk]
     assert [len(item.proposals) for item in items] == [1, 1, 1, 1]

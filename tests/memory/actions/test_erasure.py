@@ -137,9 +137,9 @@ def test_what_is_unticked_stays_and_can_be_erased_later(project, lead, member, a
     entry = add(member, SECRET)
     episode = record_episode(member, "Call", f"She said: {SECRET}")
     recall(assistant, Question(SECRET))
-    [copy] = preview(lead, "entry", entry.number).copies
+    assert len(preview(lead, "entry", entry.number).copies) == 1
 
-    erase_all(lead, "entry", entry.number, spare=[copy.seq], spare_receipts=True)
+    erase_all(lead, "entry", entry.number, ticked=[], receipts=False)
     assert SECRET in fresh(episode).text
     assert Receipt.objects.get().asked["q"] == SECRET
 
@@ -275,3 +275,11 @@ def test_an_import_forgets_the_id_and_file_name_of_an_erased_record(lead):
     erase_all(lead, "entry", 1)
 
     assert "Jane" not in str(list(ImportedLine.objects.values_list()))
+
+
+def test_without_a_choice_only_the_sure_matches_go(lead):
+    secret, sure, doubtful = (add(lead, s) for s in ("Pin 12", "Use Pin 12 here", "Pin 123 is old"))
+
+    erase(lead, "entry", secret.number, "asked for", seen=preview(lead, "entry", 1).head)
+
+    assert [fresh(entry).erased for entry in (secret, sure, doubtful)] == [True, True, False]

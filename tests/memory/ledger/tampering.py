@@ -83,4 +83,6 @@ def as_file(lines):
 
 def erase_all(lead, noun, number, note="asked for by its subject", **options):
     """Erases with every box ticked."""
-    erase(lead, noun, number, note, seen=preview(lead, noun, number).head, **options)
+    shown = preview(lead, noun, number, options.get("phrase", ""))
+    ticks = {"ticked": [copy.seq for copy in shown.copies], "receipts": True}
+    erase(lead, noun, number, note, seen=shown.head, **ticks | options)

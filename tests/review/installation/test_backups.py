@@ -17,10 +17,10 @@ WRITE = f"""
 from memory.actions.people import create_person
 from memory.actions.projects import create_project
 from memory.models import Door
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from tests.support.acts import add, approve, correct, join
 lena = create_person("lena", password="a long walk to the harbour")
-project = create_project("orchard", [lena], Door.COMMAND)
+project = create_project(OPERATOR, "orchard", [lena])
 member = join(project, "mira", "member")
 add(member, {AWKWARD!r})
 entry = add(member, "The welcome email goes out 24 hours after signup.")
@@ -31,7 +31,7 @@ READ = """
 import json
 from django.conf import settings
 from memory.models import Door, Head, Person
-from memory.permissions import Caller
+from memory.permissions import OPERATOR, Caller
 from tests.support.acts import assert_verifies, served
 lead = Caller.find(Person.objects.get(username="lena"), "orchard", Door.PAGE)
 assert_verifies(lead.project)

@@ -4,6 +4,7 @@ from memory.models import Entry
 from memory.models.content import Ending
 from memory.reads.history.lineage import count_changes, count_reversals, lineages
 from memory.reads.history.reversals import reversed_decisions
+from memory.reads.paging import Portion
 from memory.reads.reading import reading
 from tests.memory.reads.history.stories import at, bring_back, change
 from tests.support.acts import add, approve, correct, retraction
@@ -15,11 +16,11 @@ def numbers(project, *starts):
 
 def report(caller, *period, **paging):
     with reading(caller) as read:
-        return reversed_decisions(read, *period, **paging)
+        return reversed_decisions(read, *period, portion=Portion(**paging))
 
 
 def latest(caller, *period, **paging):
-    return [row.steps[-1].entry.statement for row in report(caller, *period, **paging).lineages]
+    return [row.steps[-1].entry.statement for row in report(caller, *period, **paging)]
 
 
 def test_a_lineage_is_the_same_from_each_of_its_entries(lead, member, project):
@@ -50,7 +51,7 @@ def test_another_projects_revival_joins_nothing_here(lead, member, outsider, pro
 def test_the_report_says_how_often_a_decision_changed_and_who_decided(lead, second_lead, member):
     green = change(lead, member, add(member, "Labels are blue"), "Labels are green")
     change(second_lead, member, green, "Labels are blue", "Labels are red")
-    [row] = report(member).lineages
+    [row] = report(member)
     assert (row.changes, row.reversals) == (3, 1)
     assert [(actor.name, count) for actor, count in row.deciders] == [("leo", 2), ("lena", 1)]
 
@@ -64,13 +65,13 @@ def test_one_change_is_no_reversal_even_as_a_merge_or_between_restatements(lead,
     room = restate(room, "OPS-2")
     assert latest(lead) == []
     approve(lead, retraction(member, room))
-    assert [row.changes for row in report(lead).lineages] == [2]
+    assert [row.changes for row in report(lead)] == [2]
 
 
 def test_a_row_that_lost_its_decider_does_not_break_the_report(lead, member):
     change(lead, member, add(member, "Blue"), "Green", "Red")
     Entry.objects.filter(number=1).update(decided_by=None)
-    [row] = report(lead).lineages
+    [row] = report(lead)
     assert [step.entry.number for step in row.steps] == [2, 3]
 
 
@@ -95,5 +96,5 @@ def test_the_report_lists_each_lineage_once_with_the_latest_first(
         change(lead, member, rent, "Rent is 4")
     assert latest(lead) == ["Rent is 4", "Tax is 3"]
     assert latest(lead, february, february) == ["Tax is 3"]
-    assert latest(lead, limit=1, offset=1) == ["Tax is 3"]
-    assert [report(lead, limit=limit).more for limit in (1, 2)] == [True, False]
+    assert latest(lead, size=1, start=1) == ["Tax is 3"]
+    assert [report(lead, size=size).next for size in (1, 2)] == [1, None]

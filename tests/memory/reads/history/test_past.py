@@ -23,7 +23,7 @@ def said(caller, date, q=""):
 
 def differences(caller, first, last):
     with reading(caller) as read:
-        rows = past.between(read, day(first), day(last)).rows
+        rows = past.between(read, day(first), day(last))
     return [(r.effect, [old.statement for old in r.before], r.last.statement) for r in rows]
 
 
@@ -56,7 +56,7 @@ def test_an_entry_is_known_to_have_been_suspended_only_on_the_days_that_it_was(l
     suspended = [standing(lead, f"2026-03-0{n}").suspended for n in (1, 2, 3)]
     assert suspended == [set(), {ink.number}, set()]
     ends = [lead.project.end_of(day(f"2026-03-0{n}")) for n in (1, 2, 3)]
-    assert [ink in list_entries(lead, as_of=end).entries for end in ends] == [True, False, True]
+    assert [ink in list_entries(lead, as_of=end) for end in ends] == [True, False, True]
 
 
 def test_two_dates_differ_by_the_net_effect_of_what_lies_between(lead, member):

@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from memory.actions.members import remove_member
 from memory.actions.people import deactivate_person
 from memory.actions.refuse import refuse
-from memory.models import Door
+from memory.permissions import OPERATOR
 from memory.reads.digest import choose_digest, taking_news
 from tests.review.pages.accounts.helpers import browser_of
 from tests.support.acts import add, approve, correct, fresh
@@ -89,7 +89,7 @@ def test_members_hear_of_what_the_only_lead_proposes(readers, lead, auditor, dig
     assert "otto" not in sent
 
 
-@pytest.mark.parametrize("leave", [remove_member, lambda _, who: deactivate_person(who, Door.PAGE)])
+@pytest.mark.parametrize("leave", [remove_member, lambda _, who: deactivate_person(OPERATOR, who)])
 def test_nothing_goes_to_someone_who_has_left(readers, lead, member, proposal, digests, leave):
     approve(lead, proposal)
     leave(lead, member.person)

@@ -7,7 +7,7 @@ from django.test import Client
 from django.utils import timezone
 
 from memory.actions.people import deactivate_person, reactivate_person
-from memory.models import Door
+from memory.permissions import OPERATOR
 from review.pages.accounts.links import password_link
 from tests.review.pages.accounts.helpers import (
     NEW_PASSWORD,
@@ -59,8 +59,8 @@ def test_a_weak_password_does_not_use_up_the_link(client, member):
 
 def test_reactivation_does_not_bring_a_link_back(client, member):
     link = password_link(member.person)
-    deactivate_person(member.person, Door.COMMAND)
-    reactivate_person(member.person)
+    deactivate_person(OPERATOR, member.person)
+    reactivate_person(OPERATOR, member.person)
     assert VOID in client.get(link, follow=True).text
 
 

@@ -11,7 +11,7 @@ from memory.actions.members import set_member
 from memory.actions.people import create_person, set_admin
 from memory.errors import WrongState
 from memory.models import Door, Event, Person
-from memory.permissions import callers
+from memory.permissions import OPERATOR, callers
 from tests.review.pages.accounts.helpers import (
     NEW_PASSWORD,
     browser_of,
@@ -84,7 +84,7 @@ def test_of_two_admins_who_step_down_at_once_one_stays(transactional_db):
         connection.ensure_connection()
         together.wait()
         try:
-            set_admin(person, False)
+            set_admin(OPERATOR, person, False)
         finally:
             connection.close()
 

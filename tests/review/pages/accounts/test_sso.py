@@ -8,7 +8,8 @@ from django.utils import timezone
 from oidc_provider_mock import run_server_in_thread
 
 from memory.actions.people import create_person, deactivate_person, set_email
-from memory.models import Door, Person
+from memory.models import Person
+from memory.permissions import OPERATOR
 from review.installation.errors import SetupError
 from review.installation.provider import provider_apps
 from review.pages.accounts.links import password_link
@@ -74,7 +75,7 @@ def test_a_stranger_gets_no_account(client, sso):
 
 
 def test_a_deactivated_person_stays_out(client, sso, mira):
-    deactivate_person(mira, Door.COMMAND)
+    deactivate_person(OPERATOR, mira)
     assert "deactivated" in sso(mira.email).text
     assert who(client) is None
 

@@ -32,7 +32,7 @@ def words(response):
 
 
 def listed(response):
-    return [line.event.number for line in response.context["lines"]]
+    return [line.event.number for line in response.context["page"]]
 
 
 def test_every_type_of_event_has_a_sentence(story):
@@ -67,16 +67,16 @@ def test_names_and_statements_stay_text(lead, signed_in):
 def test_paging_visits_every_event_once(story, auditor, signed_in):
     client = signed_in(auditor)
     first = client.get(LEDGER)
-    second = client.get(LEDGER, {"from": first.context["older"]})
+    second = client.get(LEDGER, {"from": first.context["page"].next})
 
     assert listed(first) + listed(second) == list(range(Head.objects.get().seq, 0, -1))
-    assert second.context["older"] is None
+    assert second.context["page"].next is None
 
 
 def test_a_rare_filter_goes_on_from_window_to_window(project, lead, signed_in, monkeypatch):
     monkeypatch.setattr(events, "WINDOW", 4)
     first = signed_in(lead).get(LEDGER, {"type": "project"})
-    second = signed_in(lead).get(LEDGER, {"type": "project", "from": first.context["older"]})
+    second = signed_in(lead).get(LEDGER, {"type": "project", "from": first.context["page"].next})
 
     assert "Older events have not been looked through yet" in unwrapped(first)
     assert (listed(first), listed(second)) == ([], [1])

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models import Count
-from django.db.models.functions import Left, Length
 
 from memory.gate.assessment import Assessment, assess
 from memory.gate.undeclared import undeclared_dependents
-from memory.ledger.replay import require_intact
 from memory.models import Check, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
@@ -16,7 +14,6 @@ from memory.reads.reading import Read, reading
 from memory.search import Shelf
 
 LISTED = 50
-EPISODE_PREVIEW = 1_500
 
 
 class Repeat(NamedTuple):
@@ -42,6 +39,7 @@ class Dossier:
     rivals: list[Proposal] = field(default_factory=list)
     # {"times": 14, "readers": 3}, since the first open divergence.
     served: dict[str, int] | None = None
+    withheld: list[str] = field(default_factory=list)
 
     @property
     def old_text(self) -> str:
@@ -92,9 +90,8 @@ def gather(caller: Caller, number: int) -> Dossier:
     project = caller.project
     with reading(caller) as read:
         named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
-        proposal = named.find(project, number)
-        require_intact(project, [proposal])
-        dossier = Dossier(proposal)
+        proposal = read.find(named, number)
+        dossier = Dossier(proposal, withheld=read.withheld)
         replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
         if proposal.is_pending:
             dossier.assessment = assess(project, proposal)
@@ -103,7 +100,7 @@ def gather(caller: Caller, number: int) -> Dossier:
         dossier.olds = [loaded.get(n) or read.get(n) for n in replaced]
         dossier.premises = [loaded[n] for n in proposal.premises if n in loaded]
         _add_evidence(read, dossier)
-        require_intact(project, dossier.checks)
+        dossier.checks = read.intact(dossier.checks)
         if dossier.assessment:
             _add_consequences(read, dossier, dossier.assessment)
         elif proposal.outdated_by:
@@ -113,10 +110,7 @@ def gather(caller: Caller, number: int) -> Dossier:
 
 def _add_evidence(read: Read, dossier: Dossier) -> None:
     proposal = dossier.proposal
-    episodes = Episode.objects.numbered(read.project, proposal.episodes).defer("text")
-    dossier.episodes = list(
-        episodes.annotate(start=Left("text", EPISODE_PREVIEW), length=Length("text"))
-    )
+    dossier.episodes = read.intact(Episode.objects.numbered(read.project, proposal.episodes))
     checks = Check.objects.filter(entry__in=dossier.olds).select_related("author")
     if not proposal.is_pending:
         dossier.checks = list(checks.filter(pk__in=[proposal.answers_id or 0]))
@@ -124,9 +118,8 @@ def _add_evidence(read: Read, dossier: Dossier) -> None:
     dossier.checks = list(checks.filter(is_open=True).order_by("pk")[:LISTED])
     if dossier.checks:
         since = dossier.checks[0].recorded_at
-        dossier.checks += checks.filter(outcome="matches", recorded_at__gt=since).order_by("-pk")[
-            :1
-        ]
+        matches = checks.filter(outcome="matches", recorded_at__gt=since)
+        dossier.checks += matches.order_by("-pk")[:1]
         if read.caller.may(Right.AUDIT):
             reads = visible_receipts(read.caller).filter(
                 served__overlap=[old.number for old in dossier.olds], at__gte=since
@@ -152,8 +145,10 @@ def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> N
     others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)
     others = others.select_related("author").order_by("pk")
     if replaced := [old.number for old in dossier.olds]:
-        dossier.rivals = list(others.filter(project=project, replaces__overlap=replaced)[:LISTED])
+        dossier.rivals = read.intact(
+            others.filter(project=project, replaces__overlap=replaced)[:LISTED]
+        )
     alike = others.numbered(
         project, (h.number for h in assessment.similar if h.shelf == Shelf.PENDING)
     )
-    dossier.similar_proposals = [proposal for proposal in alike if proposal not in dossier.rivals]
+    dossier.similar_proposals = read.intact(p for p in alike if p not in dossier.rivals)

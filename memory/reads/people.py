@@ -1,0 +1,34 @@
+"""Accounts, and what two-step sign-in asks of them."""
+
+from allauth.mfa.models import Authenticator
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Lower
+
+from memory.models import Person, Project, Role
+from memory.permissions import Admin, memberships
+from memory.text.cleaning import clean_line
+
+
+def accounts(admin: Admin, q: str = "") -> QuerySet[Person]:
+    admin.require()
+    q = clean_line(q, "search")
+    return (
+        Person.objects.filter(Q(username__icontains=q) | Q(email__icontains=q))
+        .annotate(has_totp=Exists(Authenticator.objects.filter(user=OuterRef("pk"))))
+        .order_by("-is_active", Lower("username"))
+    )
+
+
+def has_totp(person: Person) -> bool:
+    return bool(Authenticator.objects.filter(user=person, type=Authenticator.Type.TOTP).exists())
+
+
+def projects_requiring_totp(person: Person) -> list[Project]:
+    led = memberships().filter(person=person, role=Role.LEAD, project__require_totp=True)
+    return [membership.project for membership in led.order_by("project__name")]
+
+
+def must_set_up_totp(person: Person, slug: str | None) -> bool:
+    """Before they may see that project, or with no slug, all of theirs together."""
+    strict = projects_requiring_totp(person)
+    return any(slug in (None, project.slug) for project in strict) and not has_totp(person)

@@ -1,0 +1,29 @@
+from typing import Any
+
+from django.http import HttpRequest
+
+from memory.reads.paging import Page, Portion
+from review.web.forms import number_in
+
+
+class Pager:
+    """Keeps a page's start in a query parameter. One named `page` counts whole pages, from 1."""
+
+    def __init__(self, request: HttpRequest, parameter: str, size: int = 50) -> None:
+        self.query, self.parameter = request.GET, parameter
+        self.step, self.first = (size, 1) if parameter == "page" else (1, 0)
+        start = max(number_in(self.query, parameter) - self.first, 0) * self.step
+        self.portion = Portion(start, size)
+
+    def showing(self, page: Page[Any]) -> dict[str, Any]:
+        """The context for parts/pager.html."""
+        return {
+            "page": page,
+            "previous_page": page.start and self._address(page.previous or 0),
+            "next_page": page.next and self._address(page.next),
+        }
+
+    def _address(self, start: int) -> str:
+        query = self.query.copy()
+        query[self.parameter] = str(start // self.step + self.first)
+        return f"?{query.urlencode()}"
