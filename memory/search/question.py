@@ -96,16 +96,16 @@ def _guess_at(unknown: list[Clause], postings: Postings) -> None:
     del suspects[MOST_GUESSED_AT:]
     if not suspects:
         return
-    slips = {
+    typos = {
         clause.typed: set(stem_all(_one_slip_from(clause.typed))) - STOP_WORDS
         for clause in suspects
         if len(clause.typed) >= SHORTEST_TYPO
     }
     longer = postings.completions([clause.typed for clause in suspects]) - STOP_WORDS
-    postings.fetch(longer.union(*slips.values()))
+    postings.fetch(longer.union(*typos.values()))
     for clause in suspects:
         guesses = {term for term in longer if term.startswith(clause.typed)}
-        guesses.update(slips.get(clause.typed, ()))
+        guesses.update(typos.get(clause.typed, ()))
         clause.terms = sorted(term for term in guesses if term in postings)
         if clause.terms:
             clause.weight = GUESS_WEIGHT

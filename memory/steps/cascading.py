@@ -12,7 +12,7 @@ from memory.models.graph import Dependent
 
 
 def cascade(act: Act, changed: Collection[int]) -> None:
-    """Suspend or release these entries and all that derive from them, after they changed."""
+    """Suspend these entries and all that derive from them, or lift that."""
     affected = graph.dependents(act.project, changed)
     still_current = Entry.objects.numbered(act.project, changed).filter(state=State.CURRENT)
     affected |= {row[0]: Dependent(*row) for row in still_current.values_list(*Dependent._fields)}

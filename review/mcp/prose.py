@@ -190,7 +190,7 @@ def declaration(reply: replies.Declaration) -> str:
     return "No current entry has that ending. `get_entry` shows an entry's exact ending."
 
 
-def release(reply: replies.Release) -> str:
+def clearance(reply: replies.Release) -> str:
     at = f"at head {reply.head.seq} (receipt {reply.receipt})"
     if reply.ok:
         return f"Yes: all are still good {at}."

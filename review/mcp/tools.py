@@ -155,7 +155,7 @@ _ALL = [
         inputs.NewRelease,
         replies.Release,
         operations.confirm_release,
-        lambda reply, _: prose.release(reply),
+        lambda reply, _: prose.clearance(reply),
         read_only=True,
     ),
     Tool(
