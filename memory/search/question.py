@@ -97,7 +97,7 @@ def _guess_at(unknown: list[Clause], postings: Postings) -> None:
     if not suspects:
         return
     typos = {
-        clause.typed: set(stem_all(_one_slip_from(clause.typed))) - STOP_WORDS
+        clause.typed: set(stem_all(_one_typo_from(clause.typed))) - STOP_WORDS
         for clause in suspects
         if len(clause.typed) >= SHORTEST_TYPO
     }
@@ -111,7 +111,7 @@ def _guess_at(unknown: list[Clause], postings: Postings) -> None:
             clause.weight = GUESS_WEIGHT
 
 
-def _one_slip_from(word: str) -> list[str]:
+def _one_typo_from(word: str) -> list[str]:
     """A letter dropped, added, changed or swapped with the next. The first is rarely the one."""
     letters = string.ascii_lowercase if word.isascii() else set(word)
     guesses = [word[1] + word[0] + word[2:]]
