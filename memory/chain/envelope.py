@@ -43,7 +43,7 @@ class Envelope(NamedTuple):
 
     def spelled(self) -> str:
         """The one way to write this envelope, and so the bytes that are signed."""
-        return _compact(self._asdict())
+        return spell(self._asdict())
 
     @property
     def number(self) -> int:
@@ -52,8 +52,8 @@ class Envelope(NamedTuple):
 
 
 _FIELD_TYPES = tuple((get_type_hints(Envelope) | {"data": dict}).values())
-# An envelope has ASCII names and no fractions. For such values this is RFC 8785, and much faster.
-_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
+# Envelopes and texts have ASCII names and no fractions. For those this is RFC 8785, and faster.
+spell = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
 
 class Link(NamedTuple):

@@ -18,9 +18,9 @@ from memory.chain.envelope import (
     VERSION,
     Envelope,
     Link,
-    canonical,
     commit,
     digest,
+    spell,
     timestamp,
 )
 from memory.ledger import events, indexing, keys, tables
@@ -83,7 +83,7 @@ class Act:
         type, (data, text) = payload.TYPE, payload.parts()
         by_root = type in ROOT_EVENTS
         signer = self._signer(None if by_root else self.caller.actor.number)
-        salt, body = (os.urandom(SALT_BYTES).hex(), canonical(text)) if text else (None, None)
+        salt, body = (os.urandom(SALT_BYTES).hex(), spell(text)) if text else (None, None)
         moment = self.now if isinstance(effective, When) else effective
         envelope = Envelope(
             v=VERSION,

@@ -18,6 +18,8 @@ HIDDEN = re.compile(f"(?!\r){_FORBIDDEN.pattern}|{INVISIBLE.pattern}|[\u2028\u20
 
 def clean(text: str, field: str, *, required: bool = False, limit: int | None = None) -> str:
     """The text as it will be stored: trimmed, with plain newlines."""
+    if not text and not required:
+        return ""
     text = text.replace("\r\n", "\n")
     limit = limit or LIMITS.text
     if len(text.strip()) > limit:

@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from hypothesis import given
+from hypothesis import strategies as st
 
 from memory.actions.record_episode import record_episode
 from memory.chain import files
 from memory.chain.checkpoints import Checkpoint
-from memory.chain.envelope import NO_HASH, Envelope, Link, canonical, commit, digest
+from memory.chain.envelope import NO_HASH, Envelope, Link, canonical, commit, digest, spell
 from memory.ledger.keys import Signer
 from memory.models import Event
 from memory.reads.exports.ledger import checkpoint
@@ -57,6 +59,11 @@ def test_the_page_lists_every_type_of_event_with_its_members(story):
     for type, envelope, body in Event.objects.values_list("type", "envelope", "text__body"):
         for member in [*json.loads(envelope)["data"], *json.loads(body or "{}")]:
             assert f"`{member}`" in rows[type] + stated * ("stated" in rows[type]), (type, member)
+
+
+@given(st.dictionaries(st.sampled_from(["note", "tags", "says"]), st.text() | st.lists(st.text())))
+def test_any_text_is_spelt_as_rfc_8785_does(text):
+    assert spell(text) == canonical(text)
 
 
 def test_every_envelope_is_rfc_8785(story):
