@@ -6,7 +6,6 @@ from html.parser import HTMLParser
 import httpx2
 
 SLUG = "onboarding"
-API = f"/api/v1/projects/{SLUG}"
 PASSWORD = "a long walk to the harbour"
 
 
@@ -20,9 +19,11 @@ def found(installation):
 
 
 class Assistant(httpx2.Client):
-    def __init__(self, url, token):
+    def __init__(self, url, token, slug=SLUG):
         super().__init__(
-            base_url=url + API, headers={"Authorization": f"Bearer {token}"}, timeout=60
+            base_url=f"{url}/api/v1/projects/{slug}",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=60,
         )
 
     def read(self, route, **parameters):
