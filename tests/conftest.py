@@ -12,6 +12,9 @@ pytest_plugins = [
     ),
 ]
 
+# These start and kill servers. `pytest tests/drills` runs them, as .ci/run does.
+collect_ignore = ["drills"]
+
 settings.register_profile(
     "quick",
     max_examples=50,

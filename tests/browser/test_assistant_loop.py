@@ -1,10 +1,9 @@
 """From a new token to a served correction: a real server, Chromium and the official MCP client."""
 
-from axe_playwright_python.sync_playwright import Axe
-
 from tests.review.api.calling import addition, kinds, replacement, statements
 from tests.review.mcp.calling import connected
 from tests.support.acts import PASSWORD
+from tests.support.looks import violations
 
 OLD = "The welcome email goes out 24 hours after signup."
 NEW = "The welcome email goes out 2 hours after signup."
@@ -17,8 +16,7 @@ def accept(page, proposal):
 
 
 def assert_accessible(page):
-    results = Axe().run(page)
-    assert results.violations_count == 0, results.generate_report()
+    assert violations(page) == []
 
 
 def test_an_assistant_corrects_the_record_and_a_lead_decides(server, browse):

@@ -4,7 +4,6 @@ import csv
 import datetime
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from memory import clock, tokens
@@ -15,6 +14,7 @@ from memory.models import Door, Entry, Receipt
 from memory.reads.recall import Question, recall
 from tests.memory.reads.history.stories import change
 from tests.support.acts import add
+from tests.support.looks import violations
 
 DAY = "The welcome email goes out 24 hours after signup."
 SOON = "The welcome email goes out 2 hours after signup."
@@ -119,5 +119,4 @@ def test_each_page_is_accessible_and_fits_a_phone(reversed_twice, served, browse
         assert otto.evaluate("document.documentElement.scrollWidth") == 375, address
         for scheme in ("light", "dark"):
             otto.emulate_media(color_scheme=scheme)
-            found = Axe().run(otto)
-            assert not found.violations_count, f"{address}, {scheme}: {found.generate_report()}"
+            assert violations(otto) == [], (address, scheme)

@@ -1,9 +1,8 @@
-from axe_playwright_python.sync_playwright import Axe
-
 from memory.actions.record_episode import record_episode
 from memory.ledger.verify import verify
 from memory.models import Entry
 from tests.support.acts import assert_verifies, entry_saying
+from tests.support.looks import violations
 
 INVOICES = "Invoices go out on the first of the month."
 
@@ -22,8 +21,7 @@ def test_a_lead_restores_an_entry_and_erases_it_on_pages_that_all_can_use(
         for scheme, width in (("light", 1440), ("dark", 375)):
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 1100})
-            results = Axe().run(page)
-            assert results.violations_count == 0, results.generate_report()
+            assert violations(page) == [], (path, scheme)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, path
 
     page.get_by_label("Note").fill("It names a customer.")

@@ -1,29 +1,27 @@
 """Every page of a project passes axe and fits the screen."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from memory.models.content import Source
 from tests.support.acts import add, correct
+from tests.support.looks import fits, violations
 from tests.support.tour import PAGES, furnish
 
 PHONE, DESK = {"width": 375, "height": 700}, {"width": 1440, "height": 900}
-FITS = "document.documentElement.scrollWidth <= innerWidth"
 
 
-@pytest.mark.parametrize(("viewport", "scheme"), [(PHONE, "dark"), (DESK, "light")])
-def test_every_page_is_accessible_and_fits(
-    served, browse, lead, member, assistant, viewport, scheme
-):
+def test_every_page_is_accessible_and_fits(served, browse, lead, member, assistant):
     receipt = furnish(lead, member, assistant)
-    page = browse(served, "lena", viewport=viewport, color_scheme=scheme)
+    page = browse(served, "lena")
     faults = []
     for path in ["/queue/", "/proposals/", *(f"/p/orchard/{path}" for path in PAGES)]:
         assert page.goto(path.format(receipt=receipt)).ok
-        violations = Axe().run(page).response["violations"]
-        faults += [(path, each["id"], each["nodes"][0]["html"]) for each in violations]
-        if not page.evaluate(FITS):
-            faults.append((path, "wider than the screen"))
+        for viewport, scheme in [(PHONE, "dark"), (DESK, "light")]:
+            page.set_viewport_size(viewport)
+            page.emulate_media(color_scheme=scheme)
+            faults += [(path, scheme, violation) for violation in violations(page)]
+            if not fits(page):
+                faults.append((path, viewport, "wider than the screen"))
     assert faults == []
 
 
@@ -48,4 +46,4 @@ def test_the_diff_marks_just_what_changed(served, browse, member, old, new, remo
     page.goto("/p/orchard/proposals/1/")
     assert page.locator("del").all_inner_texts() == [removed]
     assert page.locator("ins").all_inner_texts() == [added]
-    assert page.evaluate(FITS)
+    assert fits(page)

@@ -1,5 +1,4 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from oidc_provider_mock import User, run_server_in_thread
 
 from memory.actions.people import create_person, set_admin
@@ -7,6 +6,7 @@ from memory.actions.projects import change_project
 from memory.permissions import OPERATOR
 from tests.review.pages.accounts.helpers import NEW_PASSWORD, code_for, use_provider
 from tests.support.acts import PASSWORD
+from tests.support.looks import fits, violations
 
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
 
@@ -15,9 +15,8 @@ def arrive(page, heading):
     """Waits for the page, which must be accessible and fit the screen."""
     page.get_by_role("heading", name=heading, level=1).wait_for()
     page.wait_for_load_state()
-    found = Axe().run(page)
-    assert not found.violations_count, found.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert violations(page) == []
+    assert fits(page)
 
 
 def press(page, name):

@@ -1,11 +1,14 @@
 """How pytest itself runs. It is loaded before any other plugin."""
 
+import gc
 import sys
 
 import pytest
 
 # Container images often turn bytecode off, and compiling the libraries takes ten seconds a run.
 sys.dont_write_bytecode = False
+# By default the collector walks everything that is imported, again and again.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)

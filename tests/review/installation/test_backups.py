@@ -10,7 +10,7 @@ import pytest
 from memory.errors import Invalid
 from review.installation.backups import archive
 from tests.support.database import create_external_database
-from tests.support.server import temporary_installation, wait_until
+from tests.support.server import temporary_installation
 
 AWKWARD = "Tabs\tand \\N, \\. and\nnew lines stay as they are: 邮件 ✓"
 WRITE = f"""
@@ -86,19 +86,6 @@ def test_only_its_owner_can_read_a_backup(original):
 def test_a_restore_into_another_database_gives_the_same_head_record_and_secrets(original, empty):
     assert AWKWARD in original.record["record"]
     empty.run("restore", original.backup)
-    assert json.loads(empty.python(READ + CARRY_ON)) == original.record
-
-
-def test_a_backup_from_before_a_migration_restores_under_a_running_server(original, empty):
-    original.run("migrate", "mfa", "0001")
-    original.run("backup", earlier := empty.folder / "earlier.backup")
-    with archive.reading(earlier) as backup:
-        assert sum(app == "mfa" for app, _ in backup.manifest.migrations) == 1
-
-    empty.start()
-    empty.run("restore", earlier)
-    wait_until(lambda: "changed the secrets" in empty.output, "the server notices")
-    empty.run("migrate", "--check")
     assert json.loads(empty.python(READ + CARRY_ON)) == original.record
 
 

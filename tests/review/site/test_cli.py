@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.database import create_external_database
@@ -29,6 +31,11 @@ def test_what_needs_no_database_creates_nothing(installation, arguments, says):
     assert not installation.home.exists()
 
 
+def test_djangos_own_commands_work_and_are_not_advertised(installation):
+    assert "Django" not in installation.run("--help").stdout
+    assert "--plan" in installation.run("migrate", "--help").stdout
+
+
 def test_a_database_that_is_away_is_one_line(installation):
     url = f"postgresql://ann:hunter2@127.0.0.1:{free_port()}/team"
     line = error_of(installation.run("serve", check=False, DATABASE_URL=url))
@@ -55,7 +62,8 @@ def test_the_deployment_check_is_clean_with_an_https_address(installation, test_
     assert "no issues (0 silenced)" in result.stdout
 
 
-def test_a_lost_or_wrong_key_secret_stops_serve_and_is_not_replaced(installation):
+def test_a_lost_or_wrong_key_secret_stops_serve_and_is_not_replaced(installation, migrated_data):
+    shutil.copytree(migrated_data, installation.cluster.data)
     installation.run("user", "add", "lena", "--password-stdin", input="a long walk to the harbour")
     installation.run("project", "add", "onboarding", "--lead", "lena")
     assert not installation.cluster.is_running()
