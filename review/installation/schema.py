@@ -28,15 +28,12 @@ def check_server() -> None:
     with connect() as server:
         if (major := server.info.server_version // 10_000) < OLDEST:
             raise SetupError(f"The database runs PostgreSQL {major}; {OLDEST} or later is needed.")
-        if server.info.parameter_status("server_encoding") != "UTF8" or not _folds_case(server):
+        is_unicode = server.info.parameter_status("server_encoding") == "UTF8"
+        if not is_unicode or server.execute("SELECT lower('ÜП')").fetchone() != ("üп",):
             raise SetupError(
                 "The database cannot fold the case of letters outside ASCII. Create it with: "
                 "CREATE DATABASE corrigenda TEMPLATE template0 ENCODING 'UTF8' LOCALE 'C.UTF-8'"
             )
-
-
-def _folds_case(server: psycopg.Connection) -> bool:
-    return server.execute("SELECT lower('ÜП')").fetchone() == ("üп",)
 
 
 def is_current() -> bool:

@@ -102,7 +102,7 @@ def check_usage(name: str, arguments: list[str]) -> None:
     """Answers `--help` and mistyped arguments before anything is started or created."""
     commands = get_commands()
     if name not in commands:
-        likely = get_close_matches(name, commands, n=1)
+        likely = get_close_matches(name, own_commands(), n=1)
         hint = f"Did you mean {likely[0]}?" if likely else f"See `{PROGRAM} --help`."
         raise CommandError(f"There is no command {name!r}. {hint}", returncode=2)
     parser = load_command_class(commands[name], name).create_parser(PROGRAM, name)
@@ -112,10 +112,13 @@ def check_usage(name: str, arguments: list[str]) -> None:
         raise CommandError(f"{error}. See `{PROGRAM} {name} --help`.", returncode=2) from error
 
 
+def own_commands() -> list[str]:
+    return [name for name, app in get_commands().items() if app == "review"]
+
+
 def overview() -> str:
-    names = [name for name, app in get_commands().items() if app == "review"]
     lines = [f"usage: {PROGRAM} COMMAND [--help]", "", ABOUT, ""]
-    for name in sorted(names, key=lambda name: (name != "serve", name)):
+    for name in sorted(own_commands(), key=lambda name: (name != "serve", name)):
         summary = load_command_class("review", name).help.partition(". ")[0].rstrip(".")
         lines.append(f"  {name:<12}{summary}")
     lines += [
@@ -123,7 +126,5 @@ def overview() -> str:
         "  CORRIGENDA_HOME   folder for the private database and the secrets",
         "  DATABASE_URL      a PostgreSQL to use instead of the private one",
         "  CORRIGENDA_URL    the public address, such as https://memory.example.com",
-        "",
-        f"Django's own commands work too: `{PROGRAM} help --commands` lists them.",
     ]
     return "\n".join(lines)
