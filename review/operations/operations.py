@@ -18,6 +18,7 @@ from memory.models.content import Draft, Ending, Source
 from memory.permissions import Caller
 from memory.reads import entries, proposals
 from memory.reads.history import archived
+from memory.reads.paging import Page
 from memory.reads.recall import Cursor, Question, plain_size, recall
 from review.operations import cursors, inputs, presenting, replies
 
@@ -51,17 +52,17 @@ def recall_entries(
 
 
 def list_entries(caller: Caller, query: inputs.EntriesQuery) -> replies.Entries:
-    as_of = _moment(caller, query.as_of) if query.as_of else None
+    as_of = query.as_of
+    if as_of is not None and not isinstance(as_of, datetime.datetime):
+        as_of = caller.project.end_of(as_of)
     portion = cursors.portion("entries", query.cursor, query.limit)
     page = entries.list_entries(caller, portion, state=query.state, as_of=as_of)
-    return replies.Entries(
-        items=[presenting.entry(caller.project, row) for row in page],
-        next=cursors.following("entries", page),
-    )
+    return _entries(caller, "entries", page)
 
 
-def _moment(caller: Caller, when: datetime.date) -> datetime.datetime:
-    return when if isinstance(when, datetime.datetime) else caller.project.end_of(when)
+def _entries(caller: Caller, listing: str, page: Page[Entry]) -> replies.Entries:
+    items = [presenting.entry(caller.project, row) for row in page]
+    return replies.Entries(items=items, next=cursors.following(listing, page))
 
 
 def get_entry(caller: Caller, number: int) -> replies.Entry:
@@ -74,14 +75,11 @@ def history(caller: Caller, query: inputs.HistoryQuery) -> replies.Entries:
     )
     portion = cursors.portion("history", query.cursor, query.limit)
     page = archived.history(caller, filters, portion)
-    return replies.Entries(
-        items=[presenting.entry(caller.project, row) for row in page],
-        next=cursors.following("history", page),
-    )
+    return _entries(caller, "history", page)
 
 
 def get_head(caller: Caller) -> replies.Head:
-    return replies.Head(**entries.get_head(caller)._asdict())
+    return presenting.reply(replies.Head, entries.get_head(caller))
 
 
 def check_source(caller: Caller, entry: int, new: inputs.NewCheck) -> replies.Check:
@@ -103,8 +101,8 @@ def file_proposal(caller: Caller, new: inputs.NewProposal) -> replies.FiledPropo
         check=new.check,
         revises=new.revises,
     )
-    fields = presenting.proposal(caller.project, proposals.standing_of(caller, proposal))
-    reply = replies.FiledProposal(**fields, is_new=is_new)
+    filed = presenting.proposal(caller.project, proposals.standing_of(caller, proposal))
+    reply = replies.FiledProposal(**dict(filed), is_new=is_new)
     if not draft and (unused := [name for name in _OF_THE_ENTRY if getattr(new, name)]):
         detail = (
             f"Not kept, as there is no new entry: {', '.join(unused)}. Use `reason` or `check`."
@@ -134,21 +132,19 @@ def list_proposals(caller: Caller, query: inputs.ProposalsQuery) -> replies.Prop
     portion = cursors.portion("proposals", query.cursor, query.limit)
     page = proposals.list_proposals(caller, portion, status=query.status, mine=query.mine)
     return replies.Proposals(
-        items=[_proposal(caller, standing) for standing in page],
+        items=[presenting.proposal(caller.project, each) for each in page],
         next=cursors.following("proposals", page),
     )
 
 
 def get_proposal(caller: Caller, number: int) -> replies.Proposal:
-    return _proposal(caller, proposals.get_proposal(caller, number))
+    return presenting.proposal(caller.project, proposals.get_proposal(caller, number))
 
 
 def withdraw_proposal(caller: Caller, number: int) -> replies.Proposal:
-    return _proposal(caller, proposals.standing_of(caller, withdraw(caller, number)))
-
-
-def _proposal(caller: Caller, standing: proposals.FollowedProposal) -> replies.Proposal:
-    return replies.Proposal(**presenting.proposal(caller.project, standing))
+    return presenting.proposal(
+        caller.project, proposals.standing_of(caller, withdraw(caller, number))
+    )
 
 
 def declare(caller: Caller, new: inputs.NewDeclaration) -> replies.Declaration:
@@ -157,16 +153,16 @@ def declare(caller: Caller, new: inputs.NewDeclaration) -> replies.Declaration:
 
 
 def open_conflict(caller: Caller, new: inputs.NewConflict) -> replies.Conflict:
-    conflict = report_conflict(caller, new.entries, new.reason)
-    return replies.Conflict(id=conflict.number, entries=conflict.entries, reason=conflict.reason)
+    return presenting.reply(replies.Conflict, report_conflict(caller, new.entries, new.reason))
 
 
 def keep_episode(caller: Caller, new: inputs.NewEpisode) -> replies.Episode:
-    return replies.Episode(**presenting.episode(record_episode(caller, new.title, new.text)))
+    return presenting.reply(replies.Episode, record_episode(caller, new.title, new.text))
 
 
 def get_episode(caller: Caller, number: int) -> replies.WholeEpisode:
-    return replies.WholeEpisode(**presenting.episode(entries.get_episode(caller, number)))
+    row = entries.get_episode(caller, number)
+    return presenting.reply(replies.WholeEpisode, row, text=None if row.erased else row.text)
 
 
 def import_file(
@@ -186,13 +182,8 @@ def import_file(
 
 
 def confirm_release(caller: Caller, new: inputs.NewRelease) -> replies.Release:
-    head, receipt, problems = entries.confirm_release(caller, new.entries)
-    return replies.Release(
-        ok=not problems,
-        head=replies.Head(**head._asdict()),
-        receipt=receipt,
-        problems=[replies.Withheld(**problem._asdict()) for problem in problems],
-    )
+    found = entries.confirm_release(caller, new.entries)
+    return presenting.reply(replies.Release, found, ok=not found.problems)
 
 
 def log_choice(caller: Caller, receipt: uuid.UUID, new: inputs.NewChoice) -> replies.Choice:

@@ -11,7 +11,7 @@ State = Literal["current", "superseded", "retracted", "expired"]
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(use_attribute_docstrings=True, from_attributes=True)
 
 
 class Head(Reply):

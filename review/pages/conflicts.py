@@ -13,12 +13,12 @@ from memory.reads.deciding import conflict_review
 from memory.reads.reading import reading
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, Numbers, Text, numbers_in, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, numbers_in, posted, render_form
 
 
 class ReportForm(Form):
     entries = Numbers(required=True, widget=forms.TextInput, label="Numbers of the entries")
-    reason = Text(required=True, rows=2, label="Why can they not all be right?")
+    reason = FreeText(required=True, rows=2, label="Why can they not all be right?")
 
 
 class RulingForm(Form):
@@ -27,7 +27,7 @@ class RulingForm(Form):
         widget=forms.HiddenInput, error_messages={"required": "Choose a ruling."}
     )
     seen = Numbers()
-    note = Text(required=True, label="Why")
+    note = FreeText(required=True, label="Why")
 
 
 @project_page(Right.WRITE)

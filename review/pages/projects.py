@@ -10,14 +10,14 @@ from memory.models import Person, Project, Role
 from memory.permissions import Admin, Caller
 from review.web.access import person, project_page, site_admin
 from review.web.context import chrome_of
-from review.web.forms import Form, Text, posted, render_form
+from review.web.forms import Form, FreeText, posted, render_form
 from review.web.zones import reader_zone
 
 
 class ProjectForm(Form):
     aliases = {"slug": "name"}
 
-    name = Text(required=True, label="Project name", placeholder="Onboarding")
+    name = FreeText(required=True, label="Project name", placeholder="Onboarding")
 
     def create(self, request: HttpRequest, lead: Person) -> Project:
         name, zone = self.cleaned_data["name"], reader_zone(request)

@@ -11,7 +11,7 @@ from memory.reads.deciding import rechecks, suspended_by
 from memory.reads.reading import reading
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, Numbers, Text, counted, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, posted, render_form
 from review.web.paging import Pager
 
 
@@ -20,7 +20,7 @@ class RecheckForm(Form):
 
     decision = forms.ChoiceField(choices={"confirm": "", "retract": ""}, widget=forms.HiddenInput)
     entries = Numbers()
-    note = Text()
+    note = FreeText()
 
 
 @project_page(to_post=Right.DECIDE)

@@ -8,12 +8,12 @@ from memory.models.marks import MarkKind
 from memory.permissions import Caller
 from memory.reads.browse import PINNED, RecordFilters, browse
 from review.web.access import project_page
-from review.web.forms import Form, Text, render_form
+from review.web.forms import Form, FreeText, render_form
 from review.web.paging import Pager
 
 
 class RecordFilterForm(Form):
-    q = Text(label="Search", placeholder="Ask a question, or type some words")
+    q = FreeText(label="Search", placeholder="Ask a question, or type some words")
     kind = forms.ChoiceField(required=False, choices=[("", "Any"), *Kind.choices])
     mark = forms.ChoiceField(
         required=False,
@@ -23,7 +23,7 @@ class RecordFilterForm(Form):
             *((m.value, m.label.capitalize()) for m in MarkKind),
         ],
     )
-    tag = Text(widget=forms.HiddenInput)
+    tag = FreeText(widget=forms.HiddenInput)
 
 
 @project_page()
@@ -36,7 +36,5 @@ def record(request: HttpRequest, caller: Caller) -> HttpResponse:
             filters, pager = RecordFilters(**form.cleaned_data), Pager(request, "start", 30)
             shown = browse(caller, filters, pager.portion)
             is_everything = filters == RecordFilters() and not pager.portion.start
-            context = {"shown": shown, "is_everything": is_everything} | pager.showing(
-                shown.entries
-            )
+            context = pager.showing(shown.entries, shown=shown, is_everything=is_everything)
     return render_form(request, "project/record.html", form, context)

@@ -7,8 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect
 
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import find_person, invite_member
@@ -17,9 +16,10 @@ from memory.errors import NotFound, Refusal
 from memory.models import Actor, Policy, Role
 from memory.permissions import Caller, Right, memberships
 from memory.reads.history.settings import setting_changes
+from memory.reads.reading import Read
 from review.pages.accounts.links import password_link
-from review.web.access import project_page
-from review.web.forms import Form, Text, posted, render_form
+from review.web.access import Context, project_page, project_post, read_page
+from review.web.forms import Form, FreeText, posted, render_form
 from review.web.paging import Pager
 
 POLICIES = {
@@ -34,7 +34,7 @@ def _zones() -> list[tuple[str, str]]:
 
 
 class SettingsForm(Form):
-    name = Text(required=True)
+    name = FreeText(required=True)
     policy = forms.ChoiceField(label="Review policy", choices=POLICIES, widget=forms.RadioSelect)
     time_zone = forms.ChoiceField(
         choices=_zones, help_text="An ending date passes at midnight here."
@@ -43,7 +43,7 @@ class SettingsForm(Form):
 
 
 class MemberForm(Form):
-    username = Text(required=True, label="Username or email")
+    username = FreeText(required=True, label="Username or email")
     role = forms.ChoiceField(choices=Role.choices)
     invite = forms.BooleanField(
         required=False, label="They have no account yet: make one, and give me a link for them"
@@ -61,8 +61,7 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     return _page(request, caller, form, settings_form=form)
 
 
-@require_POST
-@project_page(Right.MANAGE)
+@project_post(Right.MANAGE)
 def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = MemberForm(request.POST)
     if form.is_valid():
@@ -78,8 +77,7 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
     return _page(request, caller, form, member_form=form)
 
 
-@require_POST
-@project_page(Right.MANAGE)
+@project_post(Right.MANAGE)
 def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actor = Actor.objects.find(caller.project, number)
     if actor.person is None or actor.is_assistant:
@@ -98,11 +96,10 @@ def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResp
     return redirect("settings", caller.project.slug)
 
 
-@project_page()
-def changes(request: HttpRequest, caller: Caller) -> HttpResponse:
+@read_page("project/changes.html")
+def changes(request: HttpRequest, read: Read) -> Context:
     pager = Pager(request, "page", 100)
-    page = pager.portion.of_counted(setting_changes(caller.project))
-    return render(request, "project/changes.html", pager.showing(page))
+    return pager.showing(pager.portion.of_counted(setting_changes(read.project)))
 
 
 def _page(request: HttpRequest, caller: Caller, sent: Form, **context: Any) -> HttpResponse:

@@ -6,13 +6,17 @@ from typing import Any, Concatenate, ParamSpec, cast
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.views.decorators.http import require_POST, require_safe
 
 from memory.models import Door, Person
 from memory.permissions import Admin, Caller, Right
-from memory.reads.reading import enter
+from memory.reads.reading import Read, enter, reading
+from review.web.forms import Form, render_form
 from review.web.zones import in_project
 
 P = ParamSpec("P")
+Context = dict[str, Any]
+View = Callable[..., HttpResponseBase]
 ProjectView = Callable[Concatenate[HttpRequest, Caller, P], HttpResponseBase]
 
 
@@ -30,18 +34,40 @@ def site_admin(request: HttpRequest) -> Admin:
 
 def project_page(
     right: Right = Right.READ, *, to_post: Right | None = None
-) -> Callable[[ProjectView[P]], Callable[..., HttpResponseBase]]:
+) -> Callable[[ProjectView[P]], View]:
     """Turns the URL's `slug` into a `Caller`. Outsiders get 404, and insiders may get 403."""
 
-    def decorate(view: ProjectView[P]) -> Callable[..., HttpResponseBase]:
+    def decorate(view: ProjectView[P]) -> View:
         @functools.wraps(view)
         def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             caller = Caller.find(person(request), slug, Door.PAGE)
             request.caller = caller  # type: ignore[attr-defined]
             enter(caller, to_post if to_post and request.method == "POST" else right)
             with in_project(request, caller.project.zone):
-                return cast(Callable[..., HttpResponseBase], view)(request, caller, **arguments)
+                return cast(View, view)(request, caller, **arguments)
 
         return page
+
+    return decorate
+
+
+def project_post(right: Right = Right.READ) -> Callable[[ProjectView[P]], View]:
+    """For an address that a form is sent to, and that has no page of its own."""
+    return lambda view: require_POST(project_page(right)(view))
+
+
+def read_page(
+    template: str, right: Right = Right.READ
+) -> Callable[[Callable[Concatenate[HttpRequest, Read, P], Context]], View]:
+    """For a page that only shows. The view gives its context, from one snapshot."""
+
+    def decorate(view: Callable[..., Context]) -> View:
+        @functools.wraps(view)
+        def page(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponseBase:
+            with reading(caller) as read:
+                context = view(request, read, **arguments) | {"altered": read.withheld}
+            return render_form(request, template, context.get("form", Form()), context)
+
+        return project_page(right)(require_safe(page))
 
     return decorate

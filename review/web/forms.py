@@ -37,7 +37,7 @@ class Form(forms.Form):
             self.add_error(name if shown else None, refusal.message)
 
 
-class Text(forms.CharField):
+class FreeText(forms.CharField):
     """Free text, passed on as typed so that the write gate can name the position of a fault."""
 
     def __init__(self, *, rows: int = 0, placeholder: str = "", **options: Any) -> None:

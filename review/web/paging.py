@@ -15,9 +15,9 @@ class Pager:
         start = max(number_in(self.query, parameter) - self.first, 0) * self.step
         self.portion = Portion(start, size)
 
-    def showing(self, page: Page[Any]) -> dict[str, Any]:
-        """The context for parts/pager.html."""
-        return {
+    def showing(self, page: Page[Any], **more: Any) -> dict[str, Any]:
+        """What parts/pager.html needs, and any more context."""
+        return more | {
             "page": page,
             "previous_page": page.start and self._address(page.previous or 0),
             "next_page": page.next and self._address(page.next),

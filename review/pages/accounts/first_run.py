@@ -12,19 +12,15 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from memory.actions.people import create_first_admin
 from memory.models import Person
-from review.pages.accounts.forms import PASSWORD_ADVICE
+from review.pages.accounts.forms import PASSWORD_ADVICE, Password
 from review.pages.projects import ProjectForm
-from review.web.forms import Text, posted, render_form
+from review.web.forms import FreeText, posted, render_form
 
 
 class FirstRunForm(ProjectForm):
-    username = Text(required=True, label="Your username")
+    username = FreeText(required=True, label="Your username")
     email = forms.EmailField(required=False, label="Email (optional)")
-    password = forms.CharField(
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
-        help_text=PASSWORD_ADVICE,
-    )
+    password = Password("Password", "new-password", keep=True, help_text=PASSWORD_ADVICE)
     field_order = ["username", "email", "password", "name"]
 
 

@@ -4,14 +4,16 @@ from allauth.account.adapter import get_adapter
 from django import forms
 
 from memory.models import Person
-from review.web.forms import Form, Text
+from review.web.forms import Form, FreeText
 
 PASSWORD_ADVICE = "At least 8 characters. A few unrelated words make a good one."
 
 
 class Password(forms.CharField):
-    def __init__(self, label: str, autocomplete: str, **options: Any) -> None:
-        widget = forms.PasswordInput({"autocomplete": autocomplete})
+    def __init__(
+        self, label: str, autocomplete: str, *, keep: bool = False, **options: Any
+    ) -> None:
+        widget = forms.PasswordInput({"autocomplete": autocomplete}, render_value=keep)
         super().__init__(label=label, strip=False, widget=widget, **options)
 
 
@@ -71,7 +73,7 @@ class PersonEmailForm(Form):
 
 
 class InviteForm(PersonEmailForm):
-    username = Text(required=True)
+    username = FreeText(required=True)
     is_admin = forms.BooleanField(
         required=False, label="Site admin: manages accounts and creates projects"
     )

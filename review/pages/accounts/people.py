@@ -33,7 +33,7 @@ CHANGES: dict[str, tuple[Callable[[Admin, Person], None], str]] = {
 def people(request: HttpRequest) -> HttpResponse:
     pager, q = Pager(request, "page", 100), request.GET.get("q", "")
     page = pager.portion.of_counted(accounts(site_admin(request), q))
-    return render(request, "people/people.html", {"q": q} | pager.showing(page))
+    return render(request, "people/people.html", pager.showing(page, q=q))
 
 
 def invite(request: HttpRequest) -> HttpResponse:

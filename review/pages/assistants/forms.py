@@ -6,7 +6,7 @@ from django import forms
 from memory import clock
 from memory.actions.assistants import can_grant_may_end
 from memory.permissions import Caller
-from review.web.forms import Form, Text
+from review.web.forms import Form, FreeText
 
 LIFETIMES = {"": "Never", "7": "In a week", "30": "In 30 days", "365": "In a year"}
 
@@ -21,7 +21,7 @@ class TokenForm(Form):
 
 
 class AssistantForm(TokenForm):
-    name = Text(
+    name = FreeText(
         label="Name",
         required=True,
         placeholder="claude-on-my-laptop",

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
 from memory.actions import assistants as actions
 from memory.errors import Invalid
@@ -16,7 +16,7 @@ from memory.permissions import Caller, Right
 from memory.reads.exports.context import agents_md
 from review.pages.assistants.clients import PLACEHOLDER, clients
 from review.pages.assistants.forms import AssistantForm, TokenForm
-from review.web.access import person, project_page
+from review.web.access import person, project_page, project_post
 from review.web.attachments import saved_as
 from review.web.forms import posted, render_form
 
@@ -50,8 +50,7 @@ def connect(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render_form(request, "assistants/connect.html", form, _guide(caller, PLACEHOLDER))
 
 
-@require_POST
-@project_page()
+@project_post()
 def new_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
@@ -60,8 +59,7 @@ def new_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse
     return _show_once(request, caller, issued)
 
 
-@require_POST
-@project_page(Right.MANAGE)
+@project_post(Right.MANAGE)
 def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     granted = "grant" in request.POST
     actions.set_may_end(caller, number, granted)
@@ -69,15 +67,13 @@ def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     return _back(request, caller, outcome)
 
 
-@require_POST
-@project_page()
+@project_post()
 def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actions.revoke_assistant(caller, number)
     return _back(request, caller, "The assistant is revoked. History keeps its name.")
 
 
-@require_POST
-@project_page()
+@project_post()
 def revoke_one_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actions.revoke_token(caller, number)
     return _back(request, caller, "The token is revoked.")

@@ -1,22 +1,12 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.http import HttpRequest
 
-from memory.permissions import Caller, Right
+from memory.permissions import Right
 from memory.reads.history import health as measures
-from memory.reads.reading import reading
-from review.web.access import project_page
+from memory.reads.reading import Read
+from review.web.access import Context, read_page
 
 
-@project_page(Right.AUDIT)
-@require_safe
-def health(request: HttpRequest, caller: Caller) -> HttpResponse:
-    with reading(caller) as read:
-        found = measures.health(read)
-    context = {
-        "health": found,
-        "days_back": measures.LOOKING_BACK.days,
-        "days_ahead": measures.LOOKING_AHEAD.days,
-        "altered": read.withheld,
-    }
-    return render(request, "audit/health.html", context)
+@read_page("audit/health.html", Right.AUDIT)
+def health(request: HttpRequest, read: Read) -> Context:
+    back, ahead = measures.LOOKING_BACK.days, measures.LOOKING_AHEAD.days
+    return {"health": measures.health(read), "days_back": back, "days_ahead": ahead}

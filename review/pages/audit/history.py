@@ -1,23 +1,19 @@
 """Who stopped saying what, and when."""
 
-from typing import Any
-
-from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+from django.http import HttpRequest
 
 from memory.models import State
-from memory.permissions import Caller
 from memory.reads.history import archived
-from memory.reads.reading import reading
+from memory.reads.reading import Read
 from review.pages.audit.filters import OneOf, PeriodForm
-from review.web.access import project_page
-from review.web.forms import Text, render_form
+from review.web.access import Context, read_page
+from review.web.forms import FreeText
 from review.web.paging import Pager
 
 
 class HistoryForm(PeriodForm):
-    q = Text(label="Search", placeholder="Old words, new words or the reason")
-    person = Text(label="Person", placeholder="Anyone")
+    q = FreeText(label="Search", placeholder="Old words, new words or the reason")
+    person = FreeText(label="Person", placeholder="Anyone")
     how = OneOf("How it ended", [pair for pair in State.choices if pair[0] != State.CURRENT])
     person.widget.attrs["list"] = "names"
 
@@ -29,14 +25,12 @@ class HistoryForm(PeriodForm):
         )
 
 
-@project_page()
-@require_safe
-def history(request: HttpRequest, caller: Caller) -> HttpResponse:
+@read_page("audit/history.html")
+def history(request: HttpRequest, read: Read) -> Context:
     form, pager = HistoryForm(request.GET), Pager(request, "offset", 25)
-    context: dict[str, Any] = {"names": archived.names(caller.project)}
+    context = {"form": form, "names": archived.names(read.project)}
     if form.is_valid():
-        with form.showing_refusals(), reading(caller) as read:
+        with form.showing_refusals():
             page = archived.lines_in(read, form.filters, pager.portion)
-            context["changes"] = archived.with_replacements(read, page)
-            context |= pager.showing(page) | {"altered": read.withheld}
-    return render_form(request, "audit/history.html", form, context)
+            return context | pager.showing(page, changes=archived.with_replacements(read, page))
+    return context

@@ -1,31 +1,28 @@
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.http import HttpRequest
 
-from memory.permissions import Caller
 from memory.reads.history.lineage import count_changes, count_reversals, lineages, steps
+from memory.reads.history.reversals import reversed_decisions
 from memory.reads.paging import Portion
-from memory.reads.reading import reading
+from memory.reads.reading import Read
+from review.pages.audit.filters import PeriodForm
 from review.pages.audit.timeline import draw
-from review.web.access import project_page
+from review.web.access import Context, read_page
 from review.web.forms import number_in
 from review.web.paging import Pager
 
 STEPS_A_PAGE = 10
 
 
-@project_page()
-@require_safe
-def lineage(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@read_page("audit/lineage.html")
+def lineage(request: HttpRequest, read: Read, number: int) -> Context:
     """A long lineage opens at the page that holds this entry."""
-    with reading(caller) as read:
-        entry = read.get(number)
-        [members] = lineages(caller.project, [number])
-        place = [member.number for member in members].index(number)
-        start = min(number_in(request.GET, "offset", _page_of(place)), len(members) - 1)
-        page = Portion(start, STEPS_A_PAGE).of_counted(members)
-        shown = steps(read, page)
-    context = {
+    entry = read.get(number)
+    [members] = lineages(read.project, [number])
+    place = [member.number for member in members].index(number)
+    start = min(number_in(request.GET, "offset", _page_of(place)), len(members) - 1)
+    page = Portion(start, STEPS_A_PAGE).of_counted(members)
+    shown = steps(read, page)
+    return Pager(request, "offset").showing(page) | {
         "entry": entry,
         "steps": shown,
         "timeline": draw([step.entry for step in shown]),
@@ -33,9 +30,16 @@ def lineage(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "last_page": _page_of(len(members) - 1),
         "changes": count_changes(members),
         "reversals": count_reversals(members),
-        "altered": read.withheld,
     }
-    return render(request, "audit/lineage.html", context | Pager(request, "offset").showing(page))
+
+
+@read_page("audit/reversals.html")
+def reversals(request: HttpRequest, read: Read) -> Context:
+    form, pager = PeriodForm(request.GET), Pager(request, "offset", 20)
+    if not form.is_valid():
+        return {"form": form}
+    found = reversed_decisions(read, *form.period, portion=pager.portion)
+    return pager.showing(found, form=form, lineages=found)
 
 
 def _page_of(place: int) -> int:

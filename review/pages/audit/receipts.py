@@ -2,27 +2,24 @@
 
 import json
 import uuid
-from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.http import HttpRequest
 
 from memory.models import ReceiptKind
 from memory.models.numbered import MAX_NUMBER
-from memory.permissions import Caller, kept_since
+from memory.permissions import kept_since
 from memory.reads.history.archived import names
 from memory.reads.history.receipts import ReceiptFilters, explain, search_receipts
-from memory.reads.reading import reading
+from memory.reads.reading import Read
 from review.pages.audit.filters import OneOf, PeriodForm
-from review.web.access import project_page
-from review.web.forms import Text, render_form
+from review.web.access import Context, read_page
+from review.web.forms import FreeText
 from review.web.paging import Pager
 
 
 class ReceiptsForm(PeriodForm):
-    reader = Text(label="Reader", placeholder="Anyone")
+    reader = FreeText(label="Reader", placeholder="Anyone")
     entry = forms.IntegerField(
         label="Served entry", required=False, min_value=1, max_value=MAX_NUMBER
     )
@@ -35,24 +32,20 @@ class ReceiptsForm(PeriodForm):
         return ReceiptFilters(given["reader"], given["entry"], given["kind"], *self.period)
 
 
-@project_page()
-@require_safe
-def receipts(request: HttpRequest, caller: Caller) -> HttpResponse:
+@read_page("audit/receipts.html")
+def receipts(request: HttpRequest, read: Read) -> Context:
     form, pager = ReceiptsForm(request.GET), Pager(request, "offset")
-    context: dict[str, Any] = {"names": names(caller.project), "kept_since": kept_since()}
+    context = {"form": form, "names": names(read.project), "kept_since": kept_since()}
     if form.is_valid():
         with form.showing_refusals():
-            page = pager.portion.of(search_receipts(caller, form.filters))
-            context |= {"receipts": page} | pager.showing(page)
-    return render_form(request, "audit/receipts.html", form, context)
+            page = pager.portion.of(search_receipts(read.caller, form.filters))
+            return context | pager.showing(page, receipts=page)
+    return context
 
 
-@project_page()
-@require_safe
-def receipt(request: HttpRequest, caller: Caller, id: uuid.UUID) -> HttpResponse:
+@read_page("audit/receipt.html")
+def receipt(request: HttpRequest, read: Read, id: uuid.UUID) -> Context:
     pager = Pager(request, "offset", 100)
-    with reading(caller) as read:
-        found = explain(read, id, pager.portion)
+    found = explain(read, id, pager.portion)
     asked = json.dumps(found.receipt.asked, ensure_ascii=False) if found.receipt.asked else ""
-    context = {**found._asdict(), "asked": asked, "altered": read.withheld}
-    return render(request, "audit/receipt.html", context | pager.showing(found.served))
+    return pager.showing(found.served, asked=asked, **found._asdict())

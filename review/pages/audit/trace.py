@@ -1,27 +1,18 @@
-from typing import Any
+from django.http import HttpRequest
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
-
-from memory.permissions import Caller, kept_since
+from memory.permissions import kept_since
 from memory.reads.history import trace as tracing
 from memory.reads.history.receipts import marks_on
-from memory.reads.reading import reading
-from review.web.access import project_page
+from memory.reads.reading import Read
+from review.web.access import Context, read_page
 from review.web.paging import Pager
 
 
-@project_page()
-@require_safe
-def trace(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    pager = Pager(request, "offset")
-    context: dict[str, Any] = {"kept_since": kept_since()}
-    with reading(caller) as read:
-        found = tracing.trace(read, number)
-        if found.window:
-            reads = pager.portion.of(tracing.reads_in(read, found.entry, found.window))
-            context["reads"] = [(receipt, marks_on(receipt, number)) for receipt in reads]
-            context |= pager.showing(reads)
-    context |= {"trace": found, "entry": found.entry, "altered": read.withheld}
-    return render(request, "audit/trace.html", context)
+@read_page("audit/trace.html")
+def trace(request: HttpRequest, read: Read, number: int) -> Context:
+    found, pager = tracing.trace(read, number), Pager(request, "offset")
+    context = {"trace": found, "entry": found.entry, "kept_since": kept_since()}
+    if not found.window:
+        return context
+    page = pager.portion.of(tracing.reads_in(read, found.entry, found.window))
+    return context | pager.showing(page, reads=[(each, marks_on(each, number)) for each in page])

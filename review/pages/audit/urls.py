@@ -1,12 +1,12 @@
 from django.urls import path
 
-from review.pages.audit import downloads, health, history, lineage, past, receipts, reversals, trace
+from review.pages.audit import downloads, health, history, lineage, past, receipts, trace
 
 urlpatterns = [
     path("history/", history.history, name="history"),
     path("history/as-of/", past.as_of, name="as_of"),
     path("history/changes/", past.changes, name="changes"),
-    path("history/reversals/", reversals.reversals, name="reversals"),
+    path("history/reversals/", lineage.reversals, name="reversals"),
     path("history/export.csv", downloads.history_csv, name="history_csv"),
     path("export/record.csv", downloads.record_csv, name="record_csv"),
     path("entries/<int:number>/lineage/", lineage.lineage, name="lineage"),

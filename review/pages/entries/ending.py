@@ -14,18 +14,18 @@ from memory.reads.entries import get_entry
 from memory.reads.reading import reading
 from review.pages.entries.writing import filed
 from review.web.access import project_page
-from review.web.forms import Form, Numbers, Text, counted, number_in, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, number_in, posted, render_form
 
 LISTED = 500
 
 
 class RetractForm(Form):
-    reason = Text(required=True, rows=2, label="Why should we stop saying it?")
+    reason = FreeText(required=True, rows=2, label="Why should we stop saying it?")
 
 
 class EndingForm(Form):
     entries = Numbers(required=True, error_messages={"required": "Tick at least one entry."})
-    reason = Text(required=True, label="What happened?")
+    reason = FreeText(required=True, label="What happened?")
 
 
 @project_page(Right.WRITE)

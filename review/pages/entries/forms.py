@@ -11,7 +11,7 @@ from memory.models import EndsKind, Kind, Proposal
 from memory.models.content import Content, Draft, Ending, Source
 from memory.permissions import Caller
 from memory.text.sameness import SOURCE_CHANGES
-from review.web.forms import Form, Numbers, Text
+from review.web.forms import Form, FreeText, Numbers
 
 WITH_SOURCE = "source"
 MONTHS = {"3-months": 3, "6-months": 6, "12-months": 12}
@@ -35,29 +35,31 @@ class EntryForm(Form):
         "title": "episode_title",
     }
 
-    statement = Text(
+    statement = FreeText(
         required=True, rows=3, placeholder="One thing that is true, in a sentence or two"
     )
-    source = Text(placeholder="A path, URL, ticket or query")
+    source = FreeText(placeholder="A path, URL, ticket or query")
     own_decision = forms.BooleanField(required=False, label="I decided this")
     ends_kind = forms.ChoiceField(label="It ends", choices=ENDINGS)
-    ends_value = Text(
+    ends_value = FreeText(
         label="Which event, work or date", placeholder="the delay changes · OPS-142 · 2030-06-30"
     )
-    subject = Text(
+    subject = FreeText(
         label="Subject (optional)",
         placeholder="welcome email delay",
         help_text="The one question that it settles. Entries with the same subject conflict.",
     )
     kind = forms.ChoiceField(required=False, choices=Kind.choices, initial=Kind.FACT)
-    context = Text(help_text="Where it applies, such as a folder or a team.")
-    tags = Text(help_text="Separated by commas.")
-    excerpt = Text(rows=2, label="What the source says")
-    more_sources = Text(rows=2, help_text="One on each line.")
+    context = FreeText(help_text="Where it applies, such as a folder or a team.")
+    tags = FreeText(help_text="Separated by commas.")
+    excerpt = FreeText(rows=2, label="What the source says")
+    more_sources = FreeText(rows=2, help_text="One on each line.")
     derived_from = Numbers()
     episodes = Numbers(widget=forms.TextInput, label="Numbers of episodes already kept")
-    episode_title = Text(label="Title of the episode")
-    episode_text = Text(rows=4, label="A transcript, file or log", help_text="Kept word for word.")
+    episode_title = FreeText(label="Title of the episode")
+    episode_text = FreeText(
+        rows=4, label="A transcript, file or log", help_text="Kept word for word."
+    )
     revises = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     EXTRAS = (
@@ -135,10 +137,10 @@ class EntryForm(Form):
 
 
 class ReplacementForm(EntryForm):
-    reason = Text(
+    reason = FreeText(
         required=True, label="Why it changed", placeholder="it changed with the activation work"
     )
-    contradicted = Text(
+    contradicted = FreeText(
         label="What is contradicted", help_text="Left empty, it is filled in from the diff."
     )
     check = forms.IntegerField(required=False, widget=forms.HiddenInput)

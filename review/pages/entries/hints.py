@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_POST
 
 from memory.limits import LIMITS
 from memory.models import Entry
@@ -10,12 +9,11 @@ from memory.permissions import Caller, Right
 from memory.reads import drafting
 from memory.reads.reading import reading
 from memory.text.loss import losses
-from review.web.access import project_page
+from review.web.access import project_post
 from review.web.forms import Form, numbers_in
 
 
-@require_POST
-@project_page(Right.WRITE)
+@project_post(Right.WRITE)
 def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
     typed = _typed(request, "statement", LIMITS.text)
     with reading(caller) as read:
@@ -23,8 +21,7 @@ def similar(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render(request, "entries/_similar.html", {"entries": entries})
 
 
-@require_POST
-@project_page(Right.WRITE)
+@project_post(Right.WRITE)
 def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
     query = _typed(request, "pick", LIMITS.query)
     ticked = numbers_in(request.POST, "derived_from")[: LIMITS.links]
@@ -34,8 +31,7 @@ def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render(request, "entries/_picked.html", context)
 
 
-@require_POST
-@project_page(Right.WRITE)
+@project_post(Right.WRITE)
 def preview(request: HttpRequest, caller: Caller) -> HttpResponse:
     typed = _typed(request, "statement", LIMITS.text)
     with reading(caller) as read:

@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from memory.actions.curate import curate
 from memory.actions.declare_ending import why_undeclarable
@@ -18,22 +17,22 @@ from memory.reads.entries import get_episode
 from memory.reads.reading import reading
 from memory.reads.surroundings import surroundings
 from review.pages.entries.drawing import draw
-from review.web.access import project_page
-from review.web.forms import Form, Text, render_form
+from review.web.access import project_page, project_post
+from review.web.forms import Form, FreeText, render_form
 
 
 class CheckForm(Form):
     outcome = forms.ChoiceField(choices=Outcome.choices)
-    source = Text(label="Which source")
-    says = Text(rows=2, label="If it differs, what does it say?")
+    source = FreeText(label="Which source")
+    says = FreeText(rows=2, label="If it differs, what does it say?")
 
 
 class DismissForm(Form):
-    reason = Text()
+    reason = FreeText()
 
 
 class TagsForm(Form):
-    tags = Text(help_text="Separated by commas.")
+    tags = FreeText(help_text="Separated by commas.")
 
 
 @project_page()
@@ -41,8 +40,7 @@ def entry(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     return _page(request, caller, number, Form())
 
 
-@require_POST
-@project_page(Right.WRITE)
+@project_post(Right.WRITE)
 def check(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = CheckForm(request.POST)
     if form.is_valid():
@@ -60,8 +58,7 @@ def check(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     return _page(request, caller, number, form)
 
 
-@require_POST
-@project_page(Right.DECIDE)
+@project_post(Right.DECIDE)
 def dismiss_check(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     about = Check.objects.find(caller.project, number).entry_id % SPAN
     form = DismissForm(request.POST, auto_id=False)
@@ -73,8 +70,7 @@ def dismiss_check(request: HttpRequest, caller: Caller, number: int) -> HttpResp
     return _page(request, caller, about, form, dismissing=number)
 
 
-@require_POST
-@project_page(Right.DECIDE)
+@project_post(Right.DECIDE)
 def pin_or_tag(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = TagsForm(request.POST)
     if form.is_valid():

@@ -12,7 +12,7 @@ from memory.actions.import_source import default_name
 from memory.formats import files, readers
 from memory.formats.records import File
 from memory.limits import LIMITS
-from review.web.forms import Form, Text
+from review.web.forms import Form, FreeText
 
 _LABELS = {
     "context": "Context file or Cursor rules",
@@ -36,7 +36,7 @@ class ImportForm(Form):
         help_text="AGENTS.md, CLAUDE.md or Cursor rules; a zip of decision records or of a "
         "repository; a spreadsheet; or an export of mem0 or the MCP memory server.",
     )
-    name = Text(
+    name = FreeText(
         label="Source name",
         placeholder="The file's name",
         help_text="Use the same name next time, and only what changed is proposed.",
@@ -49,7 +49,7 @@ class ImportForm(Form):
     force = forms.BooleanField(label="It is the same source: import it anyway", required=False)
     format = forms.ChoiceField(choices=FORMATS, required=False)
     date_order = forms.ChoiceField(label="03/04 means", choices=DATE_ORDERS, required=False)
-    encoding = Text(placeholder="Detect it", help_text="Such as cp1250.", strip=True)
+    encoding = FreeText(placeholder="Detect it", help_text="Such as cp1250.", strip=True)
     kept = forms.CharField(required=False)
     kept_name = forms.CharField(required=False)
     previewed = forms.CharField(required=False)

@@ -15,7 +15,7 @@ from memory.permissions import Caller, Right
 from memory.reads.erasure import LOSSES, ErasurePreview, preview
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page
-from review.web.forms import Form, Text, number_in, numbers_in, render_form
+from review.web.forms import Form, FreeText, number_in, numbers_in, render_form
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300
@@ -29,12 +29,12 @@ PLACES = {
 
 
 class EraseForm(Form):
-    note = Text(
+    note = FreeText(
         label="Note",
         rows=2,
         help_text="Why it is erased. The note stays in the ledger, so it must not repeat the text.",
     )
-    phrase = Text(widget=forms.HiddenInput)
+    phrase = FreeText(widget=forms.HiddenInput)
 
 
 class Rest(NamedTuple):

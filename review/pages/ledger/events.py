@@ -8,17 +8,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from memory.chain.envelope import Envelope
 from memory.models import Actor, Door, Project
 from memory.permissions import Caller
 from memory.reads import events
 from memory.reads.alerts import integrity
 from memory.reads.events import EventFilters, OpenedEvent
 from memory.reads.paging import Page
-from memory.reads.reading import reading
+from memory.reads.reading import Read, reading
 from review.pages.audit.filters import Day
 from review.pages.ledger.sentences import Narrator
-from review.web.access import project_page
+from review.web.access import Context, project_page, read_page
 from review.web.forms import Form
 from review.web.paging import Pager
 
@@ -67,27 +66,16 @@ def ledger(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render(request, "ledger/ledger.html", context, status=422 if form.errors else 200)
 
 
-@require_safe
-@project_page()
-def event(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    with reading(caller) as read:
-        found, text = events.get_event(read, number)
-    [(line, sentence)] = _narrated(caller.project, [found])
-    context = {
-        "line": line,
-        "sentence": sentence,
-        "text": text,
-        "fields": _fields(line.envelope) if line.envelope else [],
-        "is_last": number >= read.head.seq,
-    }
-    return render(request, "ledger/event.html", context)
-
-
-def _fields(envelope: Envelope) -> list[tuple[str, str]]:
-    return [
+@read_page("ledger/event.html")
+def event(request: HttpRequest, read: Read, number: int) -> Context:
+    found, text = events.get_event(read, number)
+    [(line, sentence)] = _narrated(read.project, [found])
+    fields = [
         (name, value if isinstance(value, str) else json.dumps(value))
-        for name, value in envelope._asdict().items()
+        for name, value in (line.envelope._asdict() if line.envelope else {}).items()
     ]
+    is_last = number >= read.head.seq
+    return {"line": line, "sentence": sentence, "text": text, "fields": fields, "is_last": is_last}
 
 
 def _narrated(project: Project, lines: list[OpenedEvent]) -> list[tuple[OpenedEvent, str]]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_GET
 
 from memory.actions.repair import repair
 from memory.actions.verify import verify_soon
@@ -13,12 +13,11 @@ from memory.chain.checkpoints import Checkpoint
 from memory.errors import Invalid, WrongState
 from memory.permissions import Caller, Right
 from memory.reads.exports.ledger import checkpoint, ledger_export
-from review.web.access import project_page
+from review.web.access import project_page, project_post
 from review.web.attachments import saved_as
 
 
-@require_POST
-@project_page(Right.AUDIT)
+@project_post(Right.AUDIT)
 def verify_now(request: HttpRequest, caller: Caller) -> HttpResponse:
     upload = request.FILES.get("checkpoint")
     try:
@@ -35,8 +34,7 @@ def verify_now(request: HttpRequest, caller: Caller) -> HttpResponse:
     return redirect("ledger", caller.project.slug)
 
 
-@require_POST
-@project_page(Right.MANAGE)
+@project_post(Right.MANAGE)
 def repair_rows(request: HttpRequest, caller: Caller) -> HttpResponse:
     rows, strangers = repair(caller)
     if rows:

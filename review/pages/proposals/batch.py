@@ -14,14 +14,14 @@ from memory.reads.reading import reading
 from review.pages.proposals.review import DECISIONS
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, Numbers, Text, counted, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, posted, render_form
 from review.web.paging import Pager
 
 
 class BatchForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     proposals = Numbers(required=True, error_messages={"required": "Tick at least one proposal."})
-    note = Text()
+    note = FreeText()
 
 
 @project_page(to_post=Right.WRITE)

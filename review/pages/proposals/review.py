@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from memory.actions.accept import accept
 from memory.actions.refuse import refuse
@@ -14,9 +13,9 @@ from memory.permissions import Caller, Deciders, Right
 from memory.reads.dossier import gather
 from memory.reads.proposals import own_proposals
 from review.pages.queue import Place
-from review.web.access import project_page
+from review.web.access import project_page, project_post
 from review.web.context import chrome_of
-from review.web.forms import Form, Numbers, Text, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, posted, render_form
 from review.web.paging import Pager
 
 DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
@@ -25,7 +24,7 @@ DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 class DecisionForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
-    note = Text()
+    note = FreeText()
     acknowledge = forms.BooleanField(required=False)
     entry_is_right = forms.BooleanField(required=False)
     confirm = Numbers()
@@ -79,8 +78,7 @@ def neighbour(request: HttpRequest, caller: Caller, number: int, step: int) -> H
     )
 
 
-@require_POST
-@project_page(Right.WRITE)
+@project_post(Right.WRITE)
 def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     withdraw(caller, number)
     messages.success(request, f"Proposal {number} is withdrawn.")
