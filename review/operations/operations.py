@@ -39,13 +39,8 @@ def recall_entries(
     caller: Caller, query: inputs.RecallQuery, size: Callable[[Entry], int] = plain_size
 ) -> replies.Recall:
     question = Question(
-        q=query.q,
+        **query.model_dump(include={"q", "limit", "budget", "pins", "strict", "since"}),
         sources=[source for source in query.source if source.strip()],
-        limit=query.limit,
-        budget=query.budget,
-        pins=query.pins,
-        strict=query.strict,
-        since=query.since,
         cursor=Cursor(*cursors.decode("recall", query.cursor, 2)) if query.cursor else None,
     )
     return presenting.recall(caller.project, recall(caller, question, size))

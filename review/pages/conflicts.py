@@ -1,9 +1,7 @@
 """Reporting a conflict, and ruling on one side by side."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
@@ -13,7 +11,7 @@ from memory.reads.deciding import conflict_review
 from memory.reads.reading import reading
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, numbers_in, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, done, numbers_in, posted, render_form
 
 
 class ReportForm(Form):
@@ -37,8 +35,8 @@ def report(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             reported = report_conflict(caller, **form.cleaned_data)
-            messages.success(request, "The sides are served together until a lead rules.")
-            return redirect("conflict", caller.project.slug, reported.number)
+            outcome = "The sides are served together until a lead rules."
+            return done(request, outcome, "conflict", caller.project.slug, reported.number)
     with reading(caller) as read:
         sides = read.archived(numbers)
     return render_form(request, "queue/report_conflict.html", form, {"sides": sides})
@@ -55,10 +53,9 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             waits = resolve_conflict(
                 caller, number, keep=given["keep"] or None, note=given["note"], seen=given["seen"]
             )
-            done = (
+            outcome = (
                 "Your ruling waits for another lead." if waits else f"Conflict {number} is settled."
             )
-            messages.success(request, done)
-            return redirect(place.onward())
+            return done(request, outcome, place.onward())
     context = found._asdict() | {"altered": read.withheld}
     return render_form(request, "queue/conflict.html", form, context)

@@ -1,9 +1,7 @@
 """The entries that one change suspended, beside that change."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from memory.actions.recheck import confirm, retract_suspended
 from memory.permissions import Caller, Right
@@ -11,7 +9,7 @@ from memory.reads.deciding import rechecks, suspended_by
 from memory.reads.reading import reading
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
 from review.web.paging import Pager
 
 
@@ -33,9 +31,9 @@ def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     if form.is_valid():
         place = Place(request, ("cause", cause.pk))
         with form.showing_refusals():
-            messages.success(request, _decide(caller, form))
+            outcome = _decide(caller, form)
             remain = suspended_by(caller.project, number).exists()
-            return redirect(request.path if remain else place.onward())
+            return done(request, outcome, request.path if remain else place.onward())
     context = {"cause": cause, "lines": lines, "altered": read.withheld}
     return render_form(request, "queue/recheck.html", form, context | pager.showing(lines))
 

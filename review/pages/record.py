@@ -7,6 +7,7 @@ from memory.models import Kind
 from memory.models.marks import MarkKind
 from memory.permissions import Caller
 from memory.reads.browse import PINNED, RecordFilters, browse
+from review.pages.audit.filters import OneOf
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, render_form
 from review.web.paging import Pager
@@ -14,15 +15,8 @@ from review.web.paging import Pager
 
 class RecordFilterForm(Form):
     q = FreeText(label="Search", placeholder="Ask a question, or type some words")
-    kind = forms.ChoiceField(required=False, choices=[("", "Any"), *Kind.choices])
-    mark = forms.ChoiceField(
-        required=False,
-        choices=[
-            ("", "Any"),
-            (PINNED, "Pinned"),
-            *((m.value, m.label.capitalize()) for m in MarkKind),
-        ],
-    )
+    kind = OneOf("Kind", Kind.choices)
+    mark = OneOf("Mark", [(PINNED, "Pinned"), *((m.value, m.label.capitalize()) for m in MarkKind)])
     tag = FreeText(widget=forms.HiddenInput)
 
 

@@ -19,7 +19,7 @@ from memory.reads.history.settings import setting_changes
 from memory.reads.reading import Read
 from review.pages.accounts.links import password_link
 from review.web.access import Context, project_page, project_post, read_page
-from review.web.forms import Form, FreeText, posted, render_form
+from review.web.forms import Form, FreeText, done, posted, render_form
 from review.web.paging import Pager
 
 POLICIES = {
@@ -56,8 +56,7 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             change_project(caller, **form.cleaned_data)
-            messages.success(request, "Settings saved.")
-            return redirect("settings", caller.project.slug)
+            return done(request, "Settings saved.", "settings", caller.project.slug)
     return _page(request, caller, form, settings_form=form)
 
 
@@ -72,8 +71,8 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
                 invited = {"person": person, "link": password_link(person)}
                 return _page(request, caller, MemberForm(), invited=invited)
             set_member(caller, person := find_person(name), role)
-            messages.success(request, f"{person.username} is now in the project, as {role}.")
-            return redirect("settings", caller.project.slug)
+            outcome = f"{person.username} is now in the project, as {role}."
+            return done(request, outcome, "settings", caller.project.slug)
     return _page(request, caller, form, member_form=form)
 
 

@@ -65,9 +65,10 @@ def read_page(
         @functools.wraps(view)
         def page(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponseBase:
             with reading(caller) as read:
-                context = view(request, read, **arguments) | {"altered": read.withheld}
+                context = view(request, read, **arguments)
+            context["altered"] = read.withheld
             return render_form(request, template, context.get("form", Form()), context)
 
-        return project_page(right)(require_safe(page))
+        return project_page(right)(cast(View, require_safe(page)))
 
     return decorate

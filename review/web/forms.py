@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from memory import errors
 from memory.models.numbered import MAX_NUMBER
@@ -85,6 +86,12 @@ def numbers_in(data: QueryDict, name: str) -> list[int]:
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
+
+
+def done(request: HttpRequest, outcome: str, to: str, *arguments: Any) -> HttpResponse:
+    """After an act: go on, so that reloading does not repeat it, and say there what happened."""
+    messages.success(request, outcome)
+    return redirect(to, *arguments)
 
 
 def render_form(

@@ -2,7 +2,6 @@
 
 from allauth.core import ratelimit
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -18,7 +17,7 @@ from memory.models import Person
 from review.pages.accounts import mail
 from review.pages.accounts.adapters import attempts_key
 from review.pages.accounts.forms import ForgottenForm, NewPasswordForm
-from review.web.forms import posted, render_form
+from review.web.forms import done, posted, render_form
 
 # Stands in the address for the token, once that is in the session.
 HIDDEN = "set-password"
@@ -60,10 +59,8 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     if mail.can_send() and form.is_valid():
         with form.showing_refusals():
             _mail_link(request, form.cleaned_data["email"].lower())
-            messages.success(
-                request, "If an account with a password has that address, a link is on its way."
-            )
-            return redirect("account_login")
+            outcome = "If an account with a password has that address, a link is on its way."
+            return done(request, outcome, "account_login")
     return render_form(request, "account/forgotten.html", form, {"can_mail": mail.can_send()})
 
 
@@ -81,8 +78,7 @@ def _on_to_sign_in(request: HttpRequest, person: Person) -> HttpResponse:
     for name in (person.username, person.email):
         ratelimit.clear(request, action="login_failed", key=attempts_key(name))
     logout(request)
-    messages.success(request, f"Password saved. Sign in as {person.username}.")
-    return redirect("account_login")
+    return done(request, f"Password saved. Sign in as {person.username}.", "account_login")
 
 
 def _mail_link(request: HttpRequest, email: str) -> None:

@@ -17,7 +17,7 @@ from memory.reads.people import has_totp
 from review.pages.accounts import mail, two_step
 from review.pages.accounts.forms import ChangeEmailForm, ChangePasswordForm, MailedCodeForm
 from review.web.access import person
-from review.web.forms import posted, render_form
+from review.web.forms import done, posted, render_form
 
 PENDING_EMAIL = "pending_email"
 CODE_SECONDS = 60 * 60
@@ -41,8 +41,7 @@ def change_password(request: HttpRequest) -> HttpResponse:
         with form.showing_refusals():
             set_password(me, form.cleaned_data["new_password1"])
             update_session_auth_hash(request, me)
-            messages.success(request, "Password changed. Your other browsers are signed out.")
-            return redirect("account")
+            return done(request, "Password changed. Your other browsers are signed out.", "account")
     return render_form(request, "account/change_password.html", form)
 
 
@@ -71,8 +70,7 @@ def confirm_email(request: HttpRequest) -> HttpResponse:
                 raise Invalid("That is not the code that we sent.", field="code")
             set_email(person(request), pending["email"])
             del request.session[PENDING_EMAIL]
-            messages.success(request, "Email address confirmed.")
-            return redirect("account")
+            return done(request, "Email address confirmed.", "account")
     return render_form(request, "account/confirm_email.html", form, {"email": pending["email"]})
 
 
@@ -80,8 +78,7 @@ def confirm_email(request: HttpRequest) -> HttpResponse:
 def digest(request: HttpRequest) -> HttpResponse:
     wanted = request.POST.get("digest") == "on"
     choose_digest(person(request), wanted)
-    messages.success(request, f"The digest is {'on' if wanted else 'off'}.")
-    return redirect("account")
+    return done(request, f"The digest is {'on' if wanted else 'off'}.", "account")
 
 
 def _mail_code(request: HttpRequest, email: str) -> None:

@@ -15,7 +15,7 @@ from memory.reads.people import accounts, has_totp
 from review.pages.accounts.forms import InviteForm, PersonEmailForm
 from review.pages.accounts.links import password_link
 from review.web.access import site_admin
-from review.web.forms import posted, render_form
+from review.web.forms import done, posted, render_form
 from review.web.paging import Pager
 
 CHANGES: dict[str, tuple[Callable[[Admin, Person], None], str]] = {
@@ -51,8 +51,7 @@ def one_person(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusals():
             actions.change_email(admin, person, form.cleaned_data["email"])
-            messages.success(request, "Email address saved.")
-            return redirect("person", pk)
+            return done(request, "Email address saved.", "person", pk)
         person.refresh_from_db()
     context = {"person": person, "has_totp": has_totp(person)}
     return render_form(request, "people/person.html", form, context)

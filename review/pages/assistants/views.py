@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from memory.actions import assistants as actions
@@ -18,7 +17,7 @@ from review.pages.assistants.clients import PLACEHOLDER, clients
 from review.pages.assistants.forms import AssistantForm, TokenForm
 from review.web.access import person, project_page, project_post
 from review.web.attachments import saved_as
-from review.web.forms import posted, render_form
+from review.web.forms import done, posted, render_form
 
 
 class AssistantRow(NamedTuple):
@@ -64,19 +63,20 @@ def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     granted = "grant" in request.POST
     actions.set_may_end(caller, number, granted)
     outcome = "It may now declare work done." if granted else "Its endings now go through review."
-    return _back(request, caller, outcome)
+    return done(request, outcome, "assistants", caller.project.slug)
 
 
 @project_post()
 def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actions.revoke_assistant(caller, number)
-    return _back(request, caller, "The assistant is revoked. History keeps its name.")
+    outcome = "The assistant is revoked. History keeps its name."
+    return done(request, outcome, "assistants", caller.project.slug)
 
 
 @project_post()
 def revoke_one_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actions.revoke_token(caller, number)
-    return _back(request, caller, "The token is revoked.")
+    return done(request, "The token is revoked.", "assistants", caller.project.slug)
 
 
 @require_safe
@@ -115,11 +115,6 @@ def _guide(caller: Caller, token: str) -> dict[str, Any]:
         "address": settings.CORRIGENDA_URL,
         "token": token,
     }
-
-
-def _back(request: HttpRequest, caller: Caller, outcome: str) -> HttpResponse:
-    messages.success(request, outcome)
-    return redirect("assistants", caller.project.slug)
 
 
 def _rows(caller: Caller) -> list[AssistantRow]:

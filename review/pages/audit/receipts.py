@@ -9,8 +9,9 @@ from django.http import HttpRequest
 from memory.models import ReceiptKind
 from memory.models.numbered import MAX_NUMBER
 from memory.permissions import kept_since
+from memory.reads.history import trace as tracing
 from memory.reads.history.archived import names
-from memory.reads.history.receipts import ReceiptFilters, explain, search_receipts
+from memory.reads.history.receipts import ReceiptFilters, explain, marks_on, search_receipts
 from memory.reads.reading import Read
 from review.pages.audit.filters import OneOf, PeriodForm
 from review.web.access import Context, read_page
@@ -49,3 +50,13 @@ def receipt(request: HttpRequest, read: Read, id: uuid.UUID) -> Context:
     found = explain(read, id, pager.portion)
     asked = json.dumps(found.receipt.asked, ensure_ascii=False) if found.receipt.asked else ""
     return pager.showing(found.served, asked=asked, **found._asdict())
+
+
+@read_page("audit/trace.html")
+def trace(request: HttpRequest, read: Read, number: int) -> Context:
+    found, pager = tracing.trace(read, number), Pager(request, "offset")
+    context = {"trace": found, "entry": found.entry, "kept_since": kept_since()}
+    if not found.window:
+        return context
+    page = pager.portion.of(tracing.reads_in(read, found.entry, found.window))
+    return context | pager.showing(page, reads=[(each, marks_on(each, number)) for each in page])

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.pages.audit import downloads, health, history, lineage, past, receipts, trace
+from review.pages.audit import downloads, health, history, lineage, past, receipts
 
 urlpatterns = [
     path("history/", history.history, name="history"),
@@ -10,7 +10,7 @@ urlpatterns = [
     path("history/export.csv", downloads.history_csv, name="history_csv"),
     path("export/record.csv", downloads.record_csv, name="record_csv"),
     path("entries/<int:number>/lineage/", lineage.lineage, name="lineage"),
-    path("entries/<int:number>/trace/", trace.trace, name="trace"),
+    path("entries/<int:number>/trace/", receipts.trace, name="trace"),
     path("receipts/", receipts.receipts, name="receipts"),
     path("receipts/<uuid:id>/", receipts.receipt, name="receipt"),
     path("health/", health.health, name="health"),

@@ -1,8 +1,6 @@
 """Retracting an entry, and declaring that what ends it has happened."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from memory.actions.declare_ending import declare_ending, ending_with, why_undeclarable
 from memory.actions.propose import propose
@@ -14,7 +12,7 @@ from memory.reads.entries import get_entry
 from memory.reads.reading import reading
 from review.pages.entries.writing import filed
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, number_in, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, done, number_in, posted, render_form
 
 LISTED = 500
 
@@ -59,12 +57,10 @@ def declare(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             given = form.cleaned_data
             declared = declare_ending(caller, ending, given["reason"], only=given["entries"])
             if declared.proposals:
-                messages.success(request, "The ending waits in the queue for a lead to accept.")
+                outcome = "The ending waits in the queue for a lead to accept."
             else:
-                messages.success(
-                    request, f"{counted(len(declared.expired), 'entry', 'entries')} expired."
-                )
-            return redirect("entry", caller.project.slug, number)
+                outcome = f"{counted(len(declared.expired), 'entry', 'entries')} expired."
+            return done(request, outcome, "entry", caller.project.slug, number)
     ticked = form.cleaned_data.get("entries", []) if form.is_bound else [e.number for e in entries]
     context = {"entry": entry, "entries": entries, "ticked": ticked, "unlisted": unlisted}
     return render_form(request, "entries/declare.html", form, context)

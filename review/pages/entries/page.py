@@ -18,7 +18,7 @@ from memory.reads.reading import reading
 from memory.reads.surroundings import surroundings
 from review.pages.entries.drawing import draw
 from review.web.access import project_page, project_post
-from review.web.forms import Form, FreeText, render_form
+from review.web.forms import Form, FreeText, done, render_form
 
 
 class CheckForm(Form):
@@ -65,8 +65,8 @@ def dismiss_check(request: HttpRequest, caller: Caller, number: int) -> HttpResp
     if form.is_valid():
         with form.showing_refusals():
             dismiss(caller, number, form.cleaned_data["reason"])
-            messages.success(request, f"Check {number} is dismissed. The entry stands.")
-            return redirect("entry", caller.project.slug, about)
+            outcome = f"Check {number} is dismissed. The entry stands."
+            return done(request, outcome, "entry", caller.project.slug, about)
     return _page(request, caller, about, form, dismissing=number)
 
 

@@ -20,7 +20,7 @@ from memory.text import diff
 from review.pages.entries.forms import EntryForm, ReplacementForm
 from review.pages.entries.hints import picked
 from review.web.access import project_page
-from review.web.forms import number_in, numbers_in, posted, render_form
+from review.web.forms import done, number_in, numbers_in, posted, render_form
 
 
 @project_page(Right.WRITE)
@@ -35,8 +35,8 @@ def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
             added = add_entry(caller, draft)
             if isinstance(added, Filed):
                 return filed(request, caller, added)
-            messages.success(request, f"Entry {added.number} is on the record.")
-            return redirect("entry", caller.project.slug, added.number)
+            outcome = f"Entry {added.number} is on the record."
+            return done(request, outcome, "entry", caller.project.slug, added.number)
     return render_form(request, "entries/new.html", form, {"picked": picked(caller, form)})
 
 
@@ -55,8 +55,8 @@ def merge(request: HttpRequest, caller: Caller) -> HttpResponse:
 def filed(request: HttpRequest, caller: Caller, result: Filed) -> HttpResponse:
     number = result.proposal.number
     what = "is filed" if result.is_new else "already asks for this"
-    messages.success(request, f"Proposal {number} {what}. Nothing changes until it is accepted.")
-    return redirect("proposal", caller.project.slug, number)
+    outcome = f"Proposal {number} {what}. Nothing changes until it is accepted."
+    return done(request, outcome, "proposal", caller.project.slug, number)
 
 
 def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> HttpResponse:

@@ -1,11 +1,9 @@
 """Erasing an entry, proposal, check or episode, with a preview of all that holds its text."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import reverse
 
 from memory.actions.erase import erase
@@ -15,7 +13,7 @@ from memory.permissions import Caller, Right
 from memory.reads.erasure import LOSSES, ErasurePreview, preview
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, number_in, numbers_in, render_form
+from review.web.forms import Form, FreeText, done, number_in, numbers_in, render_form
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300
@@ -37,15 +35,6 @@ class EraseForm(Form):
     phrase = FreeText(widget=forms.HiddenInput)
 
 
-class Rest(NamedTuple):
-    """One box for many texts."""
-
-    name: str
-    size: int
-    retracts: int
-    is_ticked: bool
-
-
 @project_page(Right.DECIDE)
 def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpResponse:
     # The phrase comes by POST: in an address it would reach logs and the browser's history.
@@ -65,11 +54,10 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
         with form.showing_refusals():
             typed = form.cleaned_data
             erase(caller, noun, number, **typed, seen=seen, ticked=ticked, receipts=receipts)
-            messages.success(
-                request,
-                f"{noun.title()} {number} is erased. Earlier backups and exports still hold it.",
+            outcome = (
+                f"{noun.title()} {number} is erased. Earlier backups and exports still hold it."
             )
-            return redirect(back)
+            return done(request, outcome, back)
     context = {
         "noun": noun,
         "phrase": phrase,
@@ -105,7 +93,7 @@ def _boxes(caller: Caller, erasure: ErasurePreview, going: set[int]) -> dict[str
         for copy in erasure.copies[:MOST_BOXES]
     ]
     rests = [
-        Rest(name, len(rest), len(rest & erasure.retracting), rest <= going)
+        (name, len(rest), len(rest & erasure.retracting), rest <= going)
         for name, rest in _rests(erasure).items()
         if rest
     ]

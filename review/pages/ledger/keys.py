@@ -1,15 +1,14 @@
 """The keys that sign a project's events."""
 
-from django.contrib import messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from memory.actions.keys import revoke_key, rotate_key
 from memory.models import Key
 from memory.permissions import Caller, Right
 from memory.reads.reading import Read
 from review.web.access import Context, project_post, read_page
+from review.web.forms import done
 from review.web.paging import Pager
 
 
@@ -24,12 +23,12 @@ def keys(request: HttpRequest, read: Read) -> Context:
 @project_post(Right.MANAGE)
 def rotate(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     rotate_key(caller, number)
-    messages.success(request, f"Key {number} is revoked, and a new one has taken its place.")
-    return redirect("keys", caller.project.slug)
+    outcome = f"Key {number} is revoked, and a new one has taken its place."
+    return done(request, outcome, "keys", caller.project.slug)
 
 
 @project_post(Right.MANAGE)
 def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     revoke_key(caller, number)
-    messages.success(request, f"Key {number} is revoked. Its holder's next act makes a new one.")
-    return redirect("keys", caller.project.slug)
+    outcome = f"Key {number} is revoked. Its holder's next act makes a new one."
+    return done(request, outcome, "keys", caller.project.slug)

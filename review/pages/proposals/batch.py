@@ -1,9 +1,7 @@
 """An import's proposals, decided together."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
@@ -14,7 +12,7 @@ from memory.reads.reading import reading
 from review.pages.proposals.review import DECISIONS
 from review.pages.queue import Place
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
 from review.web.paging import Pager
 
 
@@ -32,8 +30,8 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         waiting = Proposal.objects.filter(batch=found, status=Status.PENDING)
         place = Place(request, ("batch", found.pk))
         with form.showing_refusals():
-            messages.success(request, _decide(request, caller, form))
-            return redirect(request.path if waiting.exists() else place.onward())
+            outcome = _decide(request, caller, form)
+            return done(request, outcome, request.path if waiting.exists() else place.onward())
     ticked = form.cleaned_data.get("proposals", []) if form.is_bound else None
     pager = Pager(request, "page", 200)
     with reading(caller) as read:

@@ -1,7 +1,6 @@
 """The review page: all that a lead needs to decide, on one screen."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -15,7 +14,7 @@ from memory.reads.proposals import own_proposals
 from review.pages.queue import Place
 from review.web.access import project_page, project_post
 from review.web.context import chrome_of
-from review.web.forms import Form, FreeText, Numbers, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
 
 DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
@@ -37,8 +36,7 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     if form.is_valid():
         place = Place.of_proposal(request, Proposal.objects.find(caller.project, number))
         with form.showing_refusals():
-            messages.success(request, _decide(caller, number, form))
-            return redirect(place.onward())
+            return done(request, _decide(caller, number, form), place.onward())
     dossier = gather(caller, number)
     context = {
         "dossier": dossier,
@@ -81,8 +79,8 @@ def neighbour(request: HttpRequest, caller: Caller, number: int, step: int) -> H
 @project_post(Right.WRITE)
 def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     withdraw(caller, number)
-    messages.success(request, f"Proposal {number} is withdrawn.")
-    return redirect("proposal", caller.project.slug, number)
+    outcome = f"Proposal {number} is withdrawn."
+    return done(request, outcome, "proposal", caller.project.slug, number)
 
 
 def mine(request: HttpRequest) -> HttpResponse:
