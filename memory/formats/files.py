@@ -8,10 +8,11 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from lzma import LZMAError
 from pathlib import Path
+from typing import IO
 
 from memory.errors import Invalid, TooLarge
 from memory.formats import context, selection
@@ -22,49 +23,57 @@ ZIP_ERRORS = (
     zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, ValueError, RuntimeError,
     OverflowError,
 )  # fmt: skip
-UNWANTED = "not a file that this import reads"
 
 
-@dataclass(frozen=True, slots=True)
-class Unread(File):
-    """A file or a whole folder that was left unread. It has no data, and is only reported."""
+class _Room:
+    """What is left of the size limit. Only files that are read count towards it."""
 
-    why: str = UNWANTED
+    def __init__(self) -> None:
+        self.left = LIMITS.import_bytes
 
+    def file(self, path: str, opener: Callable[[], IO[bytes]], target: str = "") -> File:
+        # A name that is not UTF-8 arrives with surrogates, which no database or report can hold.
+        path, target = (name.encode(errors="replace").decode() for name in (path, target))
+        return File(path, cache(partial(self._read, path, opener)), target=target)
 
-@dataclass(frozen=True, slots=True)
-class _Member:
-    """A file that has been seen and not yet read. `read` takes the most bytes to return."""
-
-    read: Callable[[int], bytes]
-    # For a symbolic link: where it leads, relative to the folder.
-    target: str | None = None
-
-
-def from_path(path: Path, *, format: str | None = None) -> list[File]:
-    """The files at `path`. In a folder, `format` says which kind of file is wanted."""
-    try:
-        if path.is_dir():
-            return _gather(dict(_walk(path.resolve())), format, path.resolve().name)
-        if path.is_symlink() and not path.resolve().is_relative_to(_home(path)):
-            raise Invalid(f"{path.name} is a link that leads outside its folder.")
-        files = from_upload(path.name, _read(path, LIMITS.import_bytes + 1), format=format)
-        return _with_pointed_files(files[0], path.parent) if len(files) == 1 else files
-    except OSError as error:
-        raise Invalid(f"{error.filename or path} cannot be read: {error.strerror}.") from None
+    def _read(self, path: str, opener: Callable[[], IO[bytes]]) -> bytes:
+        try:
+            with opener() as stream:
+                data = stream.read(self.left + 1)
+        except ZIP_ERRORS as error:
+            why = getattr(error, "strerror", None) or "it is cut off, damaged or encrypted"
+            raise Invalid(f"{path} cannot be read: {why}.") from None
+        self.left -= len(data)
+        if self.left < 0:
+            raise too_large(path)
+        return data
 
 
-def from_upload(name: str, data: bytes, *, format: str | None = None) -> list[File]:
+def from_path(path: Path) -> list[File]:
+    """A folder that is not entered is listed with a closing slash."""
+    room = _Room()
+    if os.path.isdir(path):
+        return _listed(_walk(path.resolve(), room), path.resolve().name)
+    if os.path.islink(path) and not Path(os.path.realpath(path)).is_relative_to(_home(path)):
+        raise Invalid(f"{path.name} is a link that leads outside its folder.")
+    named = room.file(path.name, partial(_open, path))
+    files = from_upload(named.path, named.data)
+    return (
+        _with_pointed_files(named, path.parent, room) if files[0].content is named.data else files
+    )
+
+
+def from_upload(name: str, data: bytes) -> list[File]:
     name = name.replace("\\", "/").rpartition("/")[2] or "upload"
     if len(data) > LIMITS.import_bytes:
         raise too_large(name)
     if not (data.startswith(b"PK\x03\x04") or name.lower().endswith(".zip")):
         return [File(name, data)]
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if is_workbook(archive):
-                return [File(name, data)]
-            return _gather(_zip_members(archive, name), format, name)
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        parts = set(archive.namelist())
+        is_workbook = "xl/workbook.xml" in parts or {"mimetype", "content.xml"} <= parts
+        return [File(name, data)] if is_workbook else _listed(_unzipped(archive, name), name)
     except ZIP_ERRORS:
         raise Invalid(f"{name} cannot be unpacked: it is cut off, damaged or encrypted.") from None
 
@@ -76,11 +85,6 @@ def source_name(path: Path) -> str:
     if repository is None or repository == path:
         return path.name
     return path.relative_to(repository).as_posix()
-
-
-def is_workbook(archive: zipfile.ZipFile) -> bool:
-    names = set(archive.namelist())
-    return "xl/workbook.xml" in names or {"mimetype", "content.xml"} <= names
 
 
 def too_large(name: str) -> TooLarge:
@@ -98,49 +102,43 @@ def _home(link: Path) -> Path:
     return _repository(folder) or folder
 
 
-def _read(path: Path, most: int) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(most)
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
-def _walk(root: Path) -> Iterator[tuple[str, _Member | None]]:
-    """Every name under `root`, with None for what cannot be read as a file."""
+def _listed(files: Iterator[File], name: str) -> list[File]:
+    if listed := sorted(files, key=lambda file: file.path):
+        return listed
+    raise Invalid(f"{name} holds no files.")
+
+
+def _walk(root: Path, room: _Room) -> Iterator[File]:
     for folder, subfolders, names in os.walk(root):
         for name in [*subfolders, *names]:
             path = Path(folder, name)
-            relative = path.relative_to(root).as_posix()
-            if name in selection.UNVISITED or (path.is_symlink() and path.is_dir()):
-                yield relative + "/" * path.is_dir(), None
-            elif path.is_symlink():
-                target = Path(os.path.relpath(os.path.realpath(path), root)).as_posix()
-                yield relative, _Member(partial(_read, path), target)
-            elif not path.is_dir():
-                yield relative, _Member(partial(_read, path)) if path.is_file() else None
+            relative, real = path.relative_to(root).as_posix(), os.path.realpath(path)
+            target = os.path.relpath(real, root) if os.path.islink(path) else ""
+            if name in subfolders and (target or name in selection.UNVISITED):
+                yield room.file(f"{relative}/", io.BytesIO)
+            elif target or os.path.isfile(path):
+                yield room.file(relative, partial(_open, path), target.replace(os.sep, "/"))
         subfolders[:] = [name for name in subfolders if name not in selection.UNVISITED]
 
 
-def _zip_members(archive: zipfile.ZipFile, name: str) -> dict[str, _Member | None]:
-    def read(info: zipfile.ZipInfo, most: int) -> bytes:
+def _unzipped(archive: zipfile.ZipFile, name: str) -> Iterator[File]:
+    def opened(info: zipfile.ZipInfo) -> IO[bytes]:
         # zipfile inflates bzip2 and LZMA without bound, whatever size is asked for.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Invalid(f"{name} uses an unusual compression. Zip it with the default one.")
-        if info.file_size >= most:
-            raise too_large(f"{name}: {info.filename}")
-        with archive.open(info) as stream:
-            return stream.read(most)
+        return archive.open(info)
 
-    infos = _zip_paths(archive, name)
-    members: dict[str, _Member | None] = {}
+    infos, room = _zip_paths(archive, name), _Room()
     for path, info in infos.items():
-        folders = path.split("/")[:-1]
-        if unvisited := [i for i, folder in enumerate(folders) if folder in selection.UNVISITED]:
-            members["/".join(folders[: unvisited[0] + 1]) + "/"] = None
-        elif stat.S_ISLNK(info.external_attr >> 16):
-            target = _beside(path, read(info, 4096).decode(errors="replace"))
-            members[path] = _Member(partial(read, infos.get(target, info)), target)
-        else:
-            members[path] = _Member(partial(read, info))
-    return members
+        target = ""
+        if stat.S_ISLNK(info.external_attr >> 16):
+            written = opened(info).read(4096).decode(errors="replace")
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
+        yield room.file(path, partial(opened, infos.get(target, info)), target)
 
 
 def _zip_paths(archive: zipfile.ZipFile, name: str) -> dict[str, zipfile.ZipInfo]:
@@ -171,79 +169,12 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _gather(listing: dict[str, _Member | None], format: str | None, name: str) -> list[File]:
-    members = {path: member for path, member in sorted(listing.items()) if member}
-    if not members:
-        raise Invalid(f"{name} holds no files.")
-    chosen, wanted = selection.choose(members, format)
-    # Real files come first, so that it is the link that is reported as a duplicate.
-    wanted.sort(key=lambda path: members[path].target is not None)
-    files: dict[str, File] = {}
-    read: set[str] = set()
-    room = LIMITS.import_bytes
-    for path in wanted:
-        if path in files:
-            continue
-        real = members[path].target or path
-        if real not in members or members[real].target:
-            files[path] = Unread(path, b"", why="a link that leads to no file inside the folder")
-        elif real in read:
-            files[path] = Unread(path, b"", why=f"a link to {real}, which is imported")
-        else:
-            files[path] = File(path, members[path].read(room + 1))
-            read.add(real)
-            room -= len(files[path].data)
-            if room < 0:
-                raise too_large(path)
-            if chosen == "context":
-                wanted.extend(found for found in _pointers(files[path]) if found in members)
-    found = [*files.values(), *_unread(set(listing) - set(files), set(files))]
-    return sorted((_printable(file) for file in found), key=lambda file: file.path)
-
-
-def _printable(file: File) -> File:
-    """A name that is not UTF-8 arrives with surrogates, which no database or report can hold."""
-    path = file.path.encode(errors="replace").decode()
-    if isinstance(file, Unread):
-        return Unread(path, b"", why=file.why.encode(errors="replace").decode())
-    return File(path, file.data)
-
-
-def _unread(paths: set[str], read: set[str]) -> list[File]:
-    """One item for each of `paths`, or for its outermost folder in which nothing was read."""
-    visited = {folder for path in read for folder in _folders(path)}
-    outermost = {next((f for f in _folders(path) if f not in visited), path) for path in paths}
-    return [Unread(path, b"") for path in outermost]
-
-
-def _folders(path: str) -> Iterator[str]:
-    return (path[: slash.end()] for slash in re.finditer("/", path))
-
-
-def _beside(path: str, relative: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
-
-
-def _pointers(file: File, *, alone: bool = False) -> list[str]:
-    """The files named as in `@AGENTS.md`; with `alone`, only if that is all the file says."""
-    try:
-        paths, only_points = context.included_paths(file)
-    except Invalid:
-        return []
-    return paths if only_points or not alone else []
-
-
-def _with_pointed_files(file: File, folder: Path) -> list[File]:
-    files = {file.path: file}
-    room = LIMITS.import_bytes - len(file.data)
-    waiting = _pointers(file, alone=True) if len(file.data) < 4096 else []
+def _with_pointed_files(named: File, folder: Path, room: _Room) -> list[File]:
+    files = {named.path: named}
+    waiting = context.only_points_to(named) if len(named.data) < 4096 else []
     for name in waiting:
-        path = folder / name
-        inside = os.path.realpath(path).startswith(f"{folder.resolve()}{os.sep}")
-        if name not in files and inside and path.is_file():
-            files[name] = File(name, _read(path, room + 1))
-            room -= len(files[name].data)
-            if room < 0:
-                raise too_large(name)
-            waiting += _pointers(files[name], alone=True)
+        path = Path(os.path.realpath(folder / name))
+        if name not in files and path.is_relative_to(folder.resolve()) and os.path.isfile(path):
+            files[name] = replace(room.file(name, partial(_open, path)), is_brought_along=True)
+            waiting += context.only_points_to(files[name])
     return list(files.values())

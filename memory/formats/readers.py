@@ -17,7 +17,6 @@ from memory.formats import (
     selection,
 )
 from memory.formats.decoding import decode, encoding_of, is_unusual
-from memory.formats.files import UNWANTED, Unread
 from memory.formats.records import File, Reading, Skipped
 from memory.formats.tables import delimited, json_lines, rows, workbook
 from memory.limits import LIMITS
@@ -44,38 +43,51 @@ def read(
         raise Invalid(f"{format!r} is not a format. Use {', '.join(FORMATS)}.", field="format")
     if date_order and date_order not in DATE_ORDERS:
         raise Invalid("The date order is dmy or mdy.", field="date_order")
-    present = [replace(file, encoding=encoding) for file in files if not isinstance(file, Unread)]
-    skipped = [Skipped(file.path, file.why) for file in files if isinstance(file, Unread)]
-    if len(files) == len(present) == 1:
-        reading = _read_file(present[0], format, date_order)
+    files = [replace(file, encoding=encoding) for file in files]
+    if len(files) == 1 and not (files[0].target or files[0].path.endswith("/")):
+        reading = _read_file(files[0], format, date_order)
+    elif any(file.is_brought_along for file in files):
+        reading = context.read(files)
     else:
-        reading = _read_folder(present, format, date_order)
-    reading.skipped += skipped
+        reading = _read_folder(files, format, date_order)
     if len(reading.records) > LIMITS.import_records:
         raise bounds.too_many(reading.records[LIMITS.import_records])
     if not reading.records and not reading.ledger:
-        raise _nothing_found(present, reading.skipped)
+        raise _nothing_found(reading.files or [file.path for file in files], reading.skipped)
     links.check(reading.records)
     used = {record.file for record in reading.records if reading.format != "xlsx"}
-    named = ((file.path, encoding_of(file)) for file in present if file.path in used)
+    named = ((file.path, encoding_of(file)) for file in files if file.path in used)
     reading.encodings = {path: name for path, name in named if name and is_unusual(name)}
     return reading
 
 
 def _read_folder(files: list[File], format: str | None, date_order: str | None) -> Reading:
-    format, chosen = selection.choose([file.path for file in files], format)
+    real = {file.path for file in files if not file.target}
+    by_path = {file.path: file for file in files if (file.target or file.path) in real}
+    format, chosen = selection.choose(by_path, format)
+    aliases = {path: to for path in chosen if (to := by_path[path].target) and to in chosen}
+    chosen = [path for path in chosen if path not in aliases]
     if format == "context":
-        # Every file is passed on, as a context file may point to any of them.
-        return context.read(files)
-    names = set(chosen)
-    wanted = [file for file in files if file.path in names]
-    if format == "adr" or not wanted:
-        reading = decisions.read(wanted, date_order)
-    elif len(wanted) == 1:
-        reading = _read_file(wanted[0], format, date_order)
+        if not chosen:
+            raise Invalid(
+                "There is no context file here, such as AGENTS.md or .cursor/rules/*.mdc."
+            )
+        reading = context.read(list(by_path.values()), chosen)
+    elif format == "adr" or not chosen:
+        reading = decisions.read([by_path[path] for path in chosen], date_order)
+    elif len(chosen) == 1:
+        reading = _read_file(by_path[chosen[0]], format, date_order)
     else:
         raise Invalid(f"There are several tables ({_some(chosen)}). Import each on its own.")
-    reading.skipped += [Skipped(file.path, UNWANTED) for file in files if file.path not in names]
+    reading.files = reading.files or chosen
+    why = {
+        file.path: "a link that leads to no file inside the folder"
+        for file in files
+        if file.path not in by_path
+    }
+    why |= {path: f"a link to {target}, which is imported" for path, target in aliases.items()}
+    for path in selection.unread([file.path for file in files], reading.files):
+        reading.skipped.append(Skipped(path, why.get(path, "not a file that this import reads")))
     return reading
 
 
@@ -124,10 +136,11 @@ def _detect(file: File, text: str) -> str:
     )
 
 
-def _nothing_found(files: list[File], skipped: list[Skipped]) -> Invalid:
-    place = f" in {_some([file.path for file in files])}" if files else ""
+def _nothing_found(paths: list[str], skipped: list[Skipped]) -> Invalid:
     reasons = _some([f"{item.file} ({item.why})" for item in skipped])
-    return Invalid(f"No records were found{place}." + (f" Skipped: {reasons}." if skipped else ""))
+    return Invalid(
+        f"No records were found in {_some(paths)}." + f" Skipped: {reasons}." * bool(skipped)
+    )
 
 
 def _some(names: list[str]) -> str:

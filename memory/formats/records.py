@@ -1,6 +1,7 @@
 """What every reader yields. Plain data: readers need neither Django nor a database."""
 
 import datetime
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -14,9 +15,18 @@ class File:
     """One file of an import. `path` is relative to what was imported, with forward slashes."""
 
     path: str
-    data: bytes
+    # Or a function that fetches them: most of a repository's files are never read.
+    content: bytes | Callable[[], bytes] = b""
     # As the user named it. Otherwise it is detected.
     encoding: str | None = None
+    # For a symbolic link: the path that it leads to.
+    target: str = ""
+    # It is here only because the file that the user named points to it.
+    is_brought_along: bool = False
+
+    @property
+    def data(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.content()
 
 
 @dataclass(slots=True)
@@ -66,6 +76,8 @@ class Reading:
     format: str
     records: list[Record] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    # The files that were opened.
+    files: list[str] = field(default_factory=list)
     # The encoding of each file that is not UTF-8.
     encodings: dict[str, str] = field(default_factory=dict)
     # For our own exports: the id of the ledger that `Record.entry` numbers belong to.

@@ -31,11 +31,12 @@ def has_record_name(path: str) -> bool:
 
 def choose(paths: Collection[str], format: str | None) -> tuple[str | None, list[str]]:
     """The folder's format, and the files to read. A table's format is left to its content."""
+    paths = [path for path in paths if UNVISITED.isdisjoint(path.split("/"))]
     context = [path for path in paths if is_context_file(path)]
     documents = [path for path in paths if is_document(path) and not is_context_file(path)]
     tables = [path for path in paths if path.lower().endswith(TABLES)]
-    if format in ("context", "agents-md"):
-        return "context", context or documents
+    if format == "context":
+        return "context", context or (documents if len(documents) == 1 else [])
     if format == "adr":
         return "adr", _decision_records(documents)
     if format:
@@ -45,6 +46,17 @@ def choose(paths: Collection[str], format: str | None) -> tuple[str | None, list
     if tables and all(PurePosixPath(path).stem.lower() == "readme" for path in documents):
         return None, tables
     return "adr", _decision_records(documents)
+
+
+def unread(paths: Collection[str], read: Collection[str]) -> list[str]:
+    """Each path that was not read, or its outermost folder in which nothing was."""
+    visited = {folder for path in read for folder in _folders(path)}
+    rest = set(paths) - set(read)
+    return sorted({next((f for f in _folders(p) if f not in visited), p) for p in rest})
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: slash.end()] for slash in re.finditer("/", path)]
 
 
 def _is_decision_folder(documents: list[str]) -> bool:

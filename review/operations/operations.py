@@ -165,7 +165,7 @@ def import_file(
 ) -> replies.ImportReport:
     report = import_source(
         caller,
-        files.from_upload(file_name, data, format=new.format),
+        files.from_upload(file_name, data),
         name=new.name or default_name(file_name),
         format=new.format,
         date_order=new.date_order,

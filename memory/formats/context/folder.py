@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from memory.errors import Invalid
 from memory.formats import front_matter
 from memory.formats.context import export
-from memory.formats.context.places import folder_of, is_context_file, scope
+from memory.formats.context.places import folder_of, scope
 from memory.formats.context.rules import Cutter
 from memory.formats.decoding import decode
 from memory.formats.records import File, Reading, Record, Skipped
@@ -25,12 +25,10 @@ _CODE_SPAN = re.compile(r"```.*?```|`[^`]*`", re.S)
 _SELF_DESCRIPTION = re.compile(r"This file provides guidance (to|for) [^\n]{,150}")
 
 
-def read(files: Sequence[File]) -> Reading:
-    """A single file is read whatever its name. Of several, the context files are."""
+def read(files: Sequence[File], chosen: Sequence[str] = ()) -> Reading:
+    """Reads the `chosen` files, or else the first, and those others that they point to."""
     by_path = {file.path: file for file in files}
-    chosen = [path for path in by_path if len(files) == 1 or is_context_file(path)]
-    if not chosen:
-        raise Invalid("There is no context file here, such as AGENTS.md or .cursor/rules/*.mdc.")
+    chosen = chosen or [files[0].path]
     reading = Reading(FORMAT)
     waiting = deque((path, folder_of(path)) for path in sorted(chosen, key=_reading_order))
     seen, missing = set(chosen), []
@@ -52,19 +50,22 @@ def read(files: Sequence[File]) -> Reading:
             elif target not in seen:
                 seen.add(target)
                 waiting.append((target, folder))
-    reading.skipped += [Skipped(path, "not a context file") for path in by_path if path not in seen]
+    reading.files = sorted(seen)
     if not (reading.records or reading.ledger):
         raise Invalid(missing[0] if missing else f"{chosen[0]} holds no rules.")
-    if len(files) > 1:
+    if len(seen) > 1:
         for record in reading.records:
             record.ref = f"{record.file}:{record.line}"
     return reading
 
 
-def included_paths(file: File) -> tuple[list[str], bool]:
-    """The files that this one points to, and whether it does nothing else."""
-    part, targets = _read_file(file, "")
-    return targets, bool(targets) and not part.records
+def only_points_to(file: File) -> list[str]:
+    """The files that this one points to, if it does nothing else."""
+    try:
+        part, targets = _read_file(file, "")
+    except Invalid:
+        return []
+    return [] if part.records else targets
 
 
 def _reading_order(path: str) -> tuple[int, str, bool, str]:

@@ -14,14 +14,10 @@ _NAME = re.compile(
 _IN_RULES_FOLDER = re.compile(r"(^|/)(\.(cursor|claude|windsurf)/rules|\.clinerules)/.+\.md$")
 _TOOL_FOLDERS = {".claude", ".clinerules", ".cursor", ".gemini", ".github", ".windsurf"}
 _GLOB_SETTINGS = ("globs", "applyto", "paths")
-_OTHER_PEOPLES_FOLDERS = {".git", ".venv", "node_modules", "site-packages", "vendor"}
 
 
 def is_context_file(path: str) -> bool:
-    file = PurePosixPath(path)
-    if _OTHER_PEOPLES_FOLDERS.intersection(file.parts):
-        return False
-    return bool(_NAME.fullmatch(file.name) or _IN_RULES_FOLDER.search(path))
+    return bool(_NAME.fullmatch(path.rpartition("/")[2]) or _IN_RULES_FOLDER.search(path))
 
 
 def folder_of(path: str) -> str:

@@ -76,7 +76,7 @@ class Command(base.Command):
             try:
                 return import_source(
                     caller,
-                    files.from_path(path, format=options["format"]),
+                    files.from_path(path),
                     name=options["name"] or default_name(files.source_name(path)),
                     progress=advance,
                     **{name: options[name] for name in OPTIONS},

@@ -72,7 +72,7 @@ class ImportForm(Form):
 
     def read(self) -> list[File]:
         assert self.upload
-        return files.from_upload(self.upload.path, self.upload.data, format=self.options["format"])
+        return files.from_upload(self.upload.path, self.upload.data)
 
     @property
     def options(self) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def _records(data: Path) -> Iterator[tuple[Path, str, Record]]:
             for record in readers.read([File(name, path.read_bytes())], format="context").records:
                 yield path, str(record.line), record
     for folder in sorted(data.glob("adr/*/records")):
-        for record in readers.read(files.from_path(folder, format="adr"), format="adr").records:
+        for record in readers.read(files.from_path(folder), format="adr").records:
             yield folder / record.file, "", record
     for record in readers.read(files.from_path(data / "peps.csv")).records:
         yield data / "peps.csv", record.ref, record

@@ -47,7 +47,7 @@ def test_a_format_picks_the_decision_records_out_of_a_repository(tmp_path):
         tmp_path,
         {"AGENTS.md": "- Use pnpm\n", "docs/adr/1-dns.md": RECORD, "docs/guide.md": RECORD},
     )
-    reading = readers.read(files.from_path(tmp_path, format="adr"), format="adr")
+    reading = readers.read(files.from_path(tmp_path), format="adr")
     assert [record.ref for record in reading.records] == ["docs/adr/1-dns.md"]
 
 
@@ -100,7 +100,7 @@ def test_a_zip_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr(LIMITS, "import_bytes", 5_000)
     data = zipped({"01-a.md": "a" * 3_000, "02-b.md": "b" * 3_000})
     with pytest.raises(TooLarge, match=r"02-b.md .* 5,000 bytes"):
-        files.from_upload("a.zip", data)
+        readers.read(files.from_upload("a.zip", data))
 
 
 def test_a_zip_that_is_cut_off_is_refused():

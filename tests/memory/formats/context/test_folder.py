@@ -1,12 +1,12 @@
 import pytest
 
 from memory.errors import Invalid
-from memory.formats import context
+from memory.formats import readers
 from memory.formats.records import File
 
 
 def read(files):
-    return context.read([File(path, text.encode()) for path, text in files.items()])
+    return readers.read([File(path, text.encode()) for path, text in files.items()])
 
 
 def test_nested_files_apply_to_their_folder_and_other_files_are_accounted_for():
@@ -26,7 +26,7 @@ def test_nested_files_apply_to_their_folder_and_other_files_are_accounted_for():
         ("packages/cli/CLAUDE.md:2", "packages/cli/ › Tests"),
         ("web/.cursor/rules/ts.mdc:4", "web/**/*.ts"),
     ]
-    assert {skip.file for skip in reading.skipped} == {"README.md", "node_modules/x/AGENTS.md"}
+    assert {skip.file for skip in reading.skipped} == {"README.md", "node_modules/"}
 
 
 @pytest.mark.parametrize(
