@@ -1,15 +1,13 @@
-"""Round trips between real installations, by the real commands."""
+"""A backup of a real installation. tests/drills/test_restoring.py restores it."""
 
 import json
 import zipfile
 from contextlib import suppress
-from secrets import token_hex
 
 import pytest
 
 from memory.errors import Invalid
 from review.installation.backups import archive
-from tests.support.database import create_external_database
 from tests.support.server import temporary_installation
 
 AWKWARD = "Tabs\tand \\N, \\. and\nnew lines stay as they are: 邮件 ✓"
@@ -42,15 +40,6 @@ print(json.dumps({
     "secrets": [settings.SECRET_KEY, settings.CORRIGENDA_KEY_SECRET],
 }))
 """
-CARRY_ON = """
-import pytest
-from django.db import Error, connection
-from tests.support.acts import add, join
-add(join(lead.project, "nils", "member"), "Life goes on after a restore.")
-assert_verifies(lead.project)
-with pytest.raises(Error):
-    connection.cursor().execute("UPDATE memory_event SET signature = ''")
-"""
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +48,6 @@ def original(migrated_data):
         installation.record = json.loads(installation.python(WRITE + READ))
         installation.backup = installation.folder / "team.backup"
         installation.run("backup", installation.backup)
-        yield installation
-
-
-@pytest.fixture
-def empty(test_cluster):
-    url = create_external_database(test_cluster, f"empty_{token_hex(4)}")
-    with temporary_installation(DATABASE_URL=url) as installation:
         yield installation
 
 
@@ -83,26 +65,8 @@ def test_only_its_owner_can_read_a_backup(original):
     assert original.backup.stat().st_mode & 0o777 == 0o600
 
 
-def test_a_restore_into_another_database_gives_the_same_head_record_and_secrets(original, empty):
-    assert AWKWARD in original.record["record"]
-    empty.run("restore", original.backup)
-    assert json.loads(empty.python(READ + CARRY_ON)) == original.record
-
-
 def test_a_restore_over_a_record_is_refused(original):
     assert "not empty" in original.run("restore", original.backup, check=False).stderr
-
-
-def test_a_restore_that_is_refused_or_fails_leaves_the_installation_empty(original, empty):
-    def refusal(change, **environment):
-        path = rewritten(original.backup, empty.folder / "changed.backup", change)
-        return empty.run("restore", path, check=False, **environment).stderr
-
-    assert "later release" in refusal(lambda m: m["migrations"].append(["memory", "9999_future"]))
-    assert "not the key secret" in refusal(lambda m: None, CORRIGENDA_KEY_SECRET="k" * 32)
-    assert "Nothing was restored" in refusal(lambda m: [t["columns"].pop() for t in m["tables"]])
-    assert not (empty.home / "key-secret").exists()
-    assert "is empty" in empty.run("backup", "nothing.backup", check=False).stderr
 
 
 def test_a_backup_does_not_replace_a_file_that_is_not_one(original):
