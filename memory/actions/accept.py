@@ -10,12 +10,13 @@ from memory.ledger.append import Act
 from memory.ledger.replay import require_intact
 from memory.models import Proposal, ProposalKind, State
 from memory.models.content import Content
+from memory.models.numbered import number_of
 from memory.permissions import Caller, Deciders, Right
 from memory.steps.acting import acting, current_entries, pending_proposal
 from memory.steps.admitting import admit
 from memory.steps.cascading import move_dependents, reaffirm
 from memory.steps.conflicts import join_subjects, pass_on_conflicts
-from memory.steps.retiring import Ruling, retire
+from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 from memory.text.sameness import same
 
@@ -129,12 +130,14 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
     if new and assessment.restates:
         move_dependents(act, replaced, new)
         pass_on_conflicts(act, olds, new, proposal.subject)
-    ruling = Ruling(
-        _ENDS_AS.get(proposal.kind, State.SUPERSEDED),
-        proposal.reason or note,
+    ruling = events.EntryRetired(
+        state=_ENDS_AS.get(proposal.kind, State.SUPERSEDED),
+        reason=proposal.reason or note,
         replaced_by=[new] if new else [],
-        proposal=proposal,
         restated=assessment.restates,
+        proposal=proposal.number,
+        proposed_by=number_of(proposal.author_id),
+        self_accepted=accepted.self_accepted,
     )
     retire(act, replaced, ruling)
     # A restatement under the same subject must not reopen a conflict that a lead ruled on.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from memory.errors import Invalid
+from memory.ledger.events import EntryRetired
 from memory.ledger.replay import require_intact
 from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
 from memory.models.content import Ending, clean_ending
@@ -13,7 +14,7 @@ from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
 from memory.steps.filing import propose_endings
-from memory.steps.retiring import Ruling, retire
+from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 from memory.text.sameness import SOURCE_CHANGES, key_of, same
 
@@ -56,7 +57,11 @@ def declare_ending(
         numbers = [entry.number for entry in entries]
         granted_by = _grant(act.caller, ending)
         if act.caller.acts_directly or granted_by:
-            retire(act, numbers, Ruling(State.EXPIRED, reason, granted_by=granted_by))
+            retire(
+                act,
+                numbers,
+                EntryRetired(state=State.EXPIRED, reason=reason, granted_by=granted_by),
+            )
             return Declared(numbers, [])
         return Declared([], propose_endings(act, ProposalKind.END, numbers, reason))
 

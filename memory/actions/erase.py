@@ -33,7 +33,7 @@ from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
 from memory.steps.imported import forget
-from memory.steps.retiring import Ruling, retire
+from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 from memory.text.phrases import Phrases
 
@@ -98,7 +98,7 @@ def _close(act: Act, texts: list[Copy], note: str) -> None:
     """Nothing without its text may be served, accepted, or left waiting."""
     entries = Entry.objects.numbered(act.project, numbers_of(texts, EntryAdmitted.TYPE))
     current = entries.filter(state=State.CURRENT).values_list("number", flat=True)
-    retire(act, sorted(current), Ruling(State.RETRACTED, note))
+    retire(act, sorted(current), events.EntryRetired(state=State.RETRACTED, reason=note))
     proposals = Proposal.objects.numbered(act.project, numbers_of(texts, ProposalFiled.TYPE))
     for proposal in proposals.filter(status=Status.PENDING).order_by("pk"):
         is_own = proposal.author_id == act.caller.actor.pk

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from memory.errors import Invalid, WrongState
 from memory.ledger.append import Act
+from memory.ledger.events import EntryRetired
 from memory.models import Entry, Proposal, ProposalKind, State
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
 from memory.steps.cascading import reaffirm
 from memory.steps.filing import propose_endings
-from memory.steps.retiring import Ruling, retire
+from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 
 
@@ -24,11 +25,13 @@ def retract_suspended(caller: Caller, numbers: Iterable[int], reason: str) -> li
     with acting(caller, Right.DECIDE) as act:
         entries = [entry.number for entry in _suspended(act, numbers)]
         return rule_out(
-            act, entries, Ruling(State.RETRACTED, clean(reason, "reason", required=True))
+            act,
+            entries,
+            EntryRetired(state=State.RETRACTED, reason=clean(reason, "reason", required=True)),
         )
 
 
-def rule_out(act: Act, numbers: list[int], ruling: Ruling) -> list[Proposal]:
+def rule_out(act: Act, numbers: list[int], ruling: EntryRetired) -> list[Proposal]:
     """Retire on one lead's ruling. Independent review takes a second lead, so it gets proposals."""
     if act.caller.acts_directly:
         retire(act, numbers, ruling)

@@ -6,7 +6,6 @@ from memory.ledger import events
 from memory.models import Conflict, Proposal, State
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
-from memory.steps.retiring import Ruling
 from memory.text.cleaning import clean
 
 
@@ -33,4 +32,8 @@ def resolve_conflict(
         kept, *_ = current_entries(act, [keep, *losers])
         if act.caller.acts_directly:
             act.emit(keep, events.EntryLinked(replaces=kept.replaces + losers))
-        return rule_out(act, losers, Ruling(State.SUPERSEDED, note, replaced_by=[keep]))
+        return rule_out(
+            act,
+            losers,
+            events.EntryRetired(state=State.SUPERSEDED, reason=note, replaced_by=[keep]),
+        )

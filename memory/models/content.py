@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Sequence, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, TypeVar
 
 from memory.errors import Invalid
@@ -81,20 +81,10 @@ class Content:
 
     @classmethod
     def drafted(cls, draft: Draft, inherited: "Content | None" = None) -> "Content":
-        base = inherited or cls("", Ending("", ""))
-        return cls(
-            statement=draft.statement,
-            ends=draft.ends or base.ends,
-            sources=tuple(_given(draft.sources, base.sources)),
-            premises=tuple(_given(draft.premises, base.premises)),
-            episodes=tuple(_given(draft.episodes, base.episodes)),
-            own_decision=draft.own_decision,
-            kind=draft.kind or base.kind,
-            subject=_given(draft.subject, base.subject),
-            context=_given(draft.context, base.context),
-            tags=tuple(_given(draft.tags, base.tags)),
-            pinned=base.pinned,
-        ).cleaned()
+        given = {field.name: getattr(draft, field.name) for field in fields(draft)}
+        given["kind"] = draft.kind or None
+        base = replace(inherited or cls("", Ending("", "")), claimed_author="")
+        return replace(base, **{k: v for k, v in given.items() if v is not None}).cleaned()
 
     def cleaned(self) -> "Content":
         if self.kind not in Kind.values:
@@ -187,7 +177,3 @@ def limited(items: Items, field: str) -> Items:
 
 def distinct(items: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(items))
-
-
-def _given(value: T | None, inherited: T) -> T:
-    return inherited if value is None else value

@@ -10,18 +10,3 @@ from memory.search.likeness import similar
 from memory.search.meaning.background import start_background_work
 from memory.search.shelves import Document, Found, Hit, Shelf
 from memory.search.sources import by_source
-
-__all__ = [
-    "Document",
-    "Found",
-    "Hit",
-    "Shelf",
-    "add",
-    "by_source",
-    "containing",
-    "find",
-    "remove",
-    "retire",
-    "similar",
-    "start_background_work",
-]

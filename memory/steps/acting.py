@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from memory import tokens
 from memory.errors import NotFound, WrongState
 from memory.ledger.append import Act, locked
+from memory.ledger.events import EntryRetired
 from memory.ledger.replay import problems, require_intact
 from memory.models import Entry, Project, Proposal, State
 from memory.permissions import Caller, Right
 from memory.sql import fetch
-from memory.steps.retiring import Ruling, mark_retired, settle_retirements
+from memory.steps.retiring import settle_retirements
 
 
 @contextmanager
@@ -75,7 +76,9 @@ def _expire_due(act: Act) -> None:
     with act.as_system():
         for entry in due:
             assert entry.ends_on
-            ruling = Ruling(State.EXPIRED, f"its ending date, {entry.ends_on}, passed")
+            ruling = EntryRetired(
+                state=State.EXPIRED, reason=f"its ending date, {entry.ends_on}, passed"
+            )
             ended = max(act.project.end_of(entry.ends_on), entry.since)
-            mark_retired(act, entry.number, ruling, effective=ended)
+            act.emit(entry.number, ruling, effective=ended)
         settle_retirements(act, [entry.number for entry in due])

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from memory.errors import Forbidden, Invalid, Throttled
 from memory.gate import inheritance
@@ -19,21 +19,13 @@ from memory.models.content import Content
 from memory.steps.admitting import keep_episode
 
 
-class Origin(NamedTuple):
-    """The import that a batch stands for."""
-
-    name: str
-    format: str
-    adopted: bool = False
-
-
 class Filer:
     """Each method gives the row's number, and whether it is new or was there before.
 
     After `expect`, filing what was expected takes no further query.
     """
 
-    def __init__(self, act: Act, origin: Origin | None = None) -> None:
+    def __init__(self, act: Act, origin: events.BatchImported | None = None) -> None:
         self.act, self.origin = act, origin
         self.batch: int | None = None
         self._withdrawn: set[tuple[type, int]] = set()
@@ -52,7 +44,7 @@ class Filer:
         """On first use, so that an import that changes nothing leaves no event."""
         if self.origin and self.batch is None:
             self.batch = self.act.next_number(Batch)
-            self.act.emit(self.batch, events.BatchImported(**self.origin._asdict()))
+            self.act.emit(self.batch, self.origin)
         return self.batch
 
     def propose(self, filing: Filing) -> tuple[int, bool]:

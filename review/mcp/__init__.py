@@ -1,5 +1,3 @@
 """The MCP server: the API's operations as tools."""
 
 from review.mcp.app import create_app
-
-__all__ = ["create_app"]

@@ -4,9 +4,10 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.gate.repetition import Filing
 from memory.ledger.append import locked
+from memory.ledger.events import BatchImported
 from memory.models.content import Content, Ending
 from memory.reads.recall import Question, recall
-from memory.steps.filing import Filer, Origin
+from memory.steps.filing import Filer
 from tests.support.acts import add, approve, correct, draft
 
 EVERYONE = frozenset({"lead", "member", "auditor"})
@@ -81,6 +82,6 @@ def furnish(lead, member, assistant):
     statement = "Plums are picked 95 days after bloom."
     correct(assistant, new, statement, check=check.number, episodes=[episode.number])
     with locked(member) as act:
-        filer = Filer(act, Origin("PLUMS.md", "context"))
+        filer = Filer(act, BatchImported(name="PLUMS.md", format="context"))
         filer.propose(Filing("add", Content.drafted(draft("Plums are washed."))))
     return recall(assistant, Question("plums picked")).receipt

@@ -12,12 +12,12 @@ from memory.formats import links
 from memory.formats.records import IN_FORCE, RETIRED
 from memory.formats.words import shorten
 from memory.gate.repetition import Filing
+from memory.ledger.events import EntryRetired
 from memory.models import Entry, Outcome, ProposalKind, State
 from memory.models.content import distinct
 from memory.steps.admitting import admit, keep_episode
 from memory.steps.cascading import cascade
 from memory.steps.conflicts import join_subjects
-from memory.steps.retiring import Ruling, mark_retired
 from memory.text.sameness import normalise, same
 
 # Time zones cannot be applied to the very first days of the calendar.
@@ -142,7 +142,7 @@ class Adoption:
             effective=began,
         )
         if item.status in RETIRED:
-            mark_retired(self.act, item.entry, _ruling(item), effective=ended)
+            self.act.emit(item.entry, _ruling(item), effective=ended)
         elif item.status == "partly_superseded":
             says = partly_superseded(item)
             item.divergence = self.filer.diverge(item.entry, Outcome.DIFFERS, item.locator, says)
@@ -192,12 +192,12 @@ class Adoption:
             join_subjects(self.act, chunk)
 
 
-def _ruling(item: Incoming) -> Ruling:
+def _ruling(item: Incoming) -> EntryRetired:
     successors = distinct(new.entry for new in item.successors if new.entry)
     reason = item.record.reason or f"its source calls it {item.status}"
-    return Ruling(
-        State(item.status),
-        shorten(f"{reason} ({item.row.note})" if item.row.note else reason),
+    return EntryRetired(
+        state=State(item.status),
+        reason=shorten(f"{reason} ({item.row.note})" if item.row.note else reason),
         replaced_by=successors,
         restated=bool(successors) and _is_restated(item),
         adopted=True,

@@ -9,14 +9,17 @@ from memory.errors import Duplicate
 from memory.formats.words import shorten
 from memory.gate.repetition import Filing
 from memory.ledger.append import Act
+from memory.ledger.events import BatchImported
 from memory.models import Batch, Check, Entry, Outcome, Proposal, ProposalKind, State, Status
-from memory.steps.filing import Filer, Origin
+from memory.steps.filing import Filer
 from memory.steps.imported import Known
 
 
 class SourceFiler(Filer):
     def __init__(self, act: Act, report: Report, progress: Progress) -> None:
-        super().__init__(act, Origin(report.name, report.format, report.adopted))
+        super().__init__(
+            act, BatchImported(name=report.name, format=report.format, adopted=report.adopted)
+        )
         self.report, self.progress = report, progress
         ours = Batch.objects.of(act.project).filter(name=report.name)
         proposals = Proposal.objects.filter(batch__in=ours, status=Status.PENDING)

@@ -19,7 +19,6 @@ from memory.permissions import OPERATOR, Caller
 from memory.search.models import Embedding
 from memory.steps.admitting import admit
 from memory.steps.filing import Filer
-from memory.steps.retiring import Ruling, mark_retired
 from memory.text.sameness import SOURCE_CHANGES
 from tests.benchmarks import corpus
 from tests.support.acts import PASSWORD, join
@@ -39,10 +38,15 @@ def fill(size):
                 replaces = [said.number - 1] if said.number - 1 in superseded else []
                 admit(act, content(said), replaces=replaces)
                 if said.number in superseded:
-                    ruling = Ruling(State.SUPERSEDED, "it changed", [said.number + 1])
-                    mark_retired(act, said.number, ruling)
+                    ruling = events.EntryRetired(
+                        state=State.SUPERSEDED, reason="it changed", replaced_by=[said.number + 1]
+                    )
+                    act.emit(said.number, ruling)
                 elif said.retired:
-                    mark_retired(act, said.number, Ruling(State.RETRACTED, "it is no longer so"))
+                    act.emit(
+                        said.number,
+                        events.EntryRetired(state=State.RETRACTED, reason="it is no longer so"),
+                    )
     tidy()
     print(add_assistant(member, "bench-bot", member.person).secret)
 

@@ -7,9 +7,10 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.gate.repetition import Filing
 from memory.ledger.append import locked
+from memory.ledger.events import BatchImported
 from memory.models import Proposal
 from memory.models.content import Content, Source
-from memory.steps.filing import Filer, Origin
+from memory.steps.filing import Filer
 from tests.support.acts import (
     add,
     approve,
@@ -35,7 +36,7 @@ def lena(signed_in, lead):
 
 def imported(caller, *statements):
     with locked(caller) as act:
-        filer = Filer(act, Origin("AGENTS.md", "context"))
+        filer = Filer(act, BatchImported(name="AGENTS.md", format="context"))
         for statement in statements:
             filer.propose(Filing("add", Content.drafted(draft(statement))))
 
