@@ -43,11 +43,6 @@ def refresh(project_id: int, rows: Sequence[RowChange]) -> None:
 
 
 def document(columns: Columns) -> Document:
-    return Document(
-        number=columns["number"],
-        statement=columns["statement"],
-        context=columns["context"],
-        subject=columns["subject"],
-        tags=columns["tags"],
-        locators=[source["locator"] for source in columns["sources"]],
-    )
+    locators = [source["locator"] for source in columns["sources"]]
+    named = ("number", "statement", "context", "subject", "tags")
+    return Document(**{name: columns[name] for name in named}, locators=locators)

@@ -29,8 +29,6 @@ def integrity(caller: Caller, head: int) -> Integrity:
 def standing_alerts(project: Project) -> list[Alert]:
     """The first few, checked again. One whose entry is right again is cleared."""
     alerts = list(project.alerts.order_by("entry")[:SHOWN])
-    if not alerts:
-        return []
     with snapshot():
         entries = Entry.objects.by_number(project, [alert.entry for alert in alerts])
         altered = problems(project, list(entries.values()))

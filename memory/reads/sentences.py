@@ -15,10 +15,6 @@ class Sentence(NamedTuple):
     fields: dict[str, str | Rows]
 
 
-def event_types() -> list[str]:
-    return sorted(events.TYPES)
-
-
 def sentence(envelope: Envelope) -> Sentence:
     payload = events.TYPES[envelope.type](**envelope.data)
     fields: dict[str, str | Rows] = {"who": [("actor", envelope.actor)]}

@@ -104,9 +104,5 @@ def _known_names() -> TransportSecuritySettings:
 
 def _refusal(error: Exception) -> Response:
     found = problems.problem_of(error)
-    return Response(
-        found.model_dump_json(exclude_none=True),
-        found.status,
-        problems.headers_for(found, error),
-        problems.MEDIA_TYPE,
-    )
+    body, headers = found.model_dump_json(exclude_none=True), problems.headers_for(found, error)
+    return Response(body, found.status, headers, problems.MEDIA_TYPE)

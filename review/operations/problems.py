@@ -102,12 +102,8 @@ def headers_for(found: Problem, error: Exception | None = None) -> dict[str, str
 
 
 def response_for(found: Problem, error: Exception | None = None) -> HttpResponse:
-    return HttpResponse(
-        found.model_dump_json(exclude_none=True),
-        status=found.status,
-        content_type=MEDIA_TYPE,
-        headers=headers_for(found, error),
-    )
+    body, headers = found.model_dump_json(exclude_none=True), headers_for(found, error)
+    return HttpResponse(body, MEDIA_TYPE, found.status, headers=headers)
 
 
 def _printable(text: str) -> str:

@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from review.pages import conflicts, projects, queue, rechecks, record, settings
 from review.pages.entries import ending, hints, page, writing
+from review.pages.imports.views import upload
 from review.pages.proposals import batch, review
 
 project_pages: list[URLPattern | URLResolver] = [
@@ -32,7 +33,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("settings/changes/", settings.changes, name="setting_changes"),
     path("settings/members/", settings.add_member, name="member_add"),
     path("settings/members/<int:number>/", settings.change_member, name="member_change"),
-    path("", include("review.pages.imports.urls")),
+    path("import/", upload, name="import"),
     path("", include("review.pages.assistants.urls")),
     path("", include("review.pages.audit.urls")),
     path("", include("review.pages.ledger.urls")),

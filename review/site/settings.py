@@ -89,7 +89,7 @@ TEMPLATES = [
     }
 ]
 
-FORM_RENDERER = "review.web.renderer.Renderer"
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
 # Database. Nothing outlives a transaction, so PgBouncer's transaction mode is safe.
 

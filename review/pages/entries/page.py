@@ -15,6 +15,7 @@ from memory.models.numbered import SPAN
 from memory.permissions import Caller, Right
 from memory.reads.entries import get_episode
 from memory.reads.reading import reading
+from memory.reads.stale import stale_lines
 from memory.reads.surroundings import surroundings
 from review.pages.entries.drawing import draw
 from review.web.access import project_page, project_post
@@ -104,6 +105,7 @@ def _page(
         "check_form": sent if isinstance(sent, CheckForm) else check_form,
         "tags_form": sent if isinstance(sent, TagsForm) else tags_form,
         "dismissing": dismissing,
+        "stale_lines": stale_lines(caller, found.entry),
         "altered": read.withheld,
     }
     return render_form(request, "entries/entry.html", sent, context)

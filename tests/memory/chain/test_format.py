@@ -14,10 +14,10 @@ from memory.actions.record_episode import record_episode
 from memory.chain import files
 from memory.chain.checkpoints import Checkpoint
 from memory.chain.envelope import NO_HASH, Envelope, Link, canonical, commit, digest, spell
+from memory.ledger.events import TYPES
 from memory.ledger.keys import Signer
 from memory.models import Event
 from memory.reads.exports.ledger import checkpoint
-from memory.reads.sentences import event_types
 from tests.memory.chain.checker import check
 from tests.memory.ledger.tampering import as_file, exported, undone
 from tests.support.acts import add
@@ -55,7 +55,7 @@ def test_the_page_lists_every_type_of_event_with_its_members(story):
     rows = dict(re.findall(r"^\| `(\w+\.\w+)` \|(.*)", PAGE.read_text(), re.MULTILINE))
     stated = " ".join(re.findall(r"^- \*\*stated .*", PAGE.read_text(), re.MULTILINE))
 
-    assert sorted(rows) == event_types()
+    assert sorted(rows) == sorted(TYPES)
     for type, envelope, body in Event.objects.values_list("type", "envelope", "text__body"):
         for member in [*json.loads(envelope)["data"], *json.loads(body or "{}")]:
             assert f"`{member}`" in rows[type] + stated * ("stated" in rows[type]), (type, member)

@@ -9,6 +9,7 @@ from memory.actions.record_episode import record_episode
 from memory.chain.envelope import Envelope, canonical
 from memory.ledger import stored
 from memory.ledger.comparison import NOUNS
+from memory.ledger.events import TYPES
 from memory.ledger.verify import verify
 from memory.models import (
     Actor,
@@ -22,7 +23,6 @@ from memory.models import (
     Verification,
 )
 from memory.models.numbered import SPAN, row_id
-from memory.reads.sentences import event_types
 from tests.memory.ledger.tampering import (
     cut_after,
     event,
@@ -76,7 +76,7 @@ def other_value(row, field):
 def test_a_project_with_every_type_of_event_verifies(story):
     result = verify(story)
 
-    assert set(Event.objects.values_list("type", flat=True)) == set(event_types())
+    assert set(Event.objects.values_list("type", flat=True)) == set(TYPES)
     assert (result.problem, result.events) == ("", Event.objects.count())
     assert Verification.objects.get().events == result.events
 

@@ -14,11 +14,11 @@ from memory.actions.assistants import add_assistant
 from memory.chain.checkpoints import Checkpoint
 from memory.chain.envelope import Envelope
 from memory.chain.files import verify_file
+from memory.ledger.events import TYPES
 from memory.ledger.verify import verify
 from memory.models import Entry, Event, Head, Key
 from memory.reads import events
 from memory.reads.exports.ledger import checkpoint
-from memory.reads.sentences import event_types
 from review.pages.ledger.sentences import Narrator
 from tests.memory.ledger.tampering import sql, undone
 from tests.support.acts import add, assert_verifies, served
@@ -42,7 +42,7 @@ def test_every_type_of_event_has_a_sentence(story):
         for event in Event.objects.all()
     ]
 
-    assert sorted({event.type for event in Event.objects.all()}) == event_types()
+    assert sorted({event.type for event in Event.objects.all()}) == sorted(TYPES)
     assert {
         "system made mira a member.",
         "scheduler-bot found that the source of entry 1 differs (check 2).",
