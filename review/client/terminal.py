@@ -1,0 +1,19 @@
+"""Printing. Names, statements and messages are other people's text: none may drive a terminal."""
+
+import sys
+
+
+def say(text: str) -> None:
+    print(_printable(text))
+
+
+def warn(text: str) -> None:
+    print(_printable(text), file=sys.stderr)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() or c in "\n\t\u00a0\u3000" else "?" for c in text)
