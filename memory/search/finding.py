@@ -17,7 +17,7 @@ from memory.search.postings import Postings
 from memory.search.question import read_question
 from memory.search.scoring import Scorer
 from memory.search.shelves import ENTRIES, Found, Hit, Shelf, number_in
-from memory.search.words import terms_in
+from memory.text.words import terms_in
 
 FIRST_ROUND = 48
 

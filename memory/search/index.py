@@ -7,8 +7,8 @@ from memory.search.changes import PostingChanges
 from memory.search.locators import source_terms
 from memory.search.shelves import Document, Shelf, slot_of
 from memory.search.sql import at_slots, by_slot, copy, lines, run
-from memory.search.words import Word, words_in
 from memory.text.contexts import CONTEXT_SEPARATOR
+from memory.text.words import Word, words_in
 
 VERSION = 1
 

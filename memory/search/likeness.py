@@ -9,7 +9,7 @@ from memory.search.meaning.vectors import probe_for
 from memory.search.postings import Postings
 from memory.search.question import MOST_CLAUSES, informative, rarity
 from memory.search.shelves import Hit, Shelf, number_in
-from memory.search.words import terms_in
+from memory.text.words import terms_in
 
 # Candidates are those that share most of this many of the rarest words.
 TELLTALE_WORDS = 10

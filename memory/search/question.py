@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from memory.search.language import STOP_WORDS, is_stop, stem_all
 from memory.search.postings import Postings
 from memory.search.shelves import Shelf
-from memory.search.words import Word, joined_term, words_in
+from memory.text.language import STOP_WORDS, is_stop, stem_all
+from memory.text.words import Word, joined_term, words_in
 
 MOST_CLAUSES = 48
 MOST_GUESSED_AT = 3

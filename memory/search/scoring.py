@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from memory.search.index import Terms
-from memory.search.language import is_stop
 from memory.search.question import Question
+from memory.text.language import is_stop
 
 SATURATION = 1.2  # BM25's k1
 LENGTH_EFFECT = 0.5  # BM25's b

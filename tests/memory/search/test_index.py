@@ -11,7 +11,7 @@ from memory.search.changes import SPAN
 from memory.search.locators import normal
 from memory.search.models import Embedding, Indexed, Posting
 from memory.search.sql import run
-from memory.search.words import words_in
+from memory.text.words import words_in
 from tests.memory.search.shelving import HARBOUR, ORCHARD, found, shelve
 
 pytestmark = pytest.mark.django_db

@@ -1,4 +1,4 @@
-"""What search knows about particular languages."""
+"""Stop words and stems of particular languages."""
 
 import threading
 

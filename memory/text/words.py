@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory.search.language import stem
+from memory.text.language import stem
 
 LONGEST_TERM = 48
 
