@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from memory import search
 from memory.gate.assessment import Assessment
-from memory.models import Entry, Project, graph
-from memory.text.loss import Value, removed_values
+from memory.models import Entry, Project, State, graph
+from memory.text.sentences import Sentence
+from memory.text.values import Value, removed_values
 
-VALUES_SEARCHED = 6
-MOST_SHOWN = 20
+VALUES_SEARCHED = 12
+MOST_SHOWN = 30
+# A name or a word that more entries have is the project's vocabulary.
+MOST_FOR_A_WORD = 12
 
 
 class Echo(NamedTuple):
@@ -21,31 +24,43 @@ class Echo(NamedTuple):
 
 
 def undeclared_dependents(project: Project, assessment: Assessment) -> list[Echo]:
+    """Those that have the rarest of the removed values come first."""
     proposal = assessment.proposal
     wanted = [
-        (old.number, value)
+        (old, value)
         for old in assessment.replaces
-        for value in removed_values(old.statement, proposal.statement)
+        for value in _worth_searching(removed_values(old.statement, proposal.statement))
     ][:VALUES_SEARCHED]
-    candidates = {
-        hit.number
-        for _, value in wanted
-        for hit in search.containing(project.pk, value.old, limit=3 * MOST_SHOWN)
-    }
+    replaced = [old.number for old in assessment.replaces]
+    spellings = [value.spellings for _, value in wanted]
+    candidates = search.containing(project.pk, spellings, limit=5 * MOST_SHOWN) - {*replaced}
     if not candidates:
         return []
     # What the old or the new entry rests on cannot also rest on it.
-    replaced = [old.number for old in assessment.replaces]
     candidates -= graph.foundations(project, replaced + proposal.premises)
     candidates -= set(assessment.dependents)
-    statements = Entry.objects.numbered(project, candidates).filter(state="current").order_by("pk")
-    echoes = []
-    for number, statement in statements.values_list("number", "statement"):
-        for premise, value in wanted:
-            if value.appears_in(statement):
-                echoes.append(Echo(number, value.old, premise))
-                break
-    return echoes[:MOST_SHOWN]
+    current = Entry.objects.numbered(project, candidates).filter(state=State.CURRENT)
+    statements = dict(current.order_by("pk").values_list("number", "statement"))
+    echoes: dict[int, Echo] = {}
+    for found in sorted((_echoes(old, value, statements) for old, value in wanted), key=len):
+        for echo in found:
+            echoes.setdefault(echo.number, echo)
+    return list(echoes.values())[:MOST_SHOWN]
+
+
+def _worth_searching(values: list[Value]) -> list[Value]:
+    """Beside a flag or a path that goes, the names that merely go with it are its topic."""
+    return [value for value in values if value.is_telling] or values
+
+
+def _echoes(old: Entry, value: Value, statements: dict[int, str]) -> list[Echo]:
+    numbers = [number for number, text in statements.items() if value.appears_in(text)]
+    if not value.is_telling:
+        if len(numbers) > MOST_FOR_A_WORD:
+            return []
+        topic = Sentence(old.statement).words - Sentence(value.old).words
+        numbers = [number for number in numbers if topic & Sentence(statements[number]).words]
+    return [Echo(number, value.old, old.number) for number in numbers]
 
 
 def suggested_rewrite(statement: str, values: Sequence[Value]) -> str | None:

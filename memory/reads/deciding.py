@@ -10,7 +10,7 @@ from memory.models import Batch, Choice, Conflict, Entry, Project, Proposal, Sta
 from memory.permissions import visible_receipts
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
-from memory.text.loss import removed_values
+from memory.text.values import removed_values
 
 CHOICES_SHOWN = 20
 

@@ -6,8 +6,9 @@ the documents nearest in meaning join the first group of leaders.
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 from operator import and_
 
 from memory.search.bitsets import Tally, members
@@ -58,16 +59,22 @@ def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] 
     return Found(hits[:limit], total)
 
 
-def containing(
-    project_id: int, phrase: str, *, limit: int, shelves: Collection[Shelf] = (Shelf.CURRENT,)
-) -> list[Hit]:
-    """Documents that hold every word of a phrase. The caller checks the exact text."""
-    terms = set(terms_in(phrase))
-    if not terms:
-        return []
-    postings = Postings(project_id, shelves, terms)
-    holders = reduce(and_, (postings[term] for term in terms), postings.searched)
-    return postings.hits(holders, 1.0, limit)
+def containing(project_id: int, values: Sequence[Sequence[str]], *, limit: int) -> set[int]:
+    """Current entries with every word of one of a value's spellings, up to `limit` for each value.
+
+    The caller checks the exact text.
+    """
+    wanted = [list(filter(None, map(terms_in, spellings))) for spellings in values]
+    if not any(wanted):
+        return set()
+    postings = Postings(project_id, [Shelf.CURRENT], chain.from_iterable(chain(*wanted)))
+    found: set[int] = set()
+    for spellings in wanted:
+        holders = 0
+        for terms in spellings:
+            holders |= reduce(and_, (postings[term] for term in terms), postings.searched)
+        found.update(hit.number for hit in postings.hits(holders, 1.0, limit))
+    return found
 
 
 def _matches_by_words(tally: Tally, postings: Postings, shelves: Collection[Shelf]) -> int:

@@ -12,6 +12,11 @@ from memory.text.sameness import UNSPACED_SCRIPTS
 LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"
 HAN_NUMERAL = "[零〇一二两三四五六七八九十百千万半]"
 NOT = "not"
+# In scripts without spaces. The others' negations are whole words.
+NEGATION = re.compile(
+    "不(?![同断过仅但久少错管论])(?:要|得|能|可以?|再|允许)?|没有?|禁止|严禁|[切请]?勿|无[需须法]"
+    "|ない|ません"
+)
 
 _UNIT = "|".join(
     re.escape(unit) + (f"(?!{LETTER})" if unit.isascii() else "")
@@ -20,9 +25,7 @@ _UNIT = "|".join(
 _NUMBER = "|".join([r"[-$€£¥]?\d++(?:[.,:]\d++)*+", *(rf"{word}\b" for word in vocabulary.NUMBERS)])
 _TERM = re.compile(
     rf"""
-      (?P<negation>
-          不(?![同断过仅但久少错管论])(?:要|得|能|可以?|再|允许)? | 没有? | 禁止 | 严禁 | [切请]?勿
-        | 无[需须法] | ない | ません)
+      (?P<negation> {NEGATION.pattern})
     | (?P<bound> (?<![-=])[<>]=?(?=\ ?[$\d]) | [≤≥] | \bat\ (?:least|most)\b | 至少 | 最多)
     | (?P<day>
           (?:周|星期|礼拜)[一二三四五六日天末] | [月火水木金土日]曜日? | [每毎][天日周週月年])
@@ -39,6 +42,12 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _ORDINARY_ENDING = re.compile(r"\w{4}(?:ing|ed|ly|tions?|ments?|ness|ity)$")
 _NEXT_WORD = re.compile(rf" ({LETTER}+)")
+_BARE_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_LABEL = re.compile(rf"({LETTER}+(?:\.js)?)(?:[:= ]{{1,3}}| (?:is|are|of|to|version) )$")
+_COUNTED = re.compile(rf" ({LETTER}+)|[{UNSPACED_SCRIPTS}]{{1,2}}")
+_LOOKS_LIKE_CODE = re.compile(
+    r"^--|\w[_/]\w|[^\W\d]\.\w|[a-z][A-Z][a-z]+[A-Z]|^[a-z]+[A-Z]|\w-\w+-\w"
+)
 
 
 class Sort(Enum):
@@ -80,6 +89,30 @@ def terms(text: str) -> Iterator[Term]:
             key, sort = _key(word), Sort.PLAIN
         yield Term(word, key, sort, found.start())
         previous = lower
+
+
+def noun_of(term: Term, text: str) -> tuple[str, str]:
+    """What a bare number belongs to, before it or after it: "retry: 2", "4 workers"."""
+    if not _BARE_NUMBER.fullmatch(term.text):
+        return "", ""
+    label = _LABEL.search(text[max(0, term.start - 40) : term.start])
+    counted = _COUNTED.match(text, term.end)
+    before = label[0] if label and _is_noun(label[1]) else ""
+    after = counted[0] if counted and _is_noun(counted[1] or "") else ""
+    is_named = before[:1].isupper() or before.rstrip().endswith((":", "="))
+    if is_named and after and label and _key(label[1]) in _OPENERS:
+        return "", after
+    return (before, "") if is_named or not after else ("", after)
+
+
+def is_code(text: str) -> bool:
+    """A flag, a path, a host or an identifier: nobody writes one by chance."""
+    return _LOOKS_LIKE_CODE.search(text) is not None
+
+
+def _is_noun(word: str) -> bool:
+    word = word.lower()
+    return word not in vocabulary.FUNCTION_WORDS | vocabulary.INTRODUCERS and word != "version"
 
 
 def _is_value(found: re.Match[str], previous: str) -> bool:

@@ -1,4 +1,4 @@
-"""The word lists behind the loss check. English and Chinese are the fullest."""
+"""The word lists behind the checks on wording. English and Chinese are the fullest."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -62,4 +62,22 @@ OPENERS = _words(
     "new note open pass place provide push put read refer release remember remove replace report "
     "return review rule search see send set start stay stop store style take test treat try "
     "update user validate verify wait work wrap write"
+)
+
+# Beside the negations, these turn a clause round.
+REFUSALS = _words("avoid ban banned disallowed forbid forbids forbidden prohibited instead rather")
+# A sentence with one of these tells how things were, or how they changed.
+HINDSIGHT = _words(
+    "abandoned ago anymore archived deleted deprecated discontinued dropped earlier ended former "
+    "formerly gone leftover legacy migrated migration moved obsolete old outdated "
+    "previous previously removed renamed replace replaced retired stopped superseded switched "
+    "was were withdrawn früher autrefois раньше ранее"
+)
+# They say nothing of what a sentence is about.
+FILLERS = _words("all always every get give just make now only over per please still use via")
+CONJUNCTIONS = _words("although because but since so though unless whereas which while")
+# Nearly every repository has folders and commands with these names.
+COMMONPLACE = _words(
+    "api app apps bin build com config dev dist doc docs git index lib main make org package "
+    "packages readme run script scripts src test tests www"
 )

@@ -5,7 +5,7 @@ from memory.actions.recheck import confirm, retract_suspended
 from memory.errors import Forbidden, Invalid, WrongState
 from memory.gate.assessment import assess
 from memory.gate.undeclared import suggested_rewrite, undeclared_dependents
-from memory.text.loss import removed_values
+from memory.text.values import removed_values
 from tests.support.acts import add, approve, assert_verifies, correct, fresh, retraction, served
 
 DELAY = "The welcome email goes out 24 hours after signup."

@@ -170,5 +170,6 @@ def test_odd_queries_find_nothing(query):
 def test_containing_needs_every_word_of_the_phrase():
     shelve("Sent after 24 hours", "Kept for 24 days", "Takes 2 hours", "Was 24 hours")
     search.retire(ORCHARD, [4])
-    assert numbers(search.containing(ORCHARD, "24 hours", limit=10)) == [1]
-    assert search.containing(ORCHARD, "--", limit=10) == []
+    assert search.containing(ORCHARD, [["24 hours"]], limit=10) == {1}
+    assert search.containing(ORCHARD, [["24 hours", "2 hours"], ["days"]], limit=10) == {1, 2, 3}
+    assert search.containing(ORCHARD, [["--"]], limit=10) == set()

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.gate.undeclared import suggested_rewrite
-from memory.text.loss import Value, losses, removed_values
+from memory.text.loss import losses
+from memory.text.values import Value, removed_values
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,83 @@
+"""No revival, however it is worded: the sentences of a text that repeat a retired claim."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from memory import search
+from memory.models import Entry, Project, State, graph
+from memory.text.repeats import Retired, Verdict
+from memory.text.sentences import Sentence, Span, spans
+
+CANDIDATES = 8
+
+
+class Repeat(NamedTuple):
+    sentence: str
+    span: Span
+    retired: int
+    # The current entries that the retired one has become.
+    now: list[int]
+    is_sure: bool
+
+
+class _Claim(NamedTuple):
+    retired: Retired
+    now: list[int]
+
+
+def repeats_in(project: Project, texts: Sequence[str]) -> list[list[Repeat]]:
+    """For each text, its repeats in the order of its sentences."""
+    if not texts or not search.has_retired(project.pk):
+        return [[] for _ in texts]
+    cut = [[(text[span.start : span.end], span) for span in spans(text)] for text in texts]
+    distinct = list(dict.fromkeys(sentence for found in cut for sentence, _ in found))
+    nearest = search.nearest_retired(project.pk, distinct, limit=CANDIDATES)
+    claims = _claims(project, {number for numbers in nearest for number in numbers})
+    judged = {
+        sentence: _judge(sentence, [number for number in numbers if number in claims], claims)
+        for sentence, numbers in zip(distinct, nearest, strict=True)
+    }
+    return [
+        [
+            Repeat(sentence, span, number, claims[number].now, verdict is Verdict.SURE)
+            for sentence, span in found
+            for number, verdict in judged[sentence]
+        ]
+        for found in cut
+    ]
+
+
+def _judge(
+    text: str, numbers: list[int], claims: dict[int, _Claim]
+) -> Iterable[tuple[int, Verdict]]:
+    """The strongest verdicts, and of the entries that have led to one successor only the nearest."""
+    if not numbers:
+        return []
+    sentence = Sentence(text)
+    verdicts = {number: claims[number].retired.repeated_by(sentence) for number in numbers}
+    strongest = max(verdicts.values())
+    found: dict[tuple[int, ...], tuple[int, Verdict]] = {}
+    for number in numbers:
+        if strongest and verdicts[number] is strongest:
+            found.setdefault(tuple(claims[number].now or [number]), (number, strongest))
+    return found.values()
+
+
+def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Claim]:
+    """Of these entries, those whose words were given up, and have not been brought back."""
+    if not numbers:
+        return {}
+    retired = Entry.objects.numbered(project, numbers).exclude(state=State.CURRENT)
+    said = dict(retired.filter(restated=False, erased=False).values_list("number", "statement"))
+    revivals = Entry.objects.of(project).filter(revives__isnull=False, revives__in=list(said))
+    for number, state, restated in revivals.values_list("revives", "state", "restated"):
+        if state == State.CURRENT or restated:
+            said.pop(number, None)
+    successors = graph.successors(project, said)
+    current = Entry.objects.numbered(project, {n for now in successors.values() for n in now})
+    says = dict(current.values_list("number", "statement"))
+    return {
+        number: _Claim(Retired(statement, [says[n] for n in now]), now)
+        for number, statement in said.items()
+        for now in [successors.get(number, [])]
+    }
