@@ -7,7 +7,6 @@ from typing import NamedTuple
 from memory import search
 from memory.gate.assessment import Assessment
 from memory.models import Entry, Project, State, graph
-from memory.text.sentences import Sentence
 from memory.text.values import Value, removed_values
 
 VALUES_SEARCHED = 12
@@ -58,8 +57,8 @@ def _echoes(old: Entry, value: Value, statements: dict[int, str]) -> list[Echo]:
     if not value.is_telling:
         if len(numbers) > MOST_FOR_A_WORD:
             return []
-        topic = Sentence(old.statement).words - Sentence(value.old).words
-        numbers = [number for number in numbers if topic & Sentence(statements[number]).words]
+        topic = value.topic_in(old.statement)
+        numbers = [number for number in numbers if topic & value.topic_in(statements[number])]
     return [Echo(number, value.old, old.number) for number in numbers]
 
 

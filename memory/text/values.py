@@ -12,10 +12,13 @@ from rapidfuzz.distance import LCSseq
 from memory.text import vocabulary
 from memory.text.particulars import HAN_NUMERAL, Sort, Term, is_code, noun_of, terms
 from memory.text.sameness import UNSPACED_SCRIPTS
+from memory.text.sentences import Sentence, sentences
 
 # A correction of no more plain words than this is about them, whatever they are.
 FEW_WORDS = 2
 LONGEST_SUCCESSOR = 3
+# Such as "go": it turns up everywhere.
+SHORT_WORD = 2
 
 _LETTER = rf"[^\W_{UNSPACED_SCRIPTS}]"
 _PART_BREAK = re.compile(r"(?<=\w)[-_ ](?=\w)|(?<=[a-z])(?=[A-Z][a-z])")
@@ -77,7 +80,17 @@ class Value(NamedTuple):
         """Whether a statement that has it probably depends on it, whatever else it says."""
         if is_code(self.old) or self.in_path:
             return True
-        return bool(self.new) and not all(term.sort is Sort.PLAIN for term in terms(self.old))
+        is_word = self.old.isalpha() and (
+            len(self.old) <= SHORT_WORD or all(term.sort is Sort.PLAIN for term in terms(self.old))
+        )
+        return bool(self.new) and not is_word
+
+    def topic_in(self, text: str) -> set[str]:
+        """The other words of the lines and sentences that have it."""
+        having = [
+            s for line in text.splitlines() for s in sentences(line) if self.appears_in(s.text)
+        ]
+        return {word for sentence in having for word in sentence.words} - Sentence(self.old).words
 
 
 def removed_values(old: str, new: str) -> list[Value]:
