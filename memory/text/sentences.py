@@ -11,13 +11,13 @@ from memory.text.particulars import NEGATION, Sort, terms
 from memory.text.sameness import UNSPACED_SCRIPTS
 from memory.text.words import term_for, terms_in
 
-# A line break inside a wrapped paragraph ends nothing. One before a bullet, a heading, a row or a
-# capital does.
+# A line break inside a wrapped paragraph ends nothing. One before a bullet, a heading or a row
+# does, and so does one between a short line and a capital.
 _BREAK = re.compile(
     r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?]["”’)*_]{0,3}(?=\s)
       | [。！？]
       | \n(?=[^\S\n]*+(?:[\n|#>`]|[-*+•]\s|\d+[.)]\s))
-      | (?<![a-z,])(?<![a-z,]\r)\n""",
+      | (?<![^\n]{60})\n(?![^\S\n]*+[a-z\d])""",
     re.VERBOSE,
 )
 _WITHIN_MARKUP = re.compile(r"[\s#>]*+(?:(?:[-*+•]|\d+[.)])\s++)?(.*\S)", re.DOTALL)

@@ -2,9 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.gate.undeclared import suggested_rewrite
 from memory.text.loss import losses
-from memory.text.values import Value, removed_values
 
 
 @pytest.mark.parametrize(
@@ -71,45 +69,33 @@ def test_a_merge_that_keeps_one_negation_of_two_has_lost_one():
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "values"),
+    ("olds", "new", "lost"),
     [
-        ("It goes out 24 hours later.", "It goes out 2 hours later.", [("24 hours", "2 hours")]),
-        ("Wait 30 seconds.", "Wait 30 minutes.", [("30 seconds", "30 minutes")]),
-        ("Set `retry: 2` here.", "Set `retry: 1` here.", [("retry: 2", "retry: 1")]),
-        ("We run 4 workers.", "We run 8 workers.", [("4 workers", "8 workers")]),
-        ("Node 18 runs it.", "Node 20 runs it.", [("Node 18", "Node 20")]),
-        ("See src/bill/a.py.", "See src/pay/a.py.", [("src/bill/a.py", "src/pay/a.py")]),
-        ("Labels are blue.", "Labels are green.", [("blue", "green")]),
-        ("Support closes at 17:00.", "", [("17:00", "")]),
-        ("每月五日寄出发票。", "每月十日寄出发票。", [("五日", "十日")]),
-        ("Deploy at will.", "Never deploy at will.", []),
-        ("Never deploy.", "Rarely deploy.", []),
+        (
+            ["We use Node 20.", "CI stops after 20 minutes."],
+            "On Node, CI stops after 20 minutes.",
+            ["Node 20"],
+        ),
+        (
+            ["We use Node 20.", "CI stops after 20 minutes."],
+            "On Node 20, CI stops.",
+            ["20 minutes"],
+        ),
+        (
+            ["Node 20 is required.", "Run 20 workers."],
+            "Node is required. Run 20 workers.",
+            ["Node 20"],
+        ),
+        (["Node 20 is required.", "Run 20 workers."], "Node 20 is required. Run workers.", ["20"]),
+        (["We use Node 20."], "Node builds take 20 minutes.", ["Node 20"]),
+        (["We use Node 20.", "CI stops after 20 minutes."], "CI has 20 minutes on Node 20.", []),
+        (["We use Node 20."], "We use version 20 of Node.", []),
+        (["Run 4 workers."], "Run 4 processes.", []),
+        (["The timeout is 30."], "The timeout is 30 seconds.", []),
     ],
 )
-def test_a_removed_value_is_given_as_other_entries_would_say_it(old, new, values):
-    assert removed_values(old, new) == values
-
-
-@pytest.mark.parametrize(
-    ("value", "text", "appears"),
-    [
-        ("24 hours", "After 24 Hours, write again.", True),
-        ("24 hours", "After 124 hours.", False),
-        ("24 hours", "After 1.24 hours.", False),
-        ("3.11", "Python 3.11.2", False),
-        ("24小时", "在24小时后", True),
-        ("五日", "每月十五日", False),
-        ("周五", "v2周五deploy", True),
-    ],
-)
-def test_a_value_is_found_only_whole(value, text, appears):
-    assert Value(value, "").appears_in(text) == appears
-
-
-def test_a_rewrite_does_not_rewrite_what_it_has_just_written():
-    values = [Value("09:00", "09:30"), Value("09:30", "10:00"), Value("Friday", "")]
-    assert suggested_rewrite("Friday, 09:00 to 09:30", values) == "Friday, 09:30 to 10:00"
-    assert suggested_rewrite("Friday at noon", values) is None
+def test_a_number_belongs_to_its_noun(olds, new, lost):
+    assert losses(olds, new) == lost
 
 
 statements = (
@@ -121,7 +107,6 @@ statements = (
 
 
 @given(statements, statements)
-def test_whatever_is_lost_or_removed_was_in_the_old_statement(old, new):
+def test_whatever_is_lost_was_in_the_old_statement(old, new):
     assert losses([old], old) == []
     assert all(lost in old for lost in losses([old], new))
-    assert all(value.old in old for value in removed_values(old, new))
