@@ -12,6 +12,7 @@ MEGABYTE = 1024 * 1024
 class Limits:
     text: int = 4_000
     query: int = 1_000
+    draft: int = 100_000
     links: int = 100
     episode_bytes: int = MEGABYTE
     import_bytes: int = 50 * MEGABYTE

@@ -18,7 +18,8 @@ def add_entry(caller: Caller, draft: Draft) -> Entry | Filed:
         precedents = Precedents(act.project, [fingerprint])
         if duplicate := precedents.duplicate(fingerprint, content.context):
             raise already_current(duplicate)
-        if not act.caller.acts_directly or precedents.revived(fingerprint, content.context):
+        precedents.ask_author(fingerprint, content, draft.unlike)
+        if not act.caller.acts_directly or precedents.brought_back(fingerprint, content):
             return file(act, Filing(ProposalKind.ADD, content, draft=draft))
         require_grounds(act.project, content)
         number = admit(act, content)

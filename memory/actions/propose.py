@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memory.errors import Invalid
 from memory.gate import inheritance
+from memory.gate.precedents import Precedents
 from memory.gate.repetition import Filing
 from memory.ledger.append import Act
 from memory.models import Check, Entry, Proposal, ProposalKind
@@ -58,6 +59,10 @@ def propose(
                 )
         elif draft:
             content = Content.drafted(draft)
+        if draft and content and draft.unlike is not None:
+            fingerprint = act.fingerprint(content.statement)
+            precedents = Precedents(act.project, [fingerprint])
+            precedents.ask_author(fingerprint, content, draft.unlike, olds)
         return file(act, replace(filing, content=content, replaces=[old.number for old in olds]))
 
 

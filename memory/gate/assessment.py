@@ -10,11 +10,13 @@ from memory.errors import Refusal
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
 from memory.gate.precedents import Precedents, already_current, displaced
+from memory.gate.repeats import Repeat
 from memory.gate.repetition import Asked, Filing
 from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status, graph
 from memory.models.content import Content
 from memory.search import Hit, Shelf
 from memory.text.loss import losses
+from memory.text.sameness import same
 
 SIMILAR_SHOWN = 5
 
@@ -33,6 +35,8 @@ class Assessment:
     replaces: list[Entry]
     restates: bool = False
     revives: int | None = None
+    # The other retired claims that it may repeat.
+    repeats: list[Repeat] = field(default_factory=list)
     losses: list[str] = field(default_factory=list)
     refused_before: Proposal | None = None
     similar: list[Hit] = field(default_factory=list)
@@ -56,12 +60,26 @@ class Assessment:
         return not (self.needs_acknowledgement or self.obstacle or doubtful)
 
     @property
+    def discards(self) -> list[str]:
+        """A merge has one ending and one subject, so the other entries' go."""
+        new, found = self.proposal, []
+        for old in self.replaces if len(self.replaces) > 1 else ():
+            if old.ends_kind != new.ends_kind or not same(old.ends_value, new.ends_value):
+                found.append(f"the ending “{old.ends_value}” of entry {old.number}")
+            if old.subject and not same(old.subject, new.subject):
+                found.append(f"the subject “{old.subject}” of entry {old.number}")
+        return found
+
+    @property
     def warnings(self) -> list[Caution]:
         found = []
         if self.revives:
             found.append(Caution("revival", f"This brings back retired entry {self.revives}."))
+        found += [Caution("repeat", _may_repeat(repeat)) for repeat in self.repeats]
         if self.losses:
             found.append(Caution("loss", f"The new statement drops: {', '.join(self.losses)}."))
+        if self.discards:
+            found.append(Caution("loss", f"The merge discards {', '.join(self.discards)}."))
         if "suspended" in self.lifts:
             detail = "This keeps the words of a suspended entry, so accepting it serves them again."
             found.append(Caution("restatement", detail))
@@ -86,6 +104,7 @@ class Assessment:
             self.proposal.filed_hash,
             [entry.number for entry in self.replaces],
             self.revives,
+            [repeat.retired for repeat in self.repeats],
             self.losses,
             self.refused_before and self.refused_before.number,
             sorted(hit.number for hit in self.similar if hit.shelf != Shelf.PENDING),
@@ -100,6 +119,7 @@ def assess(project: Project, proposal: Proposal) -> Assessment:
     assessment = assess_rules(project, proposal)
     if proposal.statement and not assessment.restates:
         known = {assessment.revives, *(entry.number for entry in assessment.replaces)}
+        known.update(repeat.retired for repeat in assessment.repeats)
         hits = search.similar(project.pk, proposal.statement, limit=SIMILAR_SHOWN + len(known) + 1)
         assessment.similar = [
             hit
@@ -139,13 +159,8 @@ def _assess_statement(project: Project, assessment: Assessment) -> None:
     precedents = Precedents(project, [proposal.fingerprint])
     duplicate = precedents.duplicate(proposal.fingerprint, proposal.context, proposal.replaces)
     assessment.restates = restates(proposal.statement, assessment.replaces)
-    revived = precedents.revived(proposal.fingerprint, proposal.context)
-    if revived and not assessment.restates and not duplicate:
-        assessment.revives = revived.number
-        if proposal.kind == ProposalKind.ADD:
-            assessment.replaces = displaced(
-                project, revived, proposal.fingerprint, proposal.context
-            )
+    if not assessment.restates and not duplicate:
+        _assess_revival(project, assessment, precedents)
     assessment.losses = losses((old.statement for old in assessment.replaces), proposal.statement)
     try:
         if duplicate:
@@ -153,6 +168,25 @@ def _assess_statement(project: Project, assessment: Assessment) -> None:
         require_grounds(project, Content.of(proposal), [old.number for old in assessment.replaces])
     except Refusal as refusal:
         assessment.obstacle = refusal
+
+
+def _assess_revival(project: Project, assessment: Assessment, precedents: Precedents) -> None:
+    proposal, olds = assessment.proposal, assessment.replaces
+    if revived := precedents.brought_back(proposal.fingerprint, Content.of(proposal), olds):
+        assessment.revives = revived.number
+        if proposal.kind == ProposalKind.ADD:
+            assessment.replaces = displaced(
+                project, revived, proposal.fingerprint, proposal.context
+            )
+    repeats = {each.retired: each for each in precedents.repeats.of(proposal.statement, olds)}
+    assessment.repeats = [repeats[number] for number in repeats if number != assessment.revives]
+
+
+def _may_repeat(repeat: Repeat) -> str:
+    now = f" Entry {' and '.join(map(str, repeat.now))} replaced it." if repeat.now else ""
+    return (
+        f"This {'repeats' if repeat.is_sure else 'may repeat'} retired entry {repeat.retired}.{now}"
+    )
 
 
 def _doubts(entries: Sequence[Entry]) -> list[str]:

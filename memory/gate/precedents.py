@@ -1,11 +1,13 @@
-"""No revival and no duplicates: what the record has already said in the same words."""
+"""No revival and no duplicates: what the record has already said."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memory.errors import Duplicate
+from memory.gate.repeats import PossibleRepeat, Repeats
 from memory.models import Entry, Project, State, graph
+from memory.models.content import Content
 from memory.sql import fetch
 from memory.text.sameness import same
 
@@ -29,6 +31,7 @@ class Precedents:
     def __init__(self, project: Project, fingerprints: Collection[str] = ()) -> None:
         self.project = project
         self._said: dict[str, list[Precedent]] = defaultdict(list)
+        self.repeats = Repeats(project)
         self.look_up(fingerprints)
 
     def look_up(self, fingerprints: Collection[str]) -> None:
@@ -54,6 +57,30 @@ class Precedents:
             if said.state != State.CURRENT and not said.restated
         ]
         return max(retired, key=lambda s: (same(s.context, context), s.number), default=None)
+
+    def brought_back(
+        self, fingerprint: str, content: Content, olds: Sequence[Entry] = ()
+    ) -> Precedent | None:
+        """The same, or else the retired entry that it surely repeats in other words."""
+        if revived := self.revived(fingerprint, content.context):
+            return revived
+        if sure := [r.retired for r in self.repeats.of(content.statement, olds) if r.is_sure]:
+            rows = Entry.objects.numbered(self.project, sure[:1]).values_list(*Precedent._fields)
+            return Precedent(*rows.get())
+        return None
+
+    def ask_author(
+        self,
+        fingerprint: str,
+        content: Content,
+        unlike: Collection[int] | None,
+        olds: Sequence[Entry] = (),
+    ) -> None:
+        """A possible repeat goes no further until its author has seen it."""
+        if unlike is not None and not self.brought_back(fingerprint, content, olds):
+            repeats = self.repeats.of(content.statement, olds)
+            if any(repeat.retired not in unlike for repeat in repeats):
+                raise PossibleRepeat(repeats)
 
 
 def displaced(project: Project, revived: Precedent, fingerprint: str, context: str) -> list[Entry]:

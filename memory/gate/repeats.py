@@ -3,10 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from memory import search
+from memory.errors import WrongState
 from memory.models import Entry, Project, State, graph
 from memory.text.repeats import Retired, Verdict
-from memory.text.sentences import Sentence, Span, spans
+from memory.text.sameness import normalise
+from memory.text.sentences import Sentence, Span, sentences, spans
 
 CANDIDATES = 8
 
@@ -23,6 +27,35 @@ class Repeat(NamedTuple):
 class _Claim(NamedTuple):
     retired: Retired
     now: list[int]
+
+
+class Repeats:
+    """The repeats in statements. All that are expected are looked up when the first is needed."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.expected: list[str] = []
+        self._found: dict[str, list[Repeat]] = {}
+
+    def of(self, statement: str, olds: Iterable[Entry] = ()) -> list[Repeat]:
+        """A sentence that a replacement keeps from its `olds` brings nothing back."""
+        if statement not in self._found:
+            statements, self.expected = [statement, *self.expected], []
+            self._found |= zip(statements, repeats_in(self.project, statements), strict=True)
+        if not (found := self._found[statement]):
+            return []
+        kept = {normalise(sentence.text) for old in olds for sentence in sentences(old.statement)}
+        return [repeat for repeat in found if normalise(repeat.sentence) not in kept]
+
+
+class PossibleRepeat(WrongState):
+    """A question for an author, who answers it in `Draft.unlike`."""
+
+    code = "possible_repeat"
+
+    def __init__(self, repeats: Sequence[Repeat]) -> None:
+        super().__init__("Does this repeat something that we no longer say?", field="statement")
+        self.repeats = list({repeat.retired: repeat for repeat in repeats}.values())
 
 
 def repeats_in(project: Project, texts: Sequence[str]) -> list[list[Repeat]]:
@@ -50,7 +83,7 @@ def repeats_in(project: Project, texts: Sequence[str]) -> list[list[Repeat]]:
 def _judge(
     text: str, numbers: list[int], claims: dict[int, _Claim]
 ) -> Iterable[tuple[int, Verdict]]:
-    """The strongest verdicts, and of the entries that have led to one successor only the nearest."""
+    """The strongest verdicts. Of the entries that led to one successor, only the latest."""
     if not numbers:
         return []
     sentence = Sentence(text)
@@ -70,9 +103,10 @@ def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Claim]:
     retired = Entry.objects.numbered(project, numbers).exclude(state=State.CURRENT)
     said = dict(retired.filter(restated=False, erased=False).values_list("number", "statement"))
     revivals = Entry.objects.of(project).filter(revives__isnull=False, revives__in=list(said))
-    for number, state, restated in revivals.values_list("revives", "state", "restated"):
-        if state == State.CURRENT or restated:
-            said.pop(number, None)
+    back = set(
+        revivals.filter(Q(state=State.CURRENT) | Q(restated=True)).values_list("revives", flat=True)
+    )
+    said = {number: statement for number, statement in said.items() if number not in back}
     successors = graph.successors(project, said)
     current = Entry.objects.numbered(project, {n for now in successors.values() for n in now})
     says = dict(current.values_list("number", "statement"))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.db.models import Count, QuerySet
 
 from memory.gate.assessment import Assessment, assess_rules
-from memory.gate.undeclared import suggested_rewrite
+from memory.gate.undeclared import suggested_rewrite, undeclared_dependents
 from memory.models import Batch, Choice, Conflict, Entry, Project, Proposal, Status
 from memory.permissions import visible_receipts
 from memory.reads.paging import Page, Portion
@@ -20,6 +20,8 @@ class BatchReview(NamedTuple):
     waiting: Page[Assessment]
     # How many of its proposals have each status.
     tally: list[tuple[str, int]]
+    # By proposal: the entries that have a value which it removes, and that no proposal deals with.
+    echoes: dict[int, list[Entry]]
 
 
 class Recheck(NamedTuple):
@@ -42,9 +44,24 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
     page = portion.of_counted(waiting)
     assessed = [assess_rules(read.project, proposal) for proposal in read.intact(page)]
     olds = read.load(old.number for each in assessed for old in each.replaces)
-    shown = (each for each in assessed if all(old.number in olds for old in each.replaces))
+    shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
     tally = proposals.values_list("status").annotate(Count("pk")).order_by("status")
-    return BatchReview(batch, page.holding(shown), list(tally))
+    return BatchReview(batch, page.holding(shown), list(tally), _echoes(read, shown, waiting))
+
+
+def _echoes(
+    read: Read, shown: list[Assessment], waiting: QuerySet[Proposal]
+) -> dict[int, list[Entry]]:
+    found = {
+        each.proposal.number: [echo.number for echo in undeclared_dependents(read.project, each)]
+        for each in shown
+    }
+    numbers = {number for echoes in found.values() for number in echoes}
+    if not numbers:
+        return {}
+    mended = waiting.filter(replaces__overlap=list(numbers)).values_list("replaces", flat=True)
+    loaded = read.load(numbers.difference(*mended))
+    return {number: [loaded[n] for n in echoes if n in loaded] for number, echoes in found.items()}
 
 
 def suspended_by(project: Project, cause: int) -> QuerySet[Entry, int]:

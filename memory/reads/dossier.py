@@ -11,12 +11,13 @@ from memory.models import Check, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
 from memory.reads.reading import Read, reading
+from memory.reads.repeats import Finding, with_entries
 from memory.search import Shelf
 
 LISTED = 50
 
 
-class Repeat(NamedTuple):
+class Echoing(NamedTuple):
     entry: Entry
     value: str
 
@@ -30,10 +31,11 @@ class Dossier:
     episodes: list[Episode] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     revived: Entry | None = None
+    findings: list[Finding] = field(default_factory=list)
     # For an outdated proposal: the entry whose retirement overtook it.
     overtaken_by: Entry | None = None
     dependents: list[Entry] = field(default_factory=list)
-    repeats: list[Repeat] = field(default_factory=list)
+    echoes: list[Echoing] = field(default_factory=list)
     similar_entries: list[Entry] = field(default_factory=list)
     similar_proposals: list[Proposal] = field(default_factory=list)
     rivals: list[Proposal] = field(default_factory=list)
@@ -73,13 +75,13 @@ class Dossier:
         return sorted({n for old in self.olds for n in old.premises} - set(self.proposal.premises))
 
     @property
-    def repeated_values(self) -> list[str]:
-        return list(dict.fromkeys(repeat.value for repeat in self.repeats))
+    def echoed_values(self) -> list[str]:
+        return list(dict.fromkeys(echo.value for echo in self.echoes))
 
     @property
     def has_consequences(self) -> bool:
         alike = self.rivals or self.similar_entries or self.similar_proposals
-        return bool(self.dependents or self.repeats or alike or (self.served or {}).get("times"))
+        return bool(self.dependents or self.echoes or alike or (self.served or {}).get("times"))
 
     @property
     def is_contradicted(self) -> bool:
@@ -136,10 +138,11 @@ def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> N
     dependents = assessment.dependents[:LISTED]
     loaded = read.load([*dependents, *similar, *(echo.number for echo in echoes)])
     dossier.dependents = [loaded[n] for n in dependents if n in loaded]
-    dossier.repeats = [Repeat(loaded[e.number], e.value) for e in echoes if e.number in loaded]
+    dossier.echoes = [Echoing(loaded[e.number], e.value) for e in echoes if e.number in loaded]
     # An entry is listed once, in the place that says most about it.
     listed = {*dependents, *(echo.number for echo in echoes)}
     dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
+    dossier.findings = with_entries(read, assessment.repeats)
     if assessment.revives:
         dossier.revived = read.get(assessment.revives)
     others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)

@@ -18,6 +18,7 @@ from memory.permissions import Caller
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Position, Read, reading
 from memory.reads.recall import Withheld
+from memory.reads.repeats import Finding, findings_in
 
 ALL = "all"
 STREAM_PAGE = 500
@@ -27,6 +28,11 @@ class Clearance(NamedTuple):
     head: Position
     receipt: str
     problems: list[Withheld]
+    findings: list[Finding]
+
+    @property
+    def is_ok(self) -> bool:
+        return not self.problems and not any(each.repeat.is_sure for each in self.findings)
 
 
 def with_quoted(entries: Sequence[Entry]) -> list[Entry]:
@@ -109,17 +115,29 @@ def pages_of(read: Read, rows: QuerySet[Entry]) -> Iterator[list[int]]:
         after = numbers[-1]
 
 
-def confirm_release(caller: Caller, numbers: Sequence[int]) -> Clearance:
-    """Are these entries all still good at the newest head? A pending change alone is no problem."""
-    numbers = distinct(numbers)
+def confirm_release(
+    caller: Caller, numbers: Sequence[int] | None, text: str | None = None
+) -> Clearance:
+    """Are these entries all still good at the newest head, and is the text free of retired claims?
+
+    A pending change alone is no problem.
+    """
+    if numbers is None and text is None:
+        raise Invalid("Give `entries`, `text` or both.", field="entries", code="required")
+    numbers = distinct(numbers or ())
     with reading(caller) as read:
+        findings = findings_in(read, text) if text else []
         loaded = read.load(numbers)
         whys = {n: read.why_withheld(n, loaded.get(n), strict=True) for n in numbers}
         problems = [Withheld(number, why) for number, why in whys.items() if why]
         good = [entry for number, entry in loaded.items() if not whys[number]]
         receipt = read.note(ReceiptKind.RELEASE, {"entries": list(numbers)}, good)
-        receipt.account["withheld"] = dict(problems)
-        return Clearance(read.head, str(receipt.id), problems)
+        receipt.account["withheld"] = dict(problems) | {
+            retired.number: retired.state
+            for repeat, retired, _ in findings
+            if retired and repeat.is_sure
+        }
+        return Clearance(read.head, str(receipt.id), problems, findings)
 
 
 def _selected(project: Project, state: str, as_of: datetime.datetime | None) -> QuerySet[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memory.search.bitsets import Tally
 from memory.search.postings import Postings
-from memory.search.question import MOST_CLAUSES, informative, rarity
+from memory.search.question import informative, rarity
 from memory.search.shelves import Shelf, number_in
 from memory.search.sql import run
 from memory.text.vocabulary import NUMBERS
@@ -48,5 +48,5 @@ def nearest_retired(project_id: int, sentences: Sequence[str], *, limit: int) ->
 
 def _terms(sentence: str) -> set[str]:
     written = (term for word in words_in(sentence) for term in (*word.parts, word.whole) if term)
-    terms = informative(written)[:MOST_CLAUSES]
+    terms = informative(written)
     return {*terms, *(_OTHER_SPELLING[term] for term in terms if term in _OTHER_SPELLING)}

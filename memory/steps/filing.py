@@ -119,7 +119,7 @@ class Filer:
         if entry := self.precedents.duplicate(fingerprint, content.context, filing.replaces):
             raise already_current(entry)
         self._require_grounds(content, filing.replaces)
-        revived = None if filing.replaces else self.precedents.revived(fingerprint, content.context)
+        revived = None if filing.replaces else self.precedents.brought_back(fingerprint, content)
         if not revived or not (olds := displaced(project, revived, fingerprint, content.context)):
             return filing
         replaces = [old.number for old in olds]

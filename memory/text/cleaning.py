@@ -39,11 +39,13 @@ def clean_line(text: str, field: str, *, required: bool = False, limit: int | No
     return " ".join(clean(text, field, required=required, limit=limit).split())
 
 
-def clean_query(text: str, field: str = "q") -> str:
-    """A query is only searched for and noted on a receipt, so most characters can pass."""
-    if len(text) > LIMITS.query:
+def clean_query(text: str, field: str = "q", *, limit: int | None = None) -> str:
+    """A query or a draft is only searched for, so most characters can pass."""
+    what = _label(field) if limit else "query"
+    limit = limit or LIMITS.query
+    if len(text) > limit:
         raise Invalid(
-            f"The query has {len(text):,} characters; the limit is {LIMITS.query:,}.",
+            f"The {what} has {len(text):,} characters; the limit is {limit:,}.",
             field=field,
             code="too_long",
         )

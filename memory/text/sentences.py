@@ -20,7 +20,9 @@ _BREAK = re.compile(
       | (?<![^\n]{60})\n(?![^\S\n]*+[a-z\d])""",
     re.VERBOSE,
 )
-_WITHIN_MARKUP = re.compile(r"[\s#>]*+(?:(?:[-*+•]|\d+[.)])\s++)?(.*\S)", re.DOTALL)
+_MARKUP = re.compile(r"[\s#>]*+(?:(?:[-*+•]|\d+[.)])\s++)?")
+# What runs on for longer is no sentence, and is taken a stretch at a time.
+_STRETCH = re.compile(r"\S(?:.{0,600}\S)?(?!\S)|\S{1,600}", re.DOTALL)
 _CLAUSE_BREAK = re.compile(
     r"[,;:]\s|[，；：—]|\s\(|(?<!\()\)|(?=\b(?:instead|rather)\s)"
     rf"|\b(?:{'|'.join(vocabulary.CONJUNCTIONS)})\s"
@@ -47,8 +49,8 @@ def spans(text: str) -> Iterator[Span]:
     """Where each sentence stands, without the bullet or the spacing round it."""
     start = 0
     for end in [*(found.end() for found in _BREAK.finditer(text)), len(text)]:
-        if found := _WITHIN_MARKUP.match(text, start, end):
-            yield Span(*found.span(1))
+        if markup := _MARKUP.match(text, start, end):
+            yield from (Span(*found.span()) for found in _STRETCH.finditer(text, markup.end(), end))
         start = end
 
 

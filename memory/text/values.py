@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from memory.text import vocabulary
 from memory.text.particulars import HAN_NUMERAL, Sort, Term, is_code, noun_of, terms
@@ -97,7 +96,8 @@ def removed_values(old: str, new: str) -> list[Value]:
     """What a replacement removes, as other entries would say it. A retraction's `new` is empty."""
     had, has = list(terms(old)), list(terms(new))
     old_keys, new_keys = {term.key for term in had}, {term.key for term in has}
-    values, words = [], []
+    values: list[Value] = []
+    words: list[Value] = []
     for gone, come in _changes(had, has):
         fresh = [term for term in come if term.key not in old_keys]
         # A value that is still said elsewhere is removed only if a new one took its place.
@@ -159,8 +159,8 @@ def _values(run: list[Term], successor: str, text: str, *, is_exchanged: bool) -
 
 def _changed_part(old: Sequence[str], new: Sequence[str]) -> Iterator[Value]:
     """When a folder is renamed or a site moves, every path through it is wrong."""
-    start = min(len(commonprefix([old, new])), len(old) - 1, len(new) - 1)
-    kept = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = min(Prefix.similarity(old, new), len(old) - 1, len(new) - 1)
+    kept = Postfix.similarity(old[start:], new[start:])
     kept = min(kept, len(old) - start - 1, len(new) - start - 1)
 
     def part(path: Sequence[str]) -> str:

@@ -158,6 +158,7 @@ def confirm_release(request: Request, slug: str, body: inputs.NewRelease) -> Htt
     """Are these entries all still good at the newest head?
 
     One is not if it is retired, suspended, contradicted or conflicted, or if its source is gone.
+    With `text`, the reply also lists the sentences of a draft that repeat a retired claim.
     """
     return answer(operations.confirm_release(request.auth, body))
 

@@ -15,6 +15,7 @@ from review.operations import replies
 ASIDE = 240
 SOURCES_NAMED = 3
 MARKS_OF_A_KIND = 2
+REPEATS_NAMED = 20
 
 
 def quoted(text: str | None, most: int | None = None) -> str:
@@ -192,7 +193,21 @@ def declaration(reply: replies.Declaration) -> str:
 
 def clearance(reply: replies.Release) -> str:
     at = f"at head {reply.head.seq} (receipt {reply.receipt})"
-    if reply.ok:
-        return f"Yes: all are still good {at}."
     problems = "; ".join(f"{problem.id}: {problem.why}" for problem in reply.problems)
-    return f"No: not all are good {at}. {problems}. Use `recall` again, or tell the user."
+    if problems:
+        answer = f"No: not all are good {at}. {problems}. Use `recall` again, or tell the user."
+    elif reply.ok:
+        answer = f"Yes: all are still good {at}."
+    else:
+        answer = f"No: the text repeats a retired claim {at}. Mend it, or tell the user."
+    repeats = sorted(reply.repeats, key=lambda repeat: not repeat.sure)
+    more = len(repeats) - REPEATS_NAMED
+    return "\n".join(
+        [answer, *map(_repeat, repeats[:REPEATS_NAMED]), *[f"And {more} more."] * (more > 0)]
+    )
+
+
+def _repeat(repeat: replies.Repeat) -> str:
+    verb = "repeats" if repeat.sure else "may repeat"
+    now = f"Now see entry {ids(repeat.now)}." if repeat.now else "Nothing is served in its place."
+    return f"- {quoted(repeat.sentence, ASIDE)} {verb} retired entry {repeat.retired}. {now}"

@@ -204,8 +204,10 @@ class NewImport(Input):
 
 
 class NewRelease(Input):
-    entries: list[Id] = Field(max_length=10_000)
-    """The entries that you are about to rely on."""
+    entries: list[Id] | None = Field(None, max_length=10_000)
+    """The entries that you are about to rely on. Required unless there is a `text`."""
+    text: str | None = None
+    """A draft of up to 100,000 characters, to check for retired claims. It is not stored."""
 
 
 class NewChoice(Input):

@@ -177,8 +177,12 @@ def import_file(
 
 
 def confirm_release(caller: Caller, new: inputs.NewRelease) -> replies.Release:
-    found = entries.confirm_release(caller, new.entries)
-    return presenting.reply(replies.Release, found, ok=not found.problems)
+    found = entries.confirm_release(caller, new.entries, new.text)
+    repeats = [
+        presenting.reply(replies.Repeat, repeat, now=[e.number for e in now], sure=repeat.is_sure)
+        for repeat, _, now in found.findings
+    ]
+    return presenting.reply(replies.Release, found, ok=found.is_ok, repeats=repeats)
 
 
 def log_choice(caller: Caller, receipt: uuid.UUID, new: inputs.NewChoice) -> replies.Choice:

@@ -127,7 +127,7 @@ class Recall(Reply):
 
 class Caution(Reply):
     kind: str
-    """Such as `revival`, `loss`, `similar`, `refused_before`, `blocked` or `ignored`."""
+    """Such as `revival`, `repeat`, `loss`, `similar`, `refused_before`, `blocked` or `ignored`."""
     detail: str
 
 
@@ -218,11 +218,24 @@ class ImportReport(Reply):
     """The encoding that each file was read in, where it is not UTF-8."""
 
 
+class Repeat(Reply):
+    """A sentence of a draft that repeats a retired claim."""
+
+    sentence: str
+    retired: int
+    now: list[int]
+    """The entries that are served in the retired one's place."""
+    sure: bool
+    """If not, it only may repeat the claim: read both, and judge."""
+
+
 class Release(Reply):
     ok: bool
+    """False if there is a problem or a sure repeat."""
     head: Head
     receipt: str
     problems: list[Withheld]
+    repeats: list[Repeat]
 
 
 class Choice(Reply):

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from review.pages import conflicts, projects, queue, rechecks, record, settings
+from review.pages import conflicts, drafts, projects, queue, rechecks, record, settings
 from review.pages.entries import ending, hints, page, writing
 from review.pages.imports.views import upload
 from review.pages.proposals import batch, review
@@ -8,6 +8,7 @@ from review.pages.proposals import batch, review
 project_pages: list[URLPattern | URLResolver] = [
     path("", record.record, name="record"),
     path("start/", projects.start, name="start"),
+    path("draft/", drafts.draft, name="draft"),
     path("entries/new/", writing.new_entry, name="entry_new"),
     path("entries/merge/", writing.merge, name="merge"),
     path("entries/similar/", hints.similar, name="similar"),

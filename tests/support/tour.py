@@ -19,6 +19,7 @@ PAGES = {
     "": EVERYONE,
     "?q=plums": EVERYONE,
     "start/": EVERYONE,
+    "draft/": EVERYONE,
     "entries/1/": EVERYONE,
     "entries/3/": EVERYONE,
     "entries/1/recheck/": EVERYONE,

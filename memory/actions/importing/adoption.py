@@ -93,6 +93,7 @@ class Adoption:
             # Where the source itself tells how it went back to old words, that is history.
             if reversals := [old for old in retired_alike if not _is_restated(old)]:
                 self.revived[item] = reversals[-1]
+            self.filer.warn_of_repeat(item)
             current[words] = self._enter(item)
 
     def _enter(self, item: Incoming) -> int:

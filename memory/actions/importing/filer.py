@@ -33,13 +33,20 @@ class SourceFiler(Filer):
             for item in chunk:
                 item.fingerprint = item.fingerprint or self.act.fingerprint(item.content.statement)
             self.expect((item.fingerprint for item in chunk), (i.entry for i in chunk if i.entry))
+            self.precedents.repeats.expected = [item.content.statement for item in chunk]
             yield chunk
 
     def duplicate(self, item: Incoming) -> int | None:
         return self.precedents.duplicate(item.fingerprint, item.content.context)
 
     def revives(self, item: Incoming) -> bool:
-        return self.precedents.revived(item.fingerprint, item.content.context) is not None
+        return self.precedents.brought_back(item.fingerprint, item.content) is not None
+
+    def warn_of_repeat(self, item: Incoming) -> None:
+        if self.revives(item):
+            item.row.remark("It would bring back a retired statement.")
+        elif repeats := self.precedents.repeats.of(item.content.statement):
+            item.row.remark(f"It may repeat retired entry {repeats[0].retired}.")
 
     def sound_premises(self, items: Sequence[Incoming], by_ref: Mapping[str, Incoming]) -> set[int]:
         """Of the entries that these records derive from, those that anything new may rest on."""
@@ -72,8 +79,8 @@ class SourceFiler(Filer):
             undecided=item.status == "pending",
             episode=item.episode,
         )
-        if self.ask(item, filing) and self.revives(item):
-            item.row.remark("It would bring back a retired statement.")
+        if self.ask(item, filing):
+            self.warn_of_repeat(item)
 
     def ask(self, item: Incoming, filing: Filing) -> bool:
         """Whether the record now waits for a decision."""

@@ -60,6 +60,7 @@ class EntryForm(Form):
     episode_text = FreeText(
         rows=4, label="A transcript, file or log", help_text="Kept word for word."
     )
+    unlike = Numbers()
     revises = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     EXTRAS = (
@@ -123,6 +124,7 @@ class EntryForm(Form):
             subject=given["subject"],
             context=given["context"],
             tags=given["tags"].split(","),
+            unlike=given["unlike"],
         )
 
     def _ending(self, today: datetime.date) -> Ending:

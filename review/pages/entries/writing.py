@@ -16,6 +16,7 @@ from memory.models.content import Content, limited
 from memory.permissions import Caller, Right
 from memory.reads import drafting
 from memory.reads.reading import reading
+from memory.reads.repeats import asked_about
 from memory.text import diff
 from review.pages.entries.forms import EntryForm, ReplacementForm
 from review.pages.entries.hints import picked
@@ -37,7 +38,7 @@ def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
                 return filed(request, caller, added)
             outcome = f"Entry {added.number} is on the record."
             return done(request, outcome, "entry", caller.project.slug, added.number)
-    return render_form(request, "entries/new.html", form, {"picked": picked(caller, form)})
+    return render_form(request, "entries/new.html", form, _helping(caller, form))
 
 
 @project_page(Right.WRITE)
@@ -88,8 +89,12 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
                 revises=given["revises"],
             )
             return filed(request, caller, result)
-    context = {"olds": olds, "picked": picked(caller, form)}
+    context = {"olds": olds} | _helping(caller, form)
     return render_form(request, "entries/replace.html", form, context)
+
+
+def _helping(caller: Caller, form: EntryForm) -> dict[str, Any]:
+    return {"picked": picked(caller, form), "findings": asked_about(caller, form.refusal)}
 
 
 def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> dict[str, Any]:

@@ -35,11 +35,16 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     ticked = form.cleaned_data.get("proposals", []) if form.is_bound else None
     pager = Pager(request, "page", 200)
     with reading(caller) as read:
-        found, page, tally = batch_review(read, number, pager.portion)
+        found, page, tally, echoes = batch_review(read, number, pager.portion)
     context = {
         "batch": found,
         "lines": [
-            (now.proposal, now, now.is_routine if ticked is None else now.proposal.number in ticked)
+            (
+                now.proposal,
+                now,
+                now.is_routine if ticked is None else now.proposal.number in ticked,
+                echoes.get(now.proposal.number),
+            )
             for now in page
         ],
         "tally": tally,

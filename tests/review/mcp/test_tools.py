@@ -4,6 +4,7 @@ import re
 import jsonschema
 
 from memory.models import Event, Receipt
+from tests.memory.gate.test_repeats import DAY, POSSIBLE, SOON, SURE
 from tests.review.api.calling import addition, replacement, statements
 from tests.support.acts import add, approve, correct, retraction
 
@@ -76,3 +77,16 @@ def test_the_slips_that_models_make_are_understood(tools, member):
     add(member, "Use room 4")
     answer = tools("recall", q=None, source="docs/notes.md", limit="5", budget=None)
     assert statements(answer["entries"]) == ["Use room 4"]
+
+
+def test_a_reworded_claim_is_caught_in_a_proposal_and_in_a_draft(tools, member, lead):
+    approve(lead, correct(member, add(member, DAY), SOON))
+
+    assert tools("propose", **addition(SURE))["replaces"] == [2]
+    assert "brings back retired entry 1" in tools.text
+    tools("propose", **addition(POSSIBLE))
+    assert "may repeat retired entry 1" in tools.text
+    reply = tools("confirm_release", text=SURE)
+    assert reply["repeats"] == [{"sentence": SURE, "retired": 1, "now": [2], "sure": True}]
+    assert not reply["ok"]
+    assert tools.text.endswith(f'- "{SURE}" repeats retired entry 1. Now see entry 2.')
