@@ -14,15 +14,17 @@ from memory.text.words import term_for, terms_in
 # A line break inside a wrapped paragraph ends nothing. One before a bullet, a heading or a row
 # does, and so does one between a short line and a capital.
 _BREAK = re.compile(
-    r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?]["”’)*_]{0,3}(?=\s)
+    r"""(?<!^\d)(?<!^\d\d)(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))[.!?]["”’)*_]{0,3}(?=\s)
       | [。！？]
       | \n(?=[^\S\n]*+(?:[\n|#>`]|[-*+•]\s|\d+[.)]\s))
       | (?<![^\n]{60})\n(?![^\S\n]*+[a-z\d])""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _MARKUP = re.compile(r"[\s#>]*+(?:(?:[-*+•]|\d+[.)])\s++)?")
-# What runs on for longer is no sentence, and is taken a stretch at a time.
-_STRETCH = re.compile(r"\S(?:.{0,600}\S)?(?!\S)|\S{1,600}", re.DOTALL)
+# What runs on for longer is no sentence, and is taken a stretch at a time, by lines if it has any.
+_STRETCH = re.compile(
+    r"\S.{0,600}(?<=\S)(?=[^\S\n]*+(?:\n|\Z))|\S.{0,600}(?<=\S)(?!\S)|\S{1,600}", re.DOTALL
+)
 _CLAUSE_BREAK = re.compile(
     r"[,;:]\s|[，；：—]|\s\(|(?<!\()\)|(?=\b(?:instead|rather)\s)"
     rf"|\b(?:{'|'.join(vocabulary.CONJUNCTIONS)})\s"

@@ -42,6 +42,7 @@ def main():
             dependents(options.data / "dependents.json", BARS, teams, options.clones),
             dependents(HERE / "commits.json", BARS_FOR_OTHER_CASES, teams, options.clones),
         ]
+        speed(teams)
     sys.exit(0 if all(met) else "A bar was missed.")
 
 
@@ -66,6 +67,13 @@ def dependents(path, bars, teams, clones):
     found = f"{recall:.1%} of {total['untrue']} lines found"
     report(path, f"{found}, {precision:.1%} of {total['offered']} offers right", met)
     return met
+
+
+def speed(teams):
+    from tests.benchmarks.corrections.drafts import measure
+
+    for label, seconds in measure(next(teams)[0]):
+        print(f"{seconds:.1f} s for {label}", flush=True)
 
 
 def report(path, figures, met):

@@ -7,7 +7,7 @@ the matcher whichever correction it is flagged for.
 import json
 from typing import NamedTuple
 
-from memory.gate.repeats import repeats_in
+from memory.reads.entries import confirm_release
 from tests.support.acts import add, approve, correct, retraction
 
 
@@ -28,10 +28,15 @@ def measure(path, lead, member):
         approve(lead, proposal, acknowledged=True, note="It changed.")
     repeats, fine = [], []
     for case, entry in zip(cases, entries, strict=True):
-        for found in repeats_in(lead.project, case["repeats"]):
+        for found in _checked(lead, case["repeats"]):
             repeats.append([repeat for repeat in found if repeat.retired == entry.number])
-        fine += repeats_in(lead.project, case["fine"])
+        fine += _checked(lead, case["fine"])
     return _flagged(repeats), _flagged(fine)
+
+
+def _checked(caller, texts):
+    clearances = (confirm_release(caller, None, text) for text in texts)
+    return [[finding.repeat for finding in clearance.findings] for clearance in clearances]
 
 
 def _flagged(texts):

@@ -106,4 +106,4 @@ def test_a_project_without_retired_entries_is_asked_one_question(project, member
 
 
 def test_a_repeat_is_found_in_text_that_never_ends_a_sentence(project, corrected):
-    assert found(project, "lorem ipsum " * 2_000 + SURE)
+    assert found(project, "lorem ipsum\n" * 2_000 + SURE)

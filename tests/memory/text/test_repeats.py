@@ -1,9 +1,12 @@
+import json
+from statistics import mean
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from memory.text.repeats import Retired, Verdict
-from memory.text.sentences import Sentence, spans
+from memory.text.sentences import Sentence, sentences, spans
 
 NO, POSSIBLE, SURE = Verdict
 
@@ -60,7 +63,7 @@ def test_what_a_merge_keeps_is_not_retired():
 
 
 @pytest.mark.parametrize(
-    ("text", "sentences"),
+    ("text", "cut"),
     [
         (
             "Ask Dr. Rossi, e.g. by mail. Use v1.2! Why?",
@@ -72,8 +75,8 @@ def test_what_a_merge_keeps_is_not_retired():
         (" \n\n ", []),
     ],
 )
-def test_a_text_is_cut_into_sentences(text, sentences):
-    assert [text[start:end] for start, end in spans(text)] == sentences
+def test_a_text_is_cut_into_sentences(text, cut):
+    assert [text[start:end] for start, end in spans(text)] == cut
 
 
 texts = (
@@ -94,3 +97,16 @@ def test_a_successor_never_repeats_what_it_replaced(old, new):
 def test_only_shared_words_make_a_repeat(old, new, said):
     if Retired(old, [new]).repeated_by(Sentence(said)):
         assert Sentence(said).words & Sentence(old).words
+
+
+def test_real_corrections_are_caught_with_few_false_alarms(shared_data):
+    verdicts = {"repeats": [], "fine": []}
+    for case in json.loads((shared_data / "corrections/claims.json").read_bytes()):
+        retired = Retired(case["retired"], [case["successor"] or ""])
+        for group, found in verdicts.items():
+            found += [max(map(retired.repeated_by, sentences(text))) for text in case[group]]
+    repeats, fine = verdicts.values()
+    assert mean(verdict is SURE for verdict in repeats) >= 0.35
+    assert mean(verdict is SURE for verdict in fine) <= 0.01
+    assert mean(map(bool, repeats)) >= 0.8
+    assert mean(map(bool, fine)) <= 0.15
