@@ -85,11 +85,11 @@ def team(number):
     from memory.actions.people import create_person
     from memory.actions.projects import create_project
     from memory.models import Door
-    from memory.permissions import Caller
+    from memory.permissions import OPERATOR, Caller
     from tests.support.acts import PASSWORD, join
 
     lead = create_person(f"lead{number}", password=PASSWORD)
-    project = create_project(f"case-{number}", [lead], Door.COMMAND)
+    project = create_project(OPERATOR, f"case-{number}", [lead])
     return Caller.find(lead, project.slug, Door.PAGE), join(project, f"member{number}", "member")
 
 
