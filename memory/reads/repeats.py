@@ -26,6 +26,11 @@ class Passage(NamedTuple):
     findings: list[Finding]
 
     @property
+    def shown(self) -> str:
+        """Without the bullet of the marked sentence that follows."""
+        return self.text.rstrip("-*+•#> \n").strip() if not self.findings else self.text
+
+    @property
     def is_sure(self) -> bool:
         return any(finding.repeat.is_sure for finding in self.findings)
 

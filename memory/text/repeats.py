@@ -31,6 +31,7 @@ FEWEST_WORDS = 3
 FEW = 2
 
 _IS_SMALL_NUMBER = re.compile(r"\d\d?").fullmatch
+_PIVOTS = frozenset(Sentence("before after over than").stems)
 _NOTHING = Sentence("")
 
 
@@ -84,18 +85,21 @@ class _Claim:
         if same(said.text, self.old.text):
             return Verdict.SURE
         values = [value for value in self.values if said.says(value)]
+        # The words that it shares with the claim, beside the value.
+        around = (
+            shared.intersection(Counter(said.order) - Counter(chain(*values))) if values else shared
+        )
+        is_sure = self._is_sure(said, values, around)
+        if not (is_sure or self._is_possible(shared, values, around)):
+            return Verdict.NO
         if not self._takes_the_old_side(said, values) or self._is_about_another_thing(said):
             return Verdict.NO
-        focus = {stem for value in values for stem in value} or shared
+        focus = set(chain(*values)) or shared
         if said.denies(focus) != self.old.denies(focus):
             return Verdict.NO
         if said.hindsight(focus) - self.old.hindsight(self.old.words):
             return Verdict.NO
-        # The words that it shares with the claim, beside the value.
-        around = shared.intersection(Counter(said.order) - Counter(chain(*values)))
-        if self._is_sure(said, values, around):
-            return Verdict.SURE
-        return Verdict.POSSIBLE if self._is_possible(shared, values, around) else Verdict.NO
+        return Verdict.SURE if is_sure else Verdict.POSSIBLE
 
     def _takes_the_old_side(self, said: Sentence, values: list[Phrase]) -> bool:
         if any(map(said.says, self.new_values)):
@@ -122,7 +126,7 @@ class _Claim:
 
     def _is_sure(self, said: Sentence, values: list[Phrase], around: Set[str]) -> bool:
         """It says nothing but the claim, or else all of the claim with its value."""
-        if self.values and not values:
+        if not values and (self.values or self._turns_round(said)):
             return False
         if said.words <= self.old.words:
             least = SURE_WITH_A_VALUE if values else SURE_WITHOUT_A_VALUE
@@ -135,15 +139,25 @@ class _Claim:
         has_value = any(value in self.old.values for value in values)
         return has_value and len(around) > 1 and is_whole and not said.hindsight(said.words)
 
+    def _turns_round(self, said: Sentence) -> bool:
+        """The same words can say the opposite: "A before B" is not "B before A"."""
+        for pivot in _PIVOTS.intersection(said.stems, self.old.stems):
+            following = (s for s in said.stems[said.stems.index(pivot) + 1 :] if s in said.words)
+            if next(following, pivot) not in self.old.stems[self.old.stems.index(pivot) :]:
+                return True
+        return False
+
     def _is_possible(self, shared: Set[str], values: list[Phrase], around: Set[str]) -> bool:
         """The less the value says by itself, the more of the claim's words must stand round it."""
         written = [self.old.values[value] for value in values if value in self.old.values]
         if not values:
             least = POSSIBLE_WITHOUT_A_VALUE
-        elif not written or (self.is_withdrawn and len(self.values) > 1):
-            least = POSSIBLE_WITH_A_PLAIN_WORD
-        elif len(self.values) <= FEW and any(map(self._is_telltale, written)):
+        elif len(self.values) <= (1 if self.is_withdrawn else FEW) and any(
+            map(self._is_telltale, written)
+        ):
             return True
+        elif not written or self.is_withdrawn:
+            least = POSSIBLE_WITH_A_PLAIN_WORD
         else:
             least = POSSIBLE_WITH_A_VALUE
         return bool(around) and len(shared) >= max(2, least * len(self.old.words))

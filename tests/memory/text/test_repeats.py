@@ -47,6 +47,7 @@ LONG = (
         (GONE, "We upload nightly builds to the public mirror.", SURE),
         (GONE, "Nightly builds are not uploaded to the public mirror.", NO),
         (GONE, "Nightly builds take an hour.", NO),
+        (("Prefer pnpm over yarn.",), "Prefer yarn over pnpm.", POSSIBLE),
         (CHINESE, "发票5天内寄出", SURE),
         (CHINESE, "发票3天内寄出", NO),
         (LONG, "We cut releases on Tuesday.", SURE),
