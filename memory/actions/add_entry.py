@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from memory.actions.propose import Filed, file
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current
@@ -10,15 +12,21 @@ from memory.steps.admitting import admit
 from memory.steps.conflicts import join_subjects
 
 
-def add_entry(caller: Caller, draft: Draft) -> Entry | Filed:
-    """The new entry; or its proposal, where the policy or the no-revival rule asks for review."""
+def add_entry(
+    caller: Caller, draft: Draft, *, unlike: Collection[int] | None = None
+) -> Entry | Filed:
+    """The new entry; or its proposal, where the policy or the no-revival rule asks for review.
+
+    `unlike` names the retired entries that its author says it does not repeat. It is None where
+    there is nobody to ask.
+    """
     with acting(caller, Right.WRITE) as act:
         content = Content.drafted(draft)
         fingerprint = act.fingerprint(content.statement)
         precedents = Precedents(act.project, [fingerprint])
         if duplicate := precedents.duplicate(fingerprint, content.context):
             raise already_current(duplicate)
-        precedents.ask_author(fingerprint, content, draft.unlike)
+        precedents.ask_author(fingerprint, content, unlike)
         if not act.caller.acts_directly or precedents.brought_back(fingerprint, content):
             return file(act, Filing(ProposalKind.ADD, content, draft=draft))
         require_grounds(act.project, content)

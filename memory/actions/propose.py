@@ -34,8 +34,12 @@ def propose(
     reason: str = "",
     check: int | None = None,
     revises: int | None = None,
+    unlike: Sequence[int] | None = None,
 ) -> Filed:
-    """`add` and `replace` take a draft; all but `add` take entries and a reason."""
+    """`add` and `replace` take a draft; all but `add` take entries and a reason.
+
+    `unlike` is as for `add_entry`.
+    """
     _require_shape(kind, draft, replaces)
     filing = Filing(
         ProposalKind(kind),
@@ -59,10 +63,10 @@ def propose(
                 )
         elif draft:
             content = Content.drafted(draft)
-        if draft and content and draft.unlike is not None:
+        if draft and content and unlike is not None:
             fingerprint = act.fingerprint(content.statement)
             precedents = Precedents(act.project, [fingerprint])
-            precedents.ask_author(fingerprint, content, draft.unlike, olds)
+            precedents.ask_author(fingerprint, content, unlike, olds)
         return file(act, replace(filing, content=content, replaces=[old.number for old in olds]))
 
 

@@ -49,7 +49,7 @@ class Repeats:
 
 
 class PossibleRepeat(WrongState):
-    """A question for an author, who answers it in `Draft.unlike`."""
+    """A question for an author, who answers by naming the entries as `unlike`."""
 
     code = "possible_repeat"
 

@@ -43,8 +43,6 @@ class Draft:
     subject: str | None = None
     context: str | None = None
     tags: Sequence[str] | None = None
-    # The retired entries that its author says it does not repeat. None if nobody can be asked.
-    unlike: Sequence[int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

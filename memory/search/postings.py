@@ -78,15 +78,19 @@ class Postings:
         return bool(self._rows.get(term))
 
     def __getitem__(self, term: str) -> int:
+        if term in self and term not in self._sets:
+            self._sets[term] = self.unpacked(term)
+        return self._sets.get(term, 0)
+
+    def unpacked(self, term: str) -> int:
+        """The set, without keeping it. Each is as large as the project."""
         if term not in self:
             return 0
-        if term not in self._sets:
-            bitmap = bytearray(len(self._blocks) * BLOCK_BYTES)
-            for block, packed in self._rows[term]:
-                if block in self._starts:
-                    unpack_into(bitmap, self._starts[block], packed)
-            self._sets[term] = int.from_bytes(bitmap, "little")
-        return self._sets[term]
+        bitmap = bytearray(len(self._blocks) * BLOCK_BYTES)
+        for block, packed in self._rows[term]:
+            if block in self._starts:
+                unpack_into(bitmap, self._starts[block], packed)
+        return int.from_bytes(bitmap, "little")
 
     def rarest(self, terms: Iterable[str], count: int) -> list[str]:
         """Of the terms that occur at all. Judged by the size of their rows, without unpacking."""

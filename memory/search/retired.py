@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from memory.search.bitsets import Tally
 from memory.search.postings import Postings
@@ -11,8 +12,7 @@ from memory.search.sql import run
 from memory.text.vocabulary import NUMBERS
 from memory.text.words import term_for, words_in
 
-# Each term's postings are held as a set of the whole project, so only so many at a time.
-SENTENCES_AT_ONCE = 50
+TERMS_KEPT = 256
 # What a candidate needs, as a share of the best one's points.
 LEAST_POINTS = 0.5
 
@@ -31,18 +31,21 @@ def has_retired(project_id: int) -> bool:
 
 def nearest_retired(project_id: int, sentences: Sequence[str], *, limit: int) -> list[list[int]]:
     """For each sentence, those that share most of its rarer words. The latest come first."""
+    asked = list(map(_terms, sentences))
+    postings = Postings(project_id, [Shelf.RETIRED], set().union(*asked))
+    retired, size = postings.searched, postings.searched.bit_count()
+
+    @lru_cache(TERMS_KEPT)
+    def weighed(term: str) -> tuple[int, float]:
+        holders = postings.unpacked(term) & retired
+        return holders, rarity(holders.bit_count(), size)
+
     found = []
-    for start in range(0, len(sentences), SENTENCES_AT_ONCE):
-        asked = list(map(_terms, sentences[start : start + SENTENCES_AT_ONCE]))
-        postings = Postings(project_id, [Shelf.RETIRED], set().union(*asked))
-        holders = {term: postings[term] & postings.searched for term in set().union(*asked)}
-        size = postings.searched.bit_count()
-        weights = {term: rarity(bits.bit_count(), size) for term, bits in holders.items() if bits}
-        for terms in asked:
-            tally = Tally.of([(holders[term], weights[term]) for term in terms if term in weights])
-            least = math.ceil(tally.highest(postings.searched) * LEAST_POINTS)
-            best = tally.best(limit, tally.at_least(least, postings.searched)) if least else []
-            found.append(sorted((number_in(postings.slot_at(at)) for at in best), reverse=True))
+    for terms in asked:
+        tally = Tally.of([term for term in map(weighed, terms) if term[0]])
+        least = math.ceil(tally.highest(retired) * LEAST_POINTS)
+        best = tally.best(limit, tally.at_least(least, retired)) if least else []
+        found.append(sorted((number_in(postings.slot_at(at)) for at in best), reverse=True))
     return found
 
 

@@ -124,7 +124,6 @@ class EntryForm(Form):
             subject=given["subject"],
             context=given["context"],
             tags=given["tags"].split(","),
-            unlike=given["unlike"],
         )
 
     def _ending(self, today: datetime.date) -> Ending:

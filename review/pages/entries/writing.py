@@ -30,10 +30,11 @@ def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = EntryForm(posted(request), initial=initial | _revision(request, caller))
     if form.is_valid():
         with form.showing_refusals(), transaction.atomic():
-            draft = form.draft(caller)
+            draft, unlike = form.draft(caller), form.cleaned_data["unlike"]
             if revises := form.cleaned_data["revises"]:
-                return filed(request, caller, propose(caller, "add", draft, revises=revises))
-            added = add_entry(caller, draft)
+                revision = propose(caller, "add", draft, revises=revises, unlike=unlike)
+                return filed(request, caller, revision)
+            added = add_entry(caller, draft, unlike=unlike)
             if isinstance(added, Filed):
                 return filed(request, caller, added)
             outcome = f"Entry {added.number} is on the record."
@@ -87,6 +88,7 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
                 reason=given["reason"],
                 check=given["check"],
                 revises=given["revises"],
+                unlike=given["unlike"],
             )
             return filed(request, caller, result)
     context = {"olds": olds} | _helping(caller, form)
