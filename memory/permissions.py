@@ -23,6 +23,7 @@ from memory.models import (
     Role,
 )
 from memory.models.numbered import row_id
+from memory.models.reliance import rely_on
 from memory.sql import columns, fetch, instances
 
 NO_SUCH_PROJECT = "There is no such project."
@@ -75,6 +76,7 @@ class Caller:
     def find(cls, person: Person, slug: str, door: Door) -> "Caller":
         for role, *row in fetch(_MEMBER, [person.pk, slug]):
             project, actor = instances([Project, Actor], row)
+            rely_on(Membership, [actor.pk])
             return cls(project, actor, door, role, person)
         raise NotFound(NO_SUCH_PROJECT)
 
@@ -130,6 +132,11 @@ class Caller:
         """Whether a new entry or a declared ending applies at once, without review."""
         return self.assistant is None and self.project.policy == Policy.STANDARD
 
+    @property
+    def needs_seconding(self) -> bool:
+        """Whether a lead's word takes another lead's. The operator's never does."""
+        return self.project.policy == Policy.INDEPENDENT and not self.actor.is_system
+
     def answers_for(self, actor: Actor) -> bool:
         """Whether this is that actor, or the person who owns it."""
         if actor.pk == self.actor.pk:
@@ -175,6 +182,7 @@ class Deciders:
     def __init__(self, project: Project) -> None:
         self.standard = project.policy == Policy.STANDARD
         team = memberships().filter(project=project).values_list("pk", "role")
+        self._everyone = project.memberships.values_list("pk", flat=True)
         self.leads = {actor for actor, role in team if role == Role.LEAD}
         self.has_members = any(role == Role.MEMBER for _, role in team)
 
@@ -207,6 +215,9 @@ class Deciders:
     def require(self, caller: Caller, proposal: Proposal) -> None:
         if objection := self.objection(caller, proposal):
             raise Forbidden(objection)
+        if self.leads == {proposal.author_id}:
+            # The only lead is an exception, which rests on nobody else being one.
+            rely_on(Membership, self._everyone)
 
 
 def kept_since() -> datetime.datetime:

@@ -3,19 +3,19 @@
 from collections.abc import Collection, Mapping
 
 from memory.errors import Invalid, WrongState
-from memory.gate.assessment import Assessment, assess, assess_rules
+from memory.gate.assessment import Assessment, assess, assess_rules, copies_to_suspend
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.ledger.replay import require_intact
-from memory.models import Proposal, ProposalKind, State
+from memory.models import Closure, Kind, Proposal, ProposalKind, State
 from memory.models.content import Content
-from memory.models.numbered import number_of
+from memory.models.numbered import SPAN, number_of
 from memory.permissions import Caller, Deciders, Right
 from memory.steps.acting import acting, current_entries, pending_proposal
 from memory.steps.admitting import admit
-from memory.steps.cascading import move_dependents, reaffirm
-from memory.steps.conflicts import join_subjects, pass_on_conflicts
+from memory.steps.cascading import reaffirm, require_another_lead
+from memory.steps.conflicts import join_subjects
+from memory.steps.nesting import nest
 from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 from memory.text.sameness import same
@@ -61,6 +61,7 @@ def accept(
             act.caller.require(Right.DECIDE)
         if strangers := set(confirm) - set(assessment.dependents):
             raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
+        require_another_lead(act, confirm)
         if suspend:
             _declare_dependents(act, assessment, suspend)
         _carry_out(act, assessment, note)
@@ -103,17 +104,17 @@ def _require_acknowledgement(assessment: Assessment, acknowledged: bool, note: s
 
 
 def _declare_dependents(act: Act, assessment: Assessment, numbers: Collection[int]) -> None:
-    echoes = {echo.number: echo for echo in undeclared_dependents(act.project, assessment)}
-    if strangers := set(numbers) - echoes.keys():
+    premise_of = {e.number: e.premise for e in undeclared_dependents(act.project, assessment)}
+    premise_of |= copies_to_suspend(act.project, assessment)
+    if strangers := set(numbers) - (premise_of.keys() - assessment.kept):
         raise Invalid(f"Entry {min(strangers)} no longer repeats a removed value.", field="suspend")
     for entry in current_entries(act, sorted(numbers)):
-        premises = [*entry.premises, echoes[entry.number].premise]
+        premises = [*entry.premises, premise_of[entry.number]]
         act.emit(entry.number, events.EntryLinked(premises=premises))
 
 
 def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
     proposal, olds = assessment.proposal, assessment.replaces
-    require_intact(act.project, olds)
     replaced = [old.number for old in olds]
     new = None
     if proposal.has_statement:
@@ -127,9 +128,8 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
         note=note,
     )
     act.emit(proposal.number, accepted)
-    if new and assessment.restates:
-        move_dependents(act, replaced, new)
-        pass_on_conflicts(act, olds, new, proposal.subject)
+    if proposal.answers_id and "divergence" in assessment.lifts:
+        act.emit(proposal.answers_id % SPAN, events.CheckClosed(closure=Closure.RETIRED))
     ruling = events.EntryRetired(
         state=_ENDS_AS.get(proposal.kind, State.SUPERSEDED),
         reason=proposal.reason or note,
@@ -140,6 +140,12 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
         self_accepted=accepted.self_accepted,
     )
     retire(act, replaced, ruling)
+    if assessment.kept:
+        reaffirm(
+            act, current_entries(act, assessment.kept), "its file keeps it under the new words"
+        )
+    if new and proposal.entry_kind == Kind.RULE:
+        nest(act, [new])
     # A restatement under the same subject must not reopen a conflict that a lead ruled on.
     if not (assessment.restates and same(olds[0].subject, proposal.subject)):
         join_subjects(act, [proposal.subject])

@@ -4,12 +4,13 @@ from memory.actions.propose import Filed, file
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current
 from memory.gate.repetition import Filing
-from memory.models import Entry, ProposalKind
+from memory.models import Entry, Kind, ProposalKind
 from memory.models.content import Content, Draft
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
 from memory.steps.admitting import admit
 from memory.steps.conflicts import join_subjects
+from memory.steps.nesting import nest
 
 
 def add_entry(
@@ -32,4 +33,6 @@ def add_entry(
         require_grounds(act.project, content)
         number = admit(act, content)
         join_subjects(act, [content.subject])
+        if content.kind == Kind.RULE:
+            nest(act, [number])
         return Entry.objects.find(act.project, number)

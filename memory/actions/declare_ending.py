@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 
 from memory.errors import Invalid
 from memory.ledger.events import EntryRetired
-from memory.ledger.replay import require_intact
 from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
 from memory.models.content import Ending, clean_ending
 from memory.models.numbered import number_of
@@ -53,7 +52,6 @@ def declare_ending(
     with acting(caller, Right.WRITE) as act:
         matching = ending_with(act.project, ending)
         entries = list(matching if only is None else matching.filter(number__in=only))
-        require_intact(act.project, entries)
         numbers = [entry.number for entry in entries]
         granted_by = _grant(act.caller, ending)
         if act.caller.acts_directly or granted_by:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from memory.errors import Invalid, WrongState
 from memory.gate.copies import Copy
-from memory.gate.erasure import FOUNDING, MODELS, numbers_of, survey
+from memory.gate.erasure import FOUNDING, MODELS, numbers_of, rewritten_parts, survey
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.ledger.events import (
@@ -34,6 +34,7 @@ from memory.permissions import Caller, Right
 from memory.steps.acting import acting
 from memory.steps.imported import forget
 from memory.steps.retiring import retire
+from memory.steps.seconding import show_erasure
 from memory.text.cleaning import clean
 from memory.text.phrases import Phrases
 
@@ -67,7 +68,9 @@ def erase(
             raise WrongState(f"{noun.title()} {number} has no text left to erase.")
         _require_intact(act.project, texts)
         _close(act, texts, note)
+        texts += rewritten_parts(act.project, texts)
         _announce(act, noun, number, texts, note)
+        show_erasure(act, noun, number, note)
         _delete(act.project, texts)
         forget(
             act.project,

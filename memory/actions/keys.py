@@ -3,7 +3,6 @@
 from memory.errors import WrongState
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.ledger.replay import require_intact
 from memory.models import Key, PrivateKey
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
@@ -27,7 +26,6 @@ def _revoke(act: Act, number: int) -> int:
         raise WrongState("The root key is what identifies this ledger. It cannot be replaced.")
     if key.revoked_at:
         raise WrongState(f"Key {number} is already revoked.")
-    require_intact(act.project, [key])
     by = act.caller.actor.number
     act.emit(number, events.KeyRevoked(actor=key.actor.number, public=key.public, by=by))
     PrivateKey.objects.filter(key=key).delete()

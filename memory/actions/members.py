@@ -3,30 +3,44 @@
 from memory.actions.assistants import deactivate_assistant
 from memory.errors import Invalid, WrongState
 from memory.ledger.append import Act
-from memory.models import ActorType, Membership, Person, Policy, Role
+from memory.models import ActorType, Membership, MotionKind, Person, Policy, Role
 from memory.permissions import Caller, Right, memberships
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, set_role
+from memory.steps.seconding import lapse, move
+
+_RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
 
 
-def set_member(caller: Caller, person: Person, role: str) -> None:
-    """Add a person to the project, or change their role."""
+def set_member(caller: Caller, person: Person, role: str) -> bool:
+    """Add a person to the project, or change their role. False if that waits for another lead."""
     if role not in Role.values:
         raise Invalid(f"The role must be one of {', '.join(Role.values)}.", field="role")
     with acting(caller, Right.MANAGE) as act:
-        if not Person.objects.filter(pk=person.pk, is_active=True).exists():
-            raise WrongState(f"{person.username}'s account is deactivated.", field="username")
-        known = _membership(act, person)
-        if known and known.is_active and known.role == role:
-            return
-        if known:
-            _require_other_leads(act, known)
-        actor = (
-            known.actor.number
-            if known
-            else add_actor(act, ActorType.PERSON, person.username, person)
-        )
-        set_role(act, actor, person, role)
+        return give_role(act, person, role)
+
+
+def give_role(act: Act, person: Person, role: str) -> bool:
+    if not Person.objects.filter(pk=person.pk, is_active=True).exists():
+        raise WrongState(f"{person.username}'s account is deactivated.", field="username")
+    known = _membership(act, person)
+    held = known.role if known and known.is_active else None
+    if held == role:
+        return True
+    if known:
+        _require_other_leads(act, known)
+    # A lead who could bring in a second account alone could be both author and reviewer.
+    gains = _RANKS.index(role) > _RANKS.index(held or Role.AUDITOR)
+    if gains and act.caller.needs_seconding:
+        seconded = move(act, MotionKind.ROLE, about=person.pk, choice=role)
+        if not seconded:
+            return False
+    actor = (
+        known.actor.number if known else add_actor(act, ActorType.PERSON, person.username, person)
+    )
+    set_role(act, actor, person, role)
+    _lapse_motions(act, person, known)
+    return True
 
 
 def remove_member(caller: Caller, person: Person) -> None:
@@ -39,6 +53,14 @@ def remove_member(caller: Caller, person: Person) -> None:
         for assistant in known.assistants.filter(is_active=True).order_by("pk"):
             deactivate_assistant(act, assistant)
         set_role(act, known.actor.number, person, known.role, active=False)
+        _lapse_motions(act, person, known)
+
+
+def _lapse_motions(act: Act, person: Person, before: Membership | None) -> None:
+    """Those about their role, and their own: only a lead's can be seconded."""
+    lapse(act, kind=MotionKind.ROLE, about=person.pk)
+    if before and before.role == Role.LEAD:
+        lapse(act, author_id=before.pk)
 
 
 def _membership(act: Act, person: Person) -> Membership | None:
@@ -52,9 +74,7 @@ def _membership(act: Act, person: Person) -> Membership | None:
 def _require_other_leads(act: Act, leaving: Membership) -> None:
     if leaving.role != Role.LEAD or not leaving.is_active:
         return
-    others = (
-        memberships().filter(project=act.project, role=Role.LEAD).exclude(pk=leaving.pk).count()
-    )
+    others = len(memberships().filter(project=act.project, role=Role.LEAD).exclude(pk=leaving.pk))
     if others == 0:
         raise WrongState(f"{leaving.actor} is the only lead. Make someone else a lead first.")
     if others == 1 and act.project.policy == Policy.INDEPENDENT:

@@ -14,12 +14,13 @@ from django.utils.text import slugify
 from memory.chain.envelope import NO_HASH
 from memory.errors import Invalid, WrongState
 from memory.ledger import events, keys
-from memory.ledger.append import locked
-from memory.models import ActorType, Head, Key, Person, Policy, Project, Role
+from memory.ledger.append import Act, locked
+from memory.models import ActorType, Head, Key, MotionKind, Person, Policy, Project, Role
 from memory.permissions import Admin, Caller, Right, memberships
 from memory.sealing import seal
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, set_role
+from memory.steps.seconding import lapse, move
 from memory.text.cleaning import clean_line
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
@@ -74,28 +75,38 @@ def free_slug(name: str) -> str:
     return next(slug for slug in slugs if slug not in taken)
 
 
-def change_project(
-    caller: Caller,
+def change_project(caller: Caller, **settings: Any) -> bool:
+    """Takes what `apply_settings` does. False if a change of policy waits for another lead."""
+    with acting(caller, Right.MANAGE) as act:
+        return apply_settings(act, **settings)
+
+
+def apply_settings(
+    act: Act,
     *,
     name: str | None = None,
     policy: str | None = None,
     time_zone: str | None = None,
     require_totp: bool | None = None,
-) -> None:
-    with acting(caller, Right.MANAGE) as act:
-        project = act.project
-        before = _settings(project)
-        _set(
-            project,
-            project.name if name is None else name,
-            policy or project.policy,
-            time_zone or project.time_zone,
-            leads=memberships().filter(project=project, role=Role.LEAD).count(),
-        )
-        if require_totp is not None:
-            project.require_totp = require_totp
-        if _settings(project) != before:
-            act.emit(Key.ROOT_NUMBER, events.ProjectChanged(**_settings(project)))
+) -> bool:
+    project = act.project
+    before = _settings(project)
+    relaxes = policy == Policy.STANDARD and act.caller.needs_seconding
+    waits = relaxes and not move(act, MotionKind.POLICY, choice=Policy.STANDARD)
+    _set(
+        project,
+        project.name if name is None else name,
+        project.policy if waits or not policy else policy,
+        time_zone or project.time_zone,
+        leads=len(memberships().filter(project=project, role=Role.LEAD)),
+    )
+    if require_totp is not None:
+        project.require_totp = require_totp
+    if _settings(project) != before:
+        act.emit(Key.ROOT_NUMBER, events.ProjectChanged(**_settings(project)))
+    if project.policy != before["policy"]:
+        lapse(act)
+    return not waits
 
 
 def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int) -> None:

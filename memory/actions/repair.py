@@ -12,6 +12,7 @@ from memory.ledger.snapshot import snapshot
 from memory.ledger.verify import compare
 from memory.models import Entry, Event, PrivateKey, Text
 from memory.permissions import Caller, Right
+from memory.steps.catching_up import catch_up
 
 AT_ONCE = 2_000
 
@@ -23,7 +24,10 @@ class Repair(NamedTuple):
 
 
 def repair(caller: Caller) -> Repair:
-    """The ledger records which rows were written again, and who asked."""
+    """The ledger records which rows were written again, and who asked.
+
+    Acts may have missed a row while it was altered, so what should have followed follows now.
+    """
     caller.require(Right.MANAGE)
     project, chain, began = caller.project, Chain(), clock.now()
     # The whole chain comes first: with one event hidden, a replay could revive a retired entry.
@@ -36,17 +40,19 @@ def repair(caller: Caller) -> Repair:
             "Its operator must restore a backup."
         ) from None
     # Not `acting`, which would settle due dates from the very rows that are in doubt.
-    with locked(caller) as act:
+    with locked(caller) as act, act.heeding_the_ledger():
         act.caller = caller.again()
         act.caller.require(Right.MANAGE)
         erased = Event.objects.numbered(project, chain.lingering)
-        subjects = dict.fromkeys(found.subject for found in comparison.differences())
+        differences = list(comparison.differences())
+        subjects = dict.fromkeys(found.subject for found in differences)
         subjects |= dict.fromkeys(erased.values_list("subject", flat=True))
         Text.objects.filter(event__in=erased).delete()
         for start in range(0, len(subjects), AT_ONCE):
             rows = list(subjects)[start : start + AT_ONCE]
             rewrite(project, rows)
             act.emit(1, events.LedgerRepaired(rows=rows))
+        catch_up(act, [f.number for f in differences if f.model is Entry])
         PrivateKey.objects.filter(key__project=project, key__revoked_at__isnull=False).delete()
         alerts = project.alerts.filter(at__lte=began)
         alerted = alerts.values_list("entry", flat=True)

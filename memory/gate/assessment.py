@@ -9,7 +9,9 @@ from memory import search
 from memory.errors import Refusal
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
-from memory.gate.precedents import Precedents, already_current, displaced
+from memory.gate.nesting import kept_below
+from memory.gate.precedents import Precedents, already_current, displaced, with_same_words
+from memory.gate.rechecking import Changes, changed_premises
 from memory.gate.repeats import Repeat
 from memory.gate.repetition import Asked, Filing
 from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status, graph
@@ -42,6 +44,12 @@ class Assessment:
     similar: list[Hit] = field(default_factory=list)
     # The entries that acceptance would suspend.
     dependents: list[int] = field(default_factory=list)
+    # For those of them, and of the entries replaced, that are suspended already: what changed.
+    changed_before: dict[int, Changes] = field(default_factory=dict)
+    # The nested rules that its file keeps under the new words. Acceptance confirms them.
+    kept: list[int] = field(default_factory=list)
+    # The other current entries with the words that it retires, each with the entry it copies.
+    same_words: dict[int, int] = field(default_factory=dict)
     # The doubts that a restatement would lift from the old words: "suspended", "divergence".
     lifts: list[str] = field(default_factory=list)
     # Why it cannot be accepted at the moment.
@@ -84,8 +92,12 @@ class Assessment:
             detail = "This keeps the words of a suspended entry, so accepting it serves them again."
             found.append(Caution("restatement", detail))
         if "divergence" in self.lifts:
-            detail = "This keeps the words although a divergence is open. Accepting it closes that."
+            detail = "This answers a divergence but keeps the words. Accepting it closes that."
             found.append(Caution("restatement", detail))
+        found += [
+            Caution("same_words", f"Entry {number} has the words of entry {old}, and would stay.")
+            for number, old in self.same_words.items()
+        ]
         if refused := self.refused_before:
             detail = f"The same was refused as proposal {refused.number}: {refused.note}"
             found.append(Caution("refused_before", detail))
@@ -110,6 +122,10 @@ class Assessment:
             sorted(hit.number for hit in self.similar if hit.shelf != Shelf.PENDING),
             self.dependents,
             self.lifts,
+            Content.of(self.proposal),
+            self.changed_before,
+            self.kept,
+            self.same_words,
         )
         return hashlib.sha256(repr(seen).encode()).hexdigest()[:32]
 
@@ -138,20 +154,29 @@ def assess_rules(project: Project, proposal: Proposal) -> Assessment:
     assessment = Assessment(proposal, _entries(project, proposal.replaces))
     if proposal.has_statement:
         _assess_statement(project, assessment)
-    replaced = [entry.number for entry in assessment.replaces]
+    if suspended := [old for old in assessment.replaces if old.is_suspended]:
+        assessment.changed_before = changed_premises(project, suspended)
     if assessment.restates:
-        assessment.lifts = _doubts(assessment.replaces)
-    else:
-        assessment.dependents = [
-            n for n in graph.dependents(project, replaced) if n not in replaced
-        ]
+        assessment.lifts = _doubts(proposal, assessment.replaces)
+    elif assessment.replaces:
+        _assess_dependents(project, assessment)
+        assessment.same_words = with_same_words(project, assessment.replaces)
     refused = Asked(project, Status.REFUSED)
-    refused.look_up(
-        {proposal.fingerprint} - {""}, () if proposal.fingerprint else proposal.replaces
-    )
+    runs = graph.restated_from(project, proposal.replaces)
+    now = {earlier: number for number, run in runs.items() for earlier in run}
+    refused.look_up({proposal.fingerprint} - {""}, () if proposal.fingerprint else now, now)
     if earlier := dict(refused.like(Filing.of(proposal), proposal.fingerprint)):
         assessment.refused_before = Proposal.objects.find(project, max(earlier))
     return assessment
+
+
+def copies_to_suspend(project: Project, assessment: Assessment) -> dict[int, int]:
+    """Of the entries with the same words, those that a lead can make dependents of the old one."""
+    if not (copies := assessment.same_words):
+        return {}
+    roots = [old.number for old in assessment.replaces] + assessment.proposal.premises
+    spared = {*graph.foundations(project, roots), *assessment.dependents, *assessment.kept}
+    return {number: old for number, old in copies.items() if number not in spared}
 
 
 def _assess_statement(project: Project, assessment: Assessment) -> None:
@@ -189,10 +214,27 @@ def _may_repeat(repeat: Repeat) -> str:
     )
 
 
-def _doubts(entries: Sequence[Entry]) -> list[str]:
+def _assess_dependents(project: Project, assessment: Assessment) -> None:
+    proposal, olds = assessment.proposal, assessment.replaces
+    replaced = {old.number for old in olds}
+    falling = {n: d for n, d in graph.dependents(project, replaced).items() if n not in replaced}
+    if falling and proposal.batch_id and proposal.has_statement and len(olds) == 1:
+        assessment.kept = kept_below(project, proposal, olds[0], list(falling))
+    if assessment.kept:
+        direct = [n for n, d in falling.items() if olds[0].number in d.premises]
+        others = set(direct) - set(assessment.kept)
+        falling = {n: falling[n] for n in sorted({*others, *graph.dependents(project, others)})}
+    assessment.dependents = list(falling)
+    suspended = [dependent for dependent in falling.values() if dependent.suspended_by]
+    assessment.changed_before |= changed_premises(project, suspended)
+
+
+def _doubts(proposal: Proposal, entries: Sequence[Entry]) -> list[str]:
+    """Any other divergence carries over."""
+    answered = Check.objects.filter(pk=proposal.answers_id or 0, is_open=True)
     doubts = {
         "suspended": any(entry.is_suspended for entry in entries),
-        "divergence": Check.objects.filter(entry__in=entries, is_open=True).exists(),
+        "divergence": proposal.answers_id and answered.first(),
     }
     return [doubt for doubt, holds in doubts.items() if holds]
 

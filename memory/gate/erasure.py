@@ -9,8 +9,10 @@ from memory.gate.copies import Copy, choices_with, copies, receipts_with
 from memory.ledger.events import (
     EntryAdmitted,
     EntryCurated,
+    EntryMoved,
     EntryRetired,
     EpisodeRecorded,
+    ProposalMoved,
     types_erasing,
 )
 from memory.ledger.projection import Erasing
@@ -21,6 +23,7 @@ from memory.models import (
     Episode,
     Event,
     Head,
+    Motion,
     Project,
     Proposal,
     Status,
@@ -37,6 +40,7 @@ MODELS: dict[str, Any] = {
     "check": Check,
     "episode": Episode,
     "conflict": Conflict,
+    "motion": Motion,
 }
 
 # The text of one of these is the row itself. That of any other event is a remark on it.
@@ -141,6 +145,18 @@ def _episodes(target: Entry | Proposal, words: Phrases, going: list[int]) -> Ite
             citing = citing.exclude(pk=target.pk)
         other = citing.order_by("pk").first()
         yield copy._replace(doubt=f"Entry {other.number} cites it too.") if other else copy
+
+
+def rewritten_parts(project: Project, texts: Iterable[Copy]) -> list[Copy]:
+    """A row that is erased also loses the details that later events gave it."""
+    going = {text.seq: text for text in texts}
+    later = Event.objects.filter(
+        project=project,
+        subject__in=[text.subject for text in going.values() if text.type in FOUNDING],
+        type__in=[EntryMoved.TYPE, ProposalMoved.TYPE],
+        text__isnull=False,
+    )
+    return [Copy(e.number, e.type, e.subject, "", "") for e in later if e.number not in going]
 
 
 def numbers_of(texts: Iterable[Copy], type: str) -> list[int]:

@@ -1,10 +1,14 @@
 """What a replacement takes over from the entries that it replaces."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
+from memory.formats.context.titles import quotes
 from memory.models import Check, Entry, Episode, Outcome, Project, graph
 from memory.models.content import Content, Draft, Source, distinct
+
+T = TypeVar("T", bound=Hashable)
 
 
 def replacement(
@@ -18,7 +22,7 @@ def replacement(
     inherited = replace(
         first,
         sources=tuple(Source(*source) for source in excerpts.items()),
-        premises=_premises(project, olds),
+        premises=_still_under(project, _premises(project, olds), first.context, draft.context),
         # An episode is evidence for the old words, and for no others.
         episodes=_episodes(project, first) if restates(draft.statement.strip(), olds) else (),
         subject=next((old.subject for old in olds if old.subject), ""),
@@ -62,6 +66,49 @@ def _premises(project: Project, olds: Sequence[Entry]) -> tuple[int, ...]:
     if falling:
         return tuple(n for n in successors if falling.isdisjoint(graph.foundations(project, [n])))
     return successors
+
+
+def _still_under(
+    project: Project, premises: tuple[int, ...], before: str, context: str | None
+) -> tuple[int, ...]:
+    """A rule that is moved out from under its parent no longer derives from it."""
+    if not premises or context is None or context == before:
+        return premises
+    said = {n: entry.statement for n, entry in Entry.objects.by_number(project, premises).items()}
+    return tuple(n for n in premises if quotes(context, said[n]) or not quotes(before, said[n]))
+
+
+def rebased(asked: Content, old: Content, new: Content) -> Content:
+    """A pending change, once `new` has restated `old`. What it left as it was follows `new`."""
+    followed = {
+        name: getattr(new, name)
+        for name in ("ends", "kind", "subject", "context")
+        if getattr(asked, name) == getattr(old, name)
+    }
+    return replace(
+        asked,
+        **followed,
+        tags=_merged(asked.tags, old.tags, new.tags),
+        premises=_merged(asked.premises, old.premises, new.premises),
+        sources=_merged(
+            asked.sources,
+            old.sources,
+            [Source(s.locator) for s in new.sources],
+            lambda s: s.locator,
+        ),
+    )
+
+
+def _merged(
+    asked: Sequence[T],
+    old: Sequence[T],
+    new: Sequence[T],
+    key: Callable[[T], Hashable] = lambda item: item,
+) -> tuple[T, ...]:
+    dropped = set(map(key, old)) - set(map(key, new))
+    known = {*map(key, old), *map(key, asked)}
+    kept = (item for item in asked if key(item) not in dropped)
+    return (*kept, *(item for item in new if key(item) not in known))
 
 
 def restates(statement: str, olds: Sequence[Entry]) -> bool:

@@ -8,7 +8,10 @@ from memory.errors import Duplicate
 from memory.gate.repeats import PossibleRepeat, Repeats
 from memory.models import Entry, Project, State, graph
 from memory.models.content import Content
+from memory.models.numbered import row_ids
+from memory.models.reliance import rely_on
 from memory.sql import fetch
+from memory.text.contexts import overlap
 from memory.text.sameness import same
 
 
@@ -38,16 +41,22 @@ class Precedents:
         rows = fetch(_SAID, [list(fingerprints), self.project.pk]) if fingerprints else []
         for fingerprint, *row in rows:
             self._said[fingerprint].append(Precedent(*row))
+        rely_on(Entry, row_ids(self.project.pk, (row[1] for row in rows)))
 
     def duplicate(
         self, fingerprint: str, context: str, besides: Collection[int] = ()
     ) -> int | None:
-        """The current entry that says this in the same context."""
-        for said in self._said.get(fingerprint, ()):
-            current = said.state == State.CURRENT and said.number not in besides
-            if current and same(said.context, context):
-                return said.number
-        return None
+        """The current entry that says this in the same context, or else in one that overlaps."""
+        current = self.current(fingerprint)
+        # Keeping an entry's words and its context adds no overlap that was not there.
+        stays = any(said.number in besides and same(said.context, context) for said in current)
+        others = [said for said in current if said.number not in besides]
+        found = [said for said in others if same(said.context, context)]
+        found += [said for said in others if overlap(said.context, context) and not stays]
+        return found[0].number if found else None
+
+    def current(self, fingerprint: str) -> list[Precedent]:
+        return sorted(s for s in self._said.get(fingerprint, ()) if s.state == State.CURRENT)
 
     def revived(self, fingerprint: str, context: str) -> Precedent | None:
         """The retired entry that this would bring back: the latest, in this context if any."""
@@ -90,12 +99,15 @@ def displaced(project: Project, revived: Precedent, fingerprint: str, context: s
         successor
         for successor in Entry.objects.numbered(project, successors).order_by("pk")
         if successor.fingerprint != fingerprint
-        and (_overlap(revived.context, context) or _overlap(successor.context, context))
+        and (overlap(revived.context, context) or overlap(successor.context, context))
     ]
 
 
-def _overlap(context: str, other: str) -> bool:
-    return not context or not other or same(context, other)
+def with_same_words(project: Project, olds: Collection[Entry]) -> dict[int, int]:
+    """The other current entries that say what one of these says, each with that one."""
+    precedents = Precedents(project, {old.fingerprint for old in olds})
+    found = {s.number: old.number for old in olds for s in precedents.current(old.fingerprint)}
+    return {n: found[n] for n in sorted(found.keys() - {old.number for old in olds})}
 
 
 def already_current(number: int) -> Duplicate:

@@ -1,13 +1,13 @@
 """Has this been asked for, or reported, before? The one answer, for every door."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from memory.gate.inheritance import restates
-from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status
+from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status, graph
 from memory.models.content import Content, Draft
 from memory.models.numbered import SPAN, row_ids
 from memory.text.sameness import same
@@ -42,13 +42,17 @@ class Asked:
         self.project, self.status = project, status
         self._under: dict[str | int, dict[int, Filing]] = defaultdict(dict)
 
-    def look_up(self, fingerprints: Collection[str], entries: Collection[int]) -> None:
+    def look_up(
+        self, fingerprints: Collection[str], entries: Collection[int], now: Mapping[int, int] = {}
+    ) -> None:
+        """`now` gives the present number of each entry that has been restated since."""
         alike = Q(fingerprint__in=fingerprints)
         if entries:
             alike |= Q(replaces__overlap=list(entries), fingerprint="")
         rows = Proposal.objects.filter(alike, project=self.project, erased=False)
         for row in rows.filter(status=self.status).order_by("pk"):
-            self.add(row.number, Filing.of(row), row.fingerprint)
+            filing = replace(Filing.of(row), replaces=[now.get(n, n) for n in row.replaces])
+            self.add(row.number, filing, row.fingerprint)
 
     def add(self, number: int, filing: Filing, fingerprint: str) -> None:
         self._under[fingerprint or filing.replaces[0]][number] = filing
@@ -83,23 +87,37 @@ class Asked:
 
 
 class Reported:
-    """A project's divergences that are open, or that a lead dismissed."""
+    """A project's divergences that are open, or that a lead dismissed and that still stand so."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
         self._of: dict[int, dict[int, Check]] = defaultdict(dict)
 
     def look_up(self, entries: Collection[int]) -> None:
-        standing = Q(is_open=True) | Q(closure=Closure.DISMISSED)
-        rows = Check.objects.filter(standing, entry__in=row_ids(self.project.pk, entries))
-        for check in rows.filter(erased=False).order_by("pk"):
-            self.add(check.entry_id % SPAN, check)
+        # A closed check stays with the number that its statement had at the time.
+        runs = graph.restated_from(self.project, entries)
+        now = {number: entry for entry, run in runs.items() for number in run}
+        checks = Check.objects.filter(entry__in=row_ids(self.project.pk, now))
+        standing = checks.filter(Q(is_open=True) | Q(closure=Closure.DISMISSED), erased=False)
+        rows = list(standing.order_by("pk"))
+        matched: dict[int, int] = {}
+        if not all(check.is_open for check in rows):
+            matches = checks.filter(outcome=Outcome.MATCHES).values_list("entry")
+            latest = matches.annotate(last=Max("number")).order_by("last")
+            matched = {now[entry % SPAN]: last for entry, last in latest}
+        for check in rows:
+            entry = now[check.entry_id % SPAN]
+            came_back = check.outcome == Outcome.GONE and matched.get(entry, 0) > check.number
+            if check.is_open or not came_back:
+                self.add(entry, check)
 
     def add(self, entry: int, check: Check) -> None:
         self._of[entry][check.number] = check
 
     def like(self, entry: int, new: Check) -> Iterator[int]:
         for number, check in self._of.get(entry, {}).items():
-            same_words = new.outcome == Outcome.GONE or same(check.says, new.says)
+            # That a source is gone needs saying only once while it is open.
+            adds_nothing = new.outcome == Outcome.GONE and not (check.closure and new.says)
+            same_words = adds_nothing or same(check.says, new.says)
             if check.outcome == new.outcome and same(check.source, new.source) and same_words:
                 yield number

@@ -3,8 +3,8 @@
 import datetime
 import functools
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from enum import Enum
 from typing import Any
 
@@ -25,8 +25,10 @@ from memory.chain.envelope import (
 )
 from memory.ledger import events, indexing, keys, tables
 from memory.ledger.projection import Payload, SignedEvent
+from memory.ledger.vetting import Row, Vetting, signed_rows
 from memory.models import Actor, Event, Head, Key, Project, Text
-from memory.models.numbered import SPAN, Numbered
+from memory.models.numbered import SPAN, Numbered, row_id
+from memory.models.reliance import noting
 from memory.permissions import Caller
 from memory.sealing import unseal
 from memory.sql import fetch
@@ -48,12 +50,15 @@ class Act:
 
     `emit` is the only way to change the record: it signs an event, and the serving tables follow.
     Writes are held back and sent in bulk just before the next query, so reads always see them.
+    Before any is sent, each row that the act has read, changed or named must match the ledger.
     """
 
     def __init__(self, caller: Caller, head: Head) -> None:
         self.caller = caller
         self.head = head
         self.now = clock.now()
+        self.vetting = Vetting(caller.project)
+        self._is_first = head.seq == 0
         self._numbers: dict[type[Model], int] = {}
         self._signers: dict[int | None, keys.Signer] = {}
         self._held: list[SignedEvent] = []
@@ -66,6 +71,8 @@ class Act:
         if model not in self._numbers:
             rows = model.objects.of(self.project)
             self._numbers[model] = (rows.aggregate(last=Max("pk"))["last"] or 0) % SPAN
+            # If the last row was deleted, its number must not be given out again.
+            self.vetting.first_new.add((model, row_id(self.project.pk, self._numbers[model] + 1)))
         self._numbers[model] += 1
         return self._numbers[model]
 
@@ -103,9 +110,22 @@ class Act:
         signed = envelope.spelled()
         link = Link(signed, signer.sign(signed), salt, body)
         self.head.seq, self.head.hash = envelope.seq, digest(signed)
+        self.vetting.note_event(number, payload)
         self._held.append(SignedEvent(self.project.pk, envelope, link, payload))
         if len(self._held) >= FLUSH_EVERY:
             self.flush()
+
+    def require_sound(self) -> None:
+        """Check now what has been read, so that a refusal does not blame something else."""
+        self.flush()
+        self.vetting.require_sound()
+
+    def signed(self, model: type[Row], numbers: Iterable[int]) -> dict[int, Row]:
+        return signed_rows(self.project, model, numbers)
+
+    def heeding_the_ledger(self) -> AbstractContextManager[None]:
+        """For steps that take their rows from `signed`, so that an altered one cannot stop them."""
+        return noting(None)
 
     def sign_with(self, actor: int | None, signer: keys.Signer) -> None:
         """Use a key made during this act. `None` stands for the root."""
@@ -131,6 +151,9 @@ class Act:
         held, self._held = self._held, []
         if not held:
             return
+        changes = [change for event in held for change in event.changes()]
+        self.vetting.trust((c.model, c.pk) for c in changes if c.creates or self._is_first)
+        self.vetting.require_sound()
         rows = [event.columns() for event in held]
         texts = [
             {"event_id": row["id"], "salt": event.link.salt, "body": event.link.text}
@@ -139,13 +162,13 @@ class Act:
         ]
         tables.insert(Event, rows)
         tables.insert(Text, texts)
-        changes = [change for event in held for change in event.changes()]
         plain = tables.merged(change for change in changes if not change.tracked)
         tracked = [change for change in changes if change.tracked]
         tables.write(plain)
-        for change in tracked:
-            tables.save_with_history(change, self.caller.person)
-        indexing.follow(self.project.pk, plain + tracked)
+        with noting(None):
+            for change in tracked:
+                tables.save_with_history(change, self.caller.person)
+            indexing.follow(self.project.pk, plain + tracked)
 
     def flush_before(self, execute: Callable[..., Any], *query: Any) -> Any:
         self.flush()
@@ -173,7 +196,7 @@ def locked(caller: Caller) -> Iterator[Act]:
         head = Head.objects.select_for_update().get(project=caller.project)
         start = head.seq
         act = Act(caller, head)
-        with connection.execute_wrapper(act.flush_before):
+        with connection.execute_wrapper(act.flush_before), noting(act.vetting.noted):
             yield act
         act.flush()
         if head.seq != start:

@@ -21,6 +21,7 @@ from memory.models import (
     Event,
     Key,
     Membership,
+    Motion,
     Project,
     Proposal,
     Token,
@@ -41,6 +42,7 @@ NOUNS: dict[type[Model], str] = {
     Conflict: "conflict",
     Episode: "episode",
     Batch: "batch",
+    Motion: "motion",
 }
 
 KNOWN = 1 << 63
@@ -54,10 +56,7 @@ class Mismatch(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """The subject of the events that determine the row."""
-        if self.model is Project or (self.model is Key and self.number == Key.ROOT_NUMBER):
-            return f"project:{Key.ROOT_NUMBER}"
-        return f"{NOUNS[self.model]}:{self.number}"
+        return subject_of(self.model, self.number)
 
 
 class Comparison:
@@ -83,11 +82,13 @@ class Comparison:
         for model, rows in self._bits.items():
             for number, bits in enumerate(rows):
                 if bits & MISSING:
-                    problem = f"The ledger has {_name(model, number)}, but its row is missing."
+                    problem = f"The ledger has {name_of(model, number)}, but its row is missing."
                     yield Mismatch(model, number, problem)
                 elif differing := bits & ~KNOWN:
                     column = model._meta.fields[(differing & -differing).bit_length() - 1].name
-                    problem = f"The {column} of {_name(model, number)} is not what the ledger says."
+                    problem = (
+                        f"The {column} of {name_of(model, number)} is not what the ledger says."
+                    )
                     yield Mismatch(model, number, problem)
 
     def has_events(self, model: type[Model], number: int) -> bool:
@@ -142,15 +143,22 @@ def _fetch(model: type[Model], names: list[str], pks: list[int]) -> dict[int, tu
     try:
         return {row[-1]: row for row in found.values_list(*names, "pk")}
     except DataError:
-        first, last = _name(model, min(pks) % SPAN), _name(model, max(pks) % SPAN)
+        first, last = name_of(model, min(pks) % SPAN), name_of(model, max(pks) % SPAN)
         raise Tampered(f"A row from {first} to {last} holds an impossible value.") from None
 
 
 def _unaccounted(model: type[Model], pk: int, base: int) -> str:
     if 0 <= pk - base < SPAN:
-        return f"No event created {_name(model, pk - base)}."
-    return f"No event put {_name(model, pk % SPAN)} of another project (row {pk}) in this one."
+        return f"No event created {name_of(model, pk - base)}."
+    return f"No event put {name_of(model, pk % SPAN)} of another project (row {pk}) in this one."
 
 
-def _name(model: type[Model], number: int) -> str:
+def name_of(model: type[Model], number: int) -> str:
     return "the project" if model is Project else f"{model._meta.verbose_name} {number}"
+
+
+def subject_of(model: type[Model], number: int) -> str:
+    """The subject of the events that determine a row."""
+    if model is Project or (model is Key and number == Key.ROOT_NUMBER):
+        return f"project:{Key.ROOT_NUMBER}"
+    return f"{NOUNS[model]}:{number}"

@@ -6,7 +6,7 @@ Stored events never change. So a member is never renamed or dropped, and a new o
 import datetime
 import uuid
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
 from memory import models
 from memory.chain.envelope import digest
@@ -336,6 +336,14 @@ class EntryConfirmed(Payload, type="entry.confirmed"):
         return event.update(models.Entry, premises=premises, own_decision=self.own_decision)
 
 
+class EntryMoved(Payload, type="entry.moved"):
+    WORDING = "{who} took the words of a retired entry out of the context of {it}"
+    context: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Entry, context=self.context)
+
+
 class EntryCurated(Payload, type="entry.curated"):
     WORDING = "{who} set the tags and the pin of {it}"
     CLAUSES = {"pinned": ": it is pinned"}
@@ -372,6 +380,14 @@ class CheckRecorded(Payload, type="check.recorded"):
             recorded_at=event.at,
             erased=event.erased,
         )
+
+
+class CheckMoved(Payload, type="check.moved"):
+    WORDING = "{who} carried {it} over to {entry}, which restates its entry"
+    entry: Entry
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Check, entry_id=event.id(self.entry))
 
 
 class _Closed(Payload):
@@ -415,6 +431,36 @@ class ProposalFiled(_Stated, type="proposal.filed"):
             filed_at=event.at,
             filed_hash=digest(event.link.envelope),
         )
+
+
+class ProposalMoved(Payload, type="proposal.moved"):
+    """It stays pending although an entry that it names was retired. Its statement never changes."""
+
+    WORDING = "{who} carried {it} over"
+    CLAUSES = {"replaces": ", for {replaces}", "premises": ", to rest on {premises}"}
+    replaces: Entries = ()
+    premises: Entries = ()
+    # Which of the members below it takes anew.
+    details: Sequence[str] = ()
+    entry_kind: Text = ""
+    ends_kind: Text = ""
+    ends_value: Text = ""
+    subject: Text = ""
+    context: Text = ""
+    tags: Tags = ()
+    sources: Annotated[Sequence[dict[str, str]], TEXT] = ()
+
+    @classmethod
+    def to(cls, replaces: Sequence[int], before: Columns, after: Columns) -> Self:
+        texts = (name for name, holds in cls.HOLDS.items() if holds == TEXT)
+        details = {name: after[name] for name in texts if after[name] != before[name]}
+        return cls(replaces=replaces, premises=after["premises"], details=list(details), **details)
+
+    def changes(self, event: SignedEvent) -> Rows:
+        names = ["replaces", "premises", *(() if event.erased else self.details)]
+        values = ((name, getattr(self, name)) for name in names)
+        columns = {name: v if isinstance(v, str) else list(v) for name, v in values}
+        return event.update(models.Proposal, **columns)
 
 
 class _Decided(Payload):
@@ -487,6 +533,39 @@ class ConflictClosed(_Closed, type="conflict.closed"):
     WORDING = "{who} closed {it}"
     CLAUSES = {"all_stand": ", ruling that all sides stand"}
     all_stand: bool = False
+
+
+class MotionOpened(Payload, type="motion.opened"):
+    kind: str
+    about: int = 0
+    choice: str = ""
+    kept: Entries = ()
+    note: Text = ""
+
+    def wording(self) -> str:
+        aims = {
+            "policy": "asking another lead to agree to {choice} review",
+            "role": "asking another lead to agree to a new {choice}",
+            "ruling": "asking another lead to agree to keep {kept} in conflict {about}",
+            "erasure": "for another lead to see the erasure of {choice} {about}",
+        }
+        return "{who} opened {it}, " + aims[self.kind]
+
+    def changes(self, event: SignedEvent) -> Rows:
+        made = {"kept": list(self.kept), "author_id": event.actor_id, "opened_at": event.at}
+        return event.create(models.Motion, **vars(self) | made)
+
+
+class MotionClosed(Payload, type="motion.closed"):
+    fate: str
+
+    def wording(self) -> str:
+        verbs = {"withdrawn": "{who} withdrew {it}", "lapsed": "An act of {who} overtook {it}"}
+        return verbs.get(self.fate, "{who} {fate} {it}")
+
+    def changes(self, event: SignedEvent) -> Rows:
+        closed = {"closed_at": event.at, "closed_by_id": event.actor_id}
+        return event.update(models.Motion, is_open=False, fate=self.fate, **closed)
 
 
 class Erased(Payload):

@@ -9,21 +9,24 @@ from memory.models import Entry, Proposal, State, Status
 from memory.models.numbered import SPAN
 from memory.search import Document, Shelf
 
+_INDEXED = {"context", "subject", "tags", "sources"}
+
 
 def follow(project_id: int, changes: Iterable[RowChange]) -> None:
     added: dict[Shelf, list[Document]] = defaultdict(list)
     retired, decided = [], []
-    for model, pk, columns, creates, tracked in changes:
-        if model is Entry and tracked:
-            columns, creates = vars(Entry.objects.get(pk=pk)), True
+    for model, pk, columns, creates, _ in changes:
+        if model is Proposal and not creates and "status" in columns:
+            decided.append(pk % SPAN)
+            continue
+        if model in (Entry, Proposal) and not creates and _INDEXED & columns.keys():
+            columns, creates = vars(model._default_manager.get(pk=pk)), True
         if model is Entry and creates:
             current = columns["state"] == State.CURRENT
             added[Shelf.CURRENT if current else Shelf.RETIRED].append(document(columns))
         elif model is Entry and "state" in columns:
             retired.append(pk % SPAN)
-        elif model is Proposal and not creates:
-            decided.append(pk % SPAN)
-        elif model is Proposal and columns["status"] == Status.PENDING and columns["statement"]:
+        elif model is Proposal and columns.get("statement") and columns["status"] == Status.PENDING:
             added[Shelf.PENDING].append(document(columns))
     for shelf, documents in added.items():
         search.add(project_id, shelf, documents)

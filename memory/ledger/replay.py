@@ -4,6 +4,8 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.db.models import Model
+
 from memory.chain.checker import ROOT_EVENTS, Broken, open_link
 from memory.chain.envelope import Link, is_signed
 from memory.errors import Tampered
@@ -40,7 +42,7 @@ def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
             continue
         if not changes or not changes[0].creates:
             found[row.number] = f"No event created {noun} {row.number}."
-        elif column := _first_difference(row, changes[0].columns):
+        elif column := first_difference(row, changes[0].columns):
             found[row.number] = f"The {column} of {noun} {row.number} is not what the ledger says."
     return found
 
@@ -50,18 +52,27 @@ def require_intact(project: Project, rows: Sequence[Numbered]) -> None:
         raise Tampered(f"{problem} Run `corrigenda verify`.")
 
 
+def replayed(project: Project, subjects: Iterable[str]) -> tuple[list[RowChange], list[Tampered]]:
+    """What these subjects' events say of their rows, and why for some that cannot be told."""
+    changes, broken = [], []
+    for subject, links in _stored(project.pk, list(subjects)).items():
+        try:
+            changes += _replay(project, subject, links)
+        except Tampered as error:
+            broken.append(error)
+    return changes, broken
+
+
 def rewrite(project: Project, subjects: Iterable[str]) -> None:
     """Set the rows of these subjects (`entry:12`) to what their events and texts now say."""
-    changes = [
-        change
-        for subject, links in _stored(project.pk, list(subjects)).items()
-        for change in _replay(project, subject, links)
-    ]
+    changes, broken = replayed(project, subjects)
+    for error in broken:
+        raise error
     tables.overwrite(changes)
     indexing.refresh(project.pk, changes)
 
 
-def _first_difference(row: Numbered, columns: Columns) -> str | None:
+def first_difference(row: Model, columns: Columns) -> str | None:
     actual = vars(row)
     return next((name for name, value in columns.items() if actual[name] != value), None)
 

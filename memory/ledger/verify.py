@@ -13,7 +13,7 @@ from memory.ledger import stored, tables
 from memory.ledger.comparison import Comparison
 from memory.ledger.projection import RowChange, SignedEvent
 from memory.ledger.snapshot import snapshot
-from memory.models import Alert, Entry, Head, PrivateKey, Project, Verification
+from memory.models import Alert, Entry, Head, PrivateKey, Project, Verification, graph
 from memory.sql import fetch
 
 MOST_ALERTS = 1_000
@@ -109,4 +109,8 @@ def _first_problem(project: Project, chain: Chain, comparison: Comparison) -> st
     kept = PrivateKey.objects.filter(key__project=project, key__revoked_at__isnull=False)
     for number in kept.values_list("key__number", flat=True)[:1]:
         return f"Key {number} was revoked, but its private half is back."
-    return comparison.stranger(chain.seq) or ""
+    if stranger := comparison.stranger(chain.seq):
+        return stranger
+    for number in graph.unfounded(project):
+        return f"Entry {number} is served, although it rests on an entry that was retired."
+    return ""

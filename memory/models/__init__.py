@@ -9,6 +9,7 @@ from memory.models.conflicts import Conflict
 from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State
 from memory.models.events import Alert, Event, Head, Key, PrivateKey, Text, Verification
+from memory.models.motions import Fate, Motion, MotionKind
 from memory.models.people import (
     Actor,
     ActorType,

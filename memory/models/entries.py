@@ -5,7 +5,7 @@ from typing import Any
 
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
-from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.indexes import GinIndex, SpGistIndex
 from django.db import models
 from django.db.models import F, Q
 from simple_history.models import HistoricalRecords
@@ -130,6 +130,8 @@ class Entry(Stated):
         indexes = [
             models.Index(name="entry_fingerprint", fields=["fingerprint"]),
             GinIndex(name="entry_premises", fields=["premises"], fastupdate=False),
+            # Finds a context by its start, and unlike a B-tree takes one of any length.
+            SpGistIndex(name="entry_nesting", fields=["context"], condition=Q(entry_kind="rule")),
             models.Index(
                 name="entry_pinned", fields=["id"], condition=Q(pinned=True, state="current")
             ),

@@ -15,6 +15,8 @@ class Head(models.Model):
     seq = models.IntegerField(default=0)
     hash = models.CharField()
     sealed_fingerprint_key = models.CharField()
+    # False until the rules that 0.1.0 imported have been linked to their parents.
+    is_nested = models.BooleanField(default=True)
 
 
 class Event(Numbered):

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from memory.models import Project
-from memory.models.numbered import row_id
+from memory.models import Entry, Project
+from memory.models.numbered import MAX_NUMBER, row_id, row_ids
+from memory.models.reliance import rely_on
 from memory.sql import fetch
 
 
@@ -12,17 +13,18 @@ class Dependent(NamedTuple):
     number: int
     premises: list[int]
     suspended_by: int | None
+    context: str
 
 
 def dependents(project: Project, numbers: Iterable[int]) -> dict[int, Dependent]:
     """The current entries that derive from any of these, directly or not."""
     rows = _walk(
         """
-        WITH RECURSIVE walk (number, premises, suspended_by) AS (
-            SELECT unnest(%(start)s::int[]), NULL::int[], NULL::int
+        WITH RECURSIVE walk (number, premises, suspended_by, context) AS (
+            SELECT unnest(%(start)s::int[]), NULL::int[], NULL::int, NULL::text
           UNION
             SELECT next.* FROM walk, LATERAL (
-                SELECT number, premises, suspended_by FROM memory_entry
+                SELECT number, premises, suspended_by, context FROM memory_entry
                 WHERE premises @> ARRAY[walk.number] AND project_id + 0 = %(project)s
                   AND state = 'current'
                 OFFSET 0
@@ -51,7 +53,7 @@ def foundations(project: Project, numbers: Iterable[int]) -> set[int]:
         project,
         numbers,
     )
-    return {number for (number,) in rows}
+    return _relied_on(project, {number for (number,) in rows})
 
 
 def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
@@ -65,14 +67,77 @@ def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]
                 (SELECT replaced_by FROM memory_entry WHERE id = %(base)s + walk.number)
             ) FROM walk
         )
-        SELECT start, array_agg(number ORDER BY number) FROM walk
-        WHERE (SELECT state FROM memory_entry WHERE id = %(base)s + walk.number) = 'current'
-        GROUP BY start
+        SELECT start, number, (SELECT state FROM memory_entry WHERE id = %(base)s + walk.number)
+        FROM walk ORDER BY number
         """,
         project,
         numbers,
     )
+    _relied_on(project, {number for _, number, _ in rows})
+    found: dict[int, list[int]] = {}
+    for start, number, state in rows:
+        if state == "current":
+            found.setdefault(start, []).append(number)
+    return found
+
+
+def predecessors(project: Project, numbers: Iterable[int]) -> set[int]:
+    """These entries and all that they replaced, directly or not."""
+    rows = _walk(
+        """
+        WITH RECURSIVE walk (number) AS (
+            SELECT unnest(%(start)s::int[])
+          UNION
+            SELECT unnest((SELECT replaces FROM memory_entry WHERE id = %(base)s + walk.number))
+            FROM walk
+        )
+        SELECT number FROM walk
+        """,
+        project,
+        numbers,
+    )
+    return _relied_on(project, {number for (number,) in rows})
+
+
+def restated_from(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
+    """For each entry, its statement's earlier numbers and its own: those that it restates."""
+    rows = _walk(
+        """
+        WITH RECURSIVE walk (start, number) AS (
+            SELECT number, number FROM unnest(%(start)s::int[]) AS number
+          UNION
+            SELECT start, old FROM walk, unnest(
+                (SELECT replaces FROM memory_entry WHERE id = %(base)s + walk.number)
+            ) AS old
+            WHERE (SELECT restated FROM memory_entry WHERE id = %(base)s + old)
+        )
+        SELECT start, array_agg(number ORDER BY number) FROM walk GROUP BY start
+        """,
+        project,
+        numbers,
+    )
+    _relied_on(project, {number for _, run in rows for number in run})
     return dict(rows)
+
+
+def unfounded(project: Project) -> list[int]:
+    """The entries that are served although a premise is retired or suspended: a fault."""
+    sql = """
+        SELECT number FROM memory_entry AS served
+        WHERE id BETWEEN %(base)s AND %(last)s AND state = 'current' AND suspended_by IS NULL
+          AND premises <> '{}' AND EXISTS (
+            SELECT FROM unnest(served.premises) AS premise WHERE (
+                SELECT state <> 'current' OR suspended_by IS NOT NULL
+                FROM memory_entry WHERE id = %(base)s + premise))
+        ORDER BY id
+    """
+    span = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
+    return [number for (number,) in fetch(sql, span)]
+
+
+def _relied_on(project: Project, numbers: set[int]) -> set[int]:
+    rely_on(Entry, row_ids(project.pk, numbers))
+    return numbers
 
 
 def _walk(sql: str, project: Project, numbers: Iterable[int]) -> list[Any]:

@@ -12,6 +12,7 @@ from django.db import connection, models
 from django.db.models import F, Q
 
 from memory.errors import NotFound
+from memory.models.reliance import Projected
 from memory.sql import columns, fetch
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ MAX_NUMBER = 2**31 - 1
 LINK: dict[str, Any] = {"on_delete": models.PROTECT, "related_name": "+", "db_index": False}
 
 Row = TypeVar("Row", bound="Numbered")
+AnyRow = TypeVar("AnyRow", bound=models.Model)
 
 
 def row_id(project_id: int, number: int) -> int:
@@ -59,14 +61,15 @@ class NumberedQuerySet(models.QuerySet[Row]):
         raise NotFound(f"There is no {self.model._meta.verbose_name} {number}.")
 
 
-def whole_rows(model: type[Row], ids: list[int]) -> list[Row]:
+def whole_rows(model: type[AnyRow], ids: list[int]) -> list[AnyRow]:
     """The commonest query. The ORM takes longer to build it than PostgreSQL to answer it."""
-    sql = f"SELECT {columns(model)} FROM {model._meta.db_table} WHERE id = ANY(%s::bigint[])"
+    table, key = model._meta.db_table, model._meta.pk.column
+    sql = f"SELECT {columns(model)} FROM {table} WHERE {key} = ANY(%s::bigint[])"
     rows = fetch(sql, ["{" + ",".join(map(str, ids)) + "}"]) if ids else []
     return [model.from_db(connection.alias, (), values) for values in rows]
 
 
-class Numbered(models.Model):
+class Numbered(Projected):
     id = models.BigIntegerField(primary_key=True)
     project = models.ForeignKey("memory.Project", **LINK)
     number = models.IntegerField()

@@ -13,6 +13,7 @@ from simple_history.models import HistoricalRecords
 
 from memory import clock
 from memory.models.numbered import LINK, Numbered
+from memory.models.reliance import Projected
 
 
 class Policy(models.TextChoices):
@@ -65,7 +66,7 @@ class Person(AbstractUser):
         return salted_hmac("corrigenda.sign-in", value, algorithm="sha256").hexdigest()
 
 
-class Project(models.Model):
+class Project(Projected):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
     policy = models.CharField(choices=Policy, default=Policy.STANDARD)
@@ -114,7 +115,7 @@ class Actor(Numbered):
         return self.type == ActorType.SYSTEM
 
 
-class Membership(models.Model):
+class Membership(Projected):
     actor = models.OneToOneField(Actor, models.PROTECT, primary_key=True)
     project = models.ForeignKey(Project, models.PROTECT, related_name="memberships")
     person = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
@@ -129,7 +130,7 @@ class Membership(models.Model):
         ]
 
 
-class Assistant(models.Model):
+class Assistant(Projected):
     actor = models.OneToOneField(Actor, models.PROTECT, primary_key=True)
     project = models.ForeignKey(Project, models.PROTECT, related_name="assistants")
     owner = models.ForeignKey(Membership, models.PROTECT, related_name="assistants")

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from memory.gate.assessment import Assessment, assess
+from memory.gate.assessment import Assessment, assess, copies_to_suspend
+from memory.gate.rechecking import left_to_others
 from memory.gate.undeclared import undeclared_dependents
 from memory.models import Check, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
+from memory.reads.deciding import Change, changes_shown
 from memory.reads.reading import Read, reading
 from memory.reads.repeats import Finding, with_entries
 from memory.search import Shelf
@@ -20,6 +22,14 @@ LISTED = 50
 class Echoing(NamedTuple):
     entry: Entry
     value: str
+
+
+class Dependent(NamedTuple):
+    entry: Entry
+    # Its premises that were retired earlier. Ticking it confirms it against those too.
+    changes: list[Change]
+    # The reader wrote it, and another lead must confirm it.
+    is_own: bool
 
 
 @dataclass
@@ -34,7 +44,12 @@ class Dossier:
     findings: list[Finding] = field(default_factory=list)
     # For an outdated proposal: the entry whose retirement overtook it.
     overtaken_by: Entry | None = None
-    dependents: list[Entry] = field(default_factory=list)
+    # Why the entries that it replaces are suspended.
+    changes: list[Change] = field(default_factory=list)
+    dependents: list[Dependent] = field(default_factory=list)
+    kept: list[Entry] = field(default_factory=list)
+    # Other entries with the words that it retires, each with whether it can be suspended.
+    same_words: list[tuple[Entry, bool]] = field(default_factory=list)
     echoes: list[Echoing] = field(default_factory=list)
     similar_entries: list[Entry] = field(default_factory=list)
     similar_proposals: list[Proposal] = field(default_factory=list)
@@ -81,7 +96,8 @@ class Dossier:
     @property
     def has_consequences(self) -> bool:
         alike = self.rivals or self.similar_entries or self.similar_proposals
-        return bool(self.dependents or self.echoes or alike or (self.served or {}).get("times"))
+        touched = self.dependents or self.kept or self.same_words or self.echoes
+        return bool(touched or alike or (self.served or {}).get("times"))
 
     @property
     def is_contradicted(self) -> bool:
@@ -133,14 +149,25 @@ def _add_evidence(read: Read, dossier: Dossier) -> None:
 
 def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> None:
     project = read.project
+    copies, kept = list(assessment.same_words)[:LISTED], assessment.kept[:LISTED]
     echoes = undeclared_dependents(project, assessment)
+    echoes = [echo for echo in echoes if echo.number not in (*copies, *kept)]
     similar = [hit.number for hit in assessment.similar if hit.shelf != Shelf.PENDING]
     dependents = assessment.dependents[:LISTED]
-    loaded = read.load([*dependents, *similar, *(echo.number for echo in echoes)])
-    dossier.dependents = [loaded[n] for n in dependents if n in loaded]
+    loaded = read.load([*dependents, *kept, *copies, *similar, *(echo.number for echo in echoes)])
+    shown = [*dependents, *(old.number for old in dossier.olds)]
+    changes = changes_shown(read, {n: assessment.changed_before.get(n, {}) for n in shown})
+    own = left_to_others(read.caller, dependents)
+    suspendable = copies_to_suspend(project, assessment)
+    dossier.changes = [change for old in dossier.olds for change in changes[old.number]]
+    dossier.dependents = [
+        Dependent(loaded[n], changes[n], n in own) for n in dependents if n in loaded
+    ]
+    dossier.kept = [loaded[n] for n in kept if n in loaded]
+    dossier.same_words = [(loaded[n], n in suspendable) for n in copies if n in loaded]
     dossier.echoes = [Echoing(loaded[e.number], e.value) for e in echoes if e.number in loaded]
     # An entry is listed once, in the place that says most about it.
-    listed = {*dependents, *(echo.number for echo in echoes)}
+    listed = {*dependents, *kept, *copies, *(echo.number for echo in echoes)}
     dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
     dossier.findings = with_entries(read, assessment.repeats)
     if assessment.revives:

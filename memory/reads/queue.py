@@ -10,12 +10,25 @@ from typing import Any
 from django.db.models import Count, Window
 from django.db.models.functions import RowNumber
 
-from memory.models import Batch, Check, Conflict, Entry, Project, Proposal, Status
+from memory.models import (
+    Batch,
+    Check,
+    Conflict,
+    Entry,
+    Motion,
+    MotionKind,
+    Project,
+    Proposal,
+    Role,
+    Status,
+)
 from memory.models.numbered import MAX_NUMBER, SPAN, row_id
 from memory.permissions import Caller
+from memory.reads.deciding import MotionReview, reviewed
 from memory.reads.reading import Read, name_of, reading
 from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
+from memory.steps.seconding import open_motions
 
 NOTICE = datetime.timedelta(days=7)
 PREVIEWED = 5
@@ -33,8 +46,9 @@ class Urgency(IntEnum):
 _LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN low AND high"
 _IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
 _PROJECTS = """
-    unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[])
-    AS projects (project, low, high, soon)"""
+    unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[],
+           %(leads)s::bigint[])
+    AS projects (project, low, high, soon, lead)"""
 
 # For each kind: what its items are, and a query for their (id, urgency, waiting since) in one of
 # the projects.
@@ -55,6 +69,12 @@ _KINDS = {
     "conflicts": (
         "conflict",
         "SELECT id, 2, opened_at FROM memory_conflict WHERE is_open AND id BETWEEN low AND high",
+    ),
+    # Only before the leads who can second it. A ruling is part of its conflict.
+    "motions": (
+        "motion",
+        """SELECT id, 2, opened_at FROM memory_motion
+           WHERE is_open AND id BETWEEN low AND high AND kind <> 'ruling' AND author_id <> lead""",
     ),
     "changes": (
         "entry",
@@ -85,7 +105,7 @@ KINDS = tuple(_KINDS)
 
 @dataclass
 class Item:
-    """One row: an entry, a lone proposal, a batch, a conflict, or a cause of suspension."""
+    """One row: an entry, lone proposal, batch, conflict, motion, or cause of suspension."""
 
     what: str
     id: int
@@ -97,6 +117,9 @@ class Item:
     entry: Entry | None = None
     batch: Batch | None = None
     conflict: Conflict | None = None
+    motion: MotionReview | None = None
+    # A conflict's rulings that wait for a second lead.
+    rulings: list[Motion] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
     divergences: list[Check] = field(default_factory=list)
     # The sides of a conflict, or the first of a cause's suspended entries.
@@ -117,8 +140,8 @@ class Item:
         return [(p, olds[p.replaces[0]] if p.replaces else None) for p in self.proposals]
 
 
-def count(projects: Sequence[Project], kinds: Sequence[str] = KINDS) -> int:
-    return int(fetch(f"SELECT count(*) FROM ({_items(kinds)}) AS items", _values(projects))[0][0])
+def count(callers: Sequence[Caller], kinds: Sequence[str] = KINDS) -> int:
+    return int(fetch(f"SELECT count(*) FROM ({_items(kinds)}) AS items", _values(callers))[0][0])
 
 
 def waiting(
@@ -136,7 +159,7 @@ def waiting(
         FROM ({_items(kinds)}) AS items
         ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT %(limit)s OFFSET %(offset)s
         """,
-        _values(list(projects.values())) | {"limit": limit, "offset": offset},
+        _values(callers) | {"limit": limit, "offset": offset},
     )
     return [
         Item(what, pk, Urgency(urgency), since, int(reads), projects[pk // SPAN])
@@ -180,6 +203,12 @@ def _describe_others(project: Project, by_what: dict[str, dict[int, Item]]) -> N
         by_what["batch"][batch.number].batch = batch
     for conflict in Conflict.objects.numbered(project, by_what["conflict"]):
         by_what["conflict"][conflict.number].conflict = conflict
+    if by_what["conflict"] or by_what["motion"]:
+        for motion in open_motions(project).select_related("author"):
+            if motion.number in by_what["motion"]:
+                by_what["motion"][motion.number].motion = reviewed(motion)
+            elif motion.kind == MotionKind.RULING and motion.about in by_what["conflict"]:
+                by_what["conflict"][motion.about].rulings.append(motion)
     suspended = Entry.objects.filter(project=project, suspended_by__in=by_what["cause"])
     first = _first_of_each(suspended, "suspended_by")
     for entry in suspended.filter(pk__in=first).order_by("pk"):
@@ -197,15 +226,20 @@ def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
     def shown(item: Item) -> list[int]:
         return [item.number] * (item.what in ("entry", "cause")) + related(item)
 
+    def motions(item: Item) -> list[Motion]:
+        return [item.motion.motion] if item.motion else item.rulings
+
     entries = read.load(number for item in items for number in shown(item))
     intact = {
         *read.intact(proposal for item in items for proposal in item.proposals),
         *read.intact(check for item in items for check in item.divergences),
         *read.intact(item.batch for item in items if item.batch),
         *read.intact(item.conflict for item in items if item.conflict),
+        *read.intact(motion for item in items for motion in motions(item)),
     }
     for item in items:
-        rows = filter(None, [item.batch, item.conflict, *item.proposals, *item.divergences])
+        parts = [item.batch, item.conflict, *item.proposals, *item.divergences, *motions(item)]
+        rows = filter(None, parts)
         item.withheld = [name_of(row) for row in rows if row not in intact]
         item.withheld += [f"entry {number}" for number in shown(item) if number not in entries]
         item.entry = entries.get(item.number) if item.what in ("entry", "cause") else None
@@ -236,8 +270,10 @@ def _items(kinds: Sequence[str]) -> str:
     )
 
 
-def _values(projects: Sequence[Project]) -> dict[str, Any]:
+def _values(callers: Sequence[Caller]) -> dict[str, Any]:
+    projects = [caller.project for caller in callers]
     return {
+        "leads": [caller.actor.pk if caller.role == Role.LEAD else None for caller in callers],
         "projects": [project.pk for project in projects],
         "lows": [row_id(project.pk, 0) for project in projects],
         "highs": [row_id(project.pk, MAX_NUMBER) for project in projects],

@@ -1,17 +1,27 @@
 """How every act begins."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from memory import tokens
-from memory.errors import NotFound, WrongState
+from memory.errors import NotFound, Tampered, WrongState
 from memory.ledger.append import Act, locked
 from memory.ledger.events import EntryRetired
-from memory.ledger.replay import problems, require_intact
+from memory.ledger.replay import problems
+from memory.ledger.vetting import signed_project
 from memory.models import Entry, Project, Proposal, State
 from memory.permissions import Caller, Right
 from memory.sql import fetch
+from memory.steps.nesting import nest_earlier_rules
 from memory.steps.retiring import settle_retirements
+
+_DUE = """
+    SELECT is_nested, ARRAY(
+        SELECT number FROM memory_entry
+        WHERE project_id = %(project)s AND state = 'current' AND ends_on < %(today)s
+    ) FROM memory_head WHERE project_id = %(project)s
+"""
 
 
 @contextmanager
@@ -22,16 +32,20 @@ def acting(caller: Caller, right: Right) -> Iterator[Act]:
     with locked(caller) as act:
         act.caller = caller.again()
         act.caller.require(right)
+        _nest_if_due(act)
         _expire_due(act)
         yield act
+        act.require_sound()  # Nor does it report that there was nothing to do on a false ground.
 
 
 def settle_due_dates(caller: Caller) -> None:
     """Call before reading. Waits for the lock only if something is due."""
-    if _due(caller.project):
-        with locked(Caller.system(caller.project, caller.door)) as act:
-            act.caller = act.caller.again()
-            _expire_due(act)
+    is_nested, due = _due(caller.project)
+    for step in [_nest_if_due] * (not is_nested) + [_expire_due] * bool(due):
+        # What was altered must not take down the pages on which it can be restored.
+        with suppress(Tampered), locked(Caller.system(caller.project, caller.door)) as act:
+            act.caller = replace(act.caller, project=signed_project(act.project))
+            step(act)
 
 
 def current_entries(act: Act, numbers: Iterable[int]) -> list[Entry]:
@@ -39,7 +53,7 @@ def current_entries(act: Act, numbers: Iterable[int]) -> list[Entry]:
     if not (wanted := list(dict.fromkeys(numbers))):
         return []
     found = Entry.objects.by_number(act.project, wanted)
-    require_intact(act.project, list(found.values()))
+    act.require_sound()
     for number in wanted:
         if number not in found:
             raise NotFound(f"There is no entry {number}.")
@@ -55,25 +69,32 @@ def current_entries(act: Act, numbers: Iterable[int]) -> list[Entry]:
 
 def pending_proposal(act: Act, number: int) -> Proposal:
     proposal = Proposal.objects.select_related("author").find(act.project, number)
-    require_intact(act.project, [proposal])
+    act.require_sound()
     if not proposal.is_pending:
         raise WrongState(f"Proposal {number} is already {proposal.status}.", code="decided")
     return proposal
 
 
-def _due(project: Project) -> list[int]:
-    due = "SELECT number FROM memory_entry WHERE project_id = %s AND state = %s AND ends_on < %s"
-    return [number for (number,) in fetch(due, [project.pk, "current", project.today()])]
+def _due(project: Project) -> tuple[bool, list[int]]:
+    for is_nested, due in fetch(_DUE, {"project": project.pk, "today": project.today()}):
+        return is_nested, due
+    return True, []
+
+
+def _nest_if_due(act: Act) -> None:
+    if not act.head.is_nested:
+        with act.as_system():
+            nest_earlier_rules(act)
 
 
 def _expire_due(act: Act) -> None:
-    if not (numbers := _due(act.project)):
+    if not (numbers := _due(act.project)[1]):
         return
-    due = list(Entry.objects.numbered(act.project, numbers).order_by("ends_on", "pk"))
-    # A row that was tampered with must not be given a signed ending.
-    altered = problems(act.project, due)
-    due = [entry for entry in due if entry.number not in altered]
-    with act.as_system():
+    with act.as_system(), act.heeding_the_ledger():
+        due = list(Entry.objects.numbered(act.project, numbers).order_by("ends_on", "pk"))
+        # A row that was tampered with must not be given a signed ending.
+        altered = problems(act.project, due)
+        due = [entry for entry in due if entry.number not in altered]
         for entry in due:
             assert entry.ends_on
             ruling = EntryRetired(

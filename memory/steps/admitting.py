@@ -22,7 +22,7 @@ def admit(
     adopted_in: int | None = None,
     effective: datetime.datetime | When = When.NOW,
 ) -> int:
-    """Emit the admission of content that has passed the gate. Call `join_subjects` afterwards.
+    """Emit the admission of content that has passed the gate. Then `join_subjects` and `nest`.
 
     An adoption gives its batch, and may reserve `number` early to link entries forwards.
     """

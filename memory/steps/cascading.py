@@ -1,52 +1,54 @@
 """An entry is suspended exactly while one of its premises is retired or suspended."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from memory.errors import WrongState
+from memory.gate.rechecking import left_to_others
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Entry, State, graph
+from memory.models import Entry, graph
 from memory.models.content import distinct
-from memory.models.graph import Dependent
 
 
 def cascade(act: Act, changed: Collection[int]) -> None:
-    """Suspend these entries and all that derive from them, or lift that."""
-    affected = graph.dependents(act.project, changed)
-    still_current = Entry.objects.numbered(act.project, changed).filter(state=State.CURRENT)
-    affected |= {row[0]: Dependent(*row) for row in still_current.values_list(*Dependent._fields)}
-    if not affected:
-        return
-    outside = {p for entry in affected.values() for p in entry.premises} - affected.keys()
-    rows = Entry.objects.numbered(act.project, outside)
+    """Suspend or release these entries and all that derive from them, after they changed."""
+    known = act.signed(Entry, [*changed, *graph.dependents(act.project, changed)])
+    affected = {number: entry for number, entry in known.items() if entry.is_current}
+    known |= act.signed(Entry, {p for e in affected.values() for p in e.premises} - known.keys())
     # For each entry: the retired one that breaks whatever rests on it, if there is one.
-    breaks: dict[int, int | None] = {
-        number: cause if state == State.CURRENT else number
-        for number, state, cause in rows.values_list("number", "state", "suspended_by")
-    }
+    breaks = {n: entry.suspended_by if entry.is_current else n for n, entry in known.items()}
     order = TopologicalSorter({number: entry.premises for number, entry in affected.items()})
-    for number in order.static_order():
-        if entry := affected.get(number):
-            causes = [cause for premise in entry.premises if (cause := breaks[premise])]
-            if entry.suspended_by in causes:
-                breaks[number] = entry.suspended_by
-            elif causes:
-                breaks[number] = causes[0]
-                act.emit(number, events.EntrySuspended(cause=causes[0]))
-            else:
-                breaks[number] = None
-                if entry.suspended_by:
+    with act.heeding_the_ledger():
+        for number in order.static_order():
+            if entry := affected.get(number):
+                # A premise whose events cannot be read releases nothing.
+                causes = [c for p in entry.premises if (c := breaks.get(p, entry.suspended_by))]
+                if entry.suspended_by in causes:
+                    continue
+                breaks[number] = causes[0] if causes else None
+                if causes:
+                    act.emit(number, events.EntrySuspended(cause=causes[0]))
+                elif entry.suspended_by:
                     act.emit(number, events.SuspensionLifted())
 
 
-def move_dependents(act: Act, olds: Collection[int], new: int) -> None:
-    """Rest on `new` whatever rested on the entries that it restates."""
-    for entry in graph.dependents(act.project, olds).values():
-        premises = list(distinct(new if p in olds else p for p in entry.premises))
-        if premises != entry.premises and entry.number not in olds:
+def move_dependents(act: Act, restated: Mapping[int, int]) -> None:
+    """Rest on each restatement whatever rested on the entry that it restates."""
+    resting = graph.dependents(act.project, restated).values()
+    direct = (entry.number for entry in resting if restated.keys() & entry.premises)
+    for entry in act.signed(Entry, direct).values():
+        premises = list(distinct(restated.get(premise, premise) for premise in entry.premises))
+        if entry.is_current and premises != entry.premises:
             act.emit(entry.number, events.EntryLinked(premises=premises))
-    cascade(act, [new])
+
+
+def require_another_lead(act: Act, confirming: Collection[int]) -> None:
+    if own := left_to_others(act.caller, confirming):
+        raise WrongState(
+            f"Entry {min(own)} is your own. Under independent review, another lead confirms it.",
+            code="needs_second_lead",
+        )
 
 
 def reaffirm(act: Act, entries: Sequence[Entry], note: str) -> None:

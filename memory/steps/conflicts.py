@@ -1,14 +1,14 @@
 """Keeps each conflict's sides equal to the current entries that are in it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 from django.db.models import QuerySet
 
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Conflict, Entry, Project, State
-from memory.models.content import distinct
+from memory.models import Conflict, Entry, MotionKind, Project, State
+from memory.steps.seconding import lapse
 from memory.text.sameness import key_of, same
 
 
@@ -40,28 +40,30 @@ def join_subjects(act: Act, subjects: Iterable[str]) -> None:
             opened = events.ConflictOpened(entries=sides, by_subject=True)
             act.emit(act.next_number(Conflict), opened)
         elif conflict.entries != sides:
-            act.emit(conflict.number, events.ConflictChanged(entries=sides))
+            _set_sides(act, conflict, sides)
 
 
-def leave_conflicts(act: Act, retired: Sequence[int]) -> None:
-    gone = set(retired)
-    for conflict in open_conflicts(act.project, gone).order_by("pk"):
-        _set_sides(act, conflict, [side for side in conflict.entries if side not in gone])
-
-
-def pass_on_conflicts(act: Act, olds: Sequence[Entry], new: int, subject: str) -> None:
+def leave_conflicts(
+    act: Act, retired: Mapping[int, Entry], restatements: Mapping[int, Entry]
+) -> None:
     """A restatement settles nothing, so it takes the place of the old entry in its conflicts."""
-    replaced = {old.number for old in olds}
-    kept = {old.number for old in olds if same(old.subject, subject)}
-    for conflict in open_conflicts(act.project, replaced).order_by("pk"):
-        passing = kept if conflict.by_subject else replaced
-        if passing.intersection(conflict.entries):
-            sides = distinct(new if side in passing else side for side in conflict.entries)
+    found = open_conflicts(act.project, retired).values_list("number", flat=True)
+    for conflict in act.signed(Conflict, found).values():
+        sides = set(conflict.entries) - retired.keys()
+        for old in restatements.keys() & conflict.entries:
+            if not conflict.by_subject or same(retired[old].subject, restatements[old].subject):
+                sides.add(restatements[old].number)
+        if conflict.is_open and sides != set(conflict.entries):
             _set_sides(act, conflict, sorted(sides))
 
 
+def close_conflict(act: Act, number: int, closed: events.ConflictClosed) -> None:
+    act.emit(number, closed)
+    lapse(act, kind=MotionKind.RULING, about=number)
+
+
 def _set_sides(act: Act, conflict: Conflict, sides: list[int]) -> None:
-    if len(sides) > 1:
-        act.emit(conflict.number, events.ConflictChanged(entries=sides))
-    else:
-        act.emit(conflict.number, events.ConflictClosed())
+    if len(sides) < 2:
+        return close_conflict(act, conflict.number, events.ConflictClosed())
+    act.emit(conflict.number, events.ConflictChanged(entries=sides))
+    return lapse(act, kind=MotionKind.RULING, about=conflict.number)

@@ -12,7 +12,6 @@ from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.repetition import Asked, Filing, Reported
 from memory.ledger import events
 from memory.ledger.append import Act, When
-from memory.ledger.replay import require_intact
 from memory.limits import LIMITS
 from memory.models import Batch, Check, Closure, Outcome, Proposal, ProposalKind, Status, graph
 from memory.models.content import Content
@@ -125,7 +124,6 @@ class Filer:
         replaces = [old.number for old in olds]
         if self.origin and graph.foundations(project, content.premises) & set(replaces):
             return filing  # It cannot replace what it rests on. Its reviewer is told so.
-        require_intact(project, olds)
         content = inheritance.displacing(project, content, filing.draft, olds)
         filing = replace(
             filing,

@@ -50,12 +50,11 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     if form.is_valid():
         place, given = Place(request, ("conflict", found.conflict.pk)), form.cleaned_data
         with form.showing_refusals():
-            waits = resolve_conflict(
+            settled = resolve_conflict(
                 caller, number, keep=given["keep"] or None, note=given["note"], seen=given["seen"]
             )
-            outcome = (
-                "Your ruling waits for another lead." if waits else f"Conflict {number} is settled."
-            )
+            waits = "Your ruling waits for another lead to second it."
+            outcome = f"Conflict {number} is settled." if settled else waits
             return done(request, outcome, place.onward())
     context = found._asdict() | {"altered": read.withheld}
     return render_form(request, "queue/conflict.html", form, context)

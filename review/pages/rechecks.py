@@ -31,18 +31,22 @@ def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     if form.is_valid():
         place = Place(request, ("cause", cause.pk))
         with form.showing_refusals():
-            outcome = _decide(caller, form)
+            outcome = _decide(request, caller, form)
             remain = suspended_by(caller.project, number).exists()
             return done(request, outcome, request.path if remain else place.onward())
-    context = {"cause": cause, "lines": lines, "altered": read.withheld}
+    # After a refusal for what the lead had not seen, the boxes are theirs to tick again.
+    is_stale = form.refusal and form.refusal.code == "changed_since_seen"
+    only = [line.entry.number for line in lines if len(lines) == 1 and not line.answers]
+    ticked = [] if is_stale else form.cleaned_data.get("entries", []) if form.is_bound else only
+    context = {"cause": cause, "lines": lines, "ticked": ticked, "altered": read.withheld}
     return render_form(request, "queue/recheck.html", form, context | pager.showing(lines))
 
 
-def _decide(caller: Caller, form: RecheckForm) -> str:
+def _decide(request: HttpRequest, caller: Caller, form: RecheckForm) -> str:
     numbers, note = form.cleaned_data["entries"], form.cleaned_data["note"]
     entries = counted(len(numbers), "entry", "entries")
     if form.cleaned_data["decision"] == "confirm":
-        confirm(caller, numbers, note)
+        confirm(caller, {n: request.POST.get(f"seen-{n}", "") for n in numbers}, note)
         return f"{entries} confirmed, and served again."
     if retract_suspended(caller, numbers, note):
         return f"The retraction of {entries} waits for another lead."

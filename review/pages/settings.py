@@ -15,8 +15,9 @@ from memory.actions.projects import change_project
 from memory.errors import NotFound, Refusal
 from memory.models import Actor, Policy, Role
 from memory.permissions import Caller, Right, memberships
+from memory.reads.deciding import waiting_settings
 from memory.reads.history.settings import setting_changes
-from memory.reads.reading import Read
+from memory.reads.reading import Read, reading
 from review.pages.accounts.links import password_link
 from review.web.access import Context, project_page, project_post, read_page
 from review.web.forms import Form, FreeText, done, posted, render_form
@@ -26,6 +27,7 @@ POLICIES = {
     Policy.STANDARD: "Standard: a person's new entry applies at once; corrections are reviewed",
     Policy.INDEPENDENT: "Independent: everything is reviewed by a second person. Needs two leads",
 }
+WAITS = "Under independent review, that waits for another lead to agree."
 
 
 @functools.cache
@@ -55,8 +57,11 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = SettingsForm(posted(request), initial=vars(caller.project))
     if form.is_valid():
         with form.showing_refusals():
-            change_project(caller, **form.cleaned_data)
-            return done(request, "Settings saved.", "settings", caller.project.slug)
+            is_done = change_project(caller, **form.cleaned_data)
+            waits = "Review stays independent until another lead agrees. The rest is saved."
+            return done(
+                request, "Settings saved." if is_done else waits, "settings", caller.project.slug
+            )
     return _page(request, caller, form, settings_form=form)
 
 
@@ -70,9 +75,9 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
                 person = invite_member(caller, name, role)
                 invited = {"person": person, "link": password_link(person)}
                 return _page(request, caller, MemberForm(), invited=invited)
-            set_member(caller, person := find_person(name), role)
+            is_done = set_member(caller, person := find_person(name), role)
             outcome = f"{person.username} is now in the project, as {role}."
-            return done(request, outcome, "settings", caller.project.slug)
+            return done(request, outcome if is_done else WAITS, "settings", caller.project.slug)
     return _page(request, caller, form, member_form=form)
 
 
@@ -88,8 +93,8 @@ def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResp
             if actor == caller.actor:
                 return redirect("home")
         else:
-            set_member(caller, actor.person, request.POST.get("role", ""))
-            messages.success(request, f"{actor}'s role is now {request.POST['role']}.")
+            is_done = set_member(caller, actor.person, role := request.POST.get("role", ""))
+            messages.success(request, f"{actor}'s role is now {role}." if is_done else WAITS)
     except Refusal as refusal:
         messages.error(request, refusal.message)
     return redirect("settings", caller.project.slug)
@@ -102,7 +107,10 @@ def changes(request: HttpRequest, read: Read) -> Context:
 
 
 def _page(request: HttpRequest, caller: Caller, sent: Form, **context: Any) -> HttpResponse:
+    with reading(caller) as read:
+        motions = waiting_settings(read)
     blank = {
+        "motions": motions,
         "settings_form": SettingsForm(initial=vars(caller.project)),
         "member_form": MemberForm(),
         "members": memberships().filter(project=caller.project).order_by("actor__name"),

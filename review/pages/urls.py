@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from review.pages import conflicts, drafts, projects, queue, rechecks, record, settings
+from review.pages import conflicts, drafts, motions, projects, queue, rechecks, record, settings
 from review.pages.entries import ending, hints, page, writing
 from review.pages.imports.views import upload
 from review.pages.proposals import batch, review
@@ -30,6 +30,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("batches/<int:number>/", batch.batch, name="batch"),
     path("conflicts/new/", conflicts.report, name="conflict_new"),
     path("conflicts/<int:number>/", conflicts.conflict, name="conflict"),
+    path("motions/<int:number>/", motions.motion, name="motion"),
     path("settings/", settings.settings, name="settings"),
     path("settings/changes/", settings.changes, name="setting_changes"),
     path("settings/members/", settings.add_member, name="member_add"),

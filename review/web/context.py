@@ -23,7 +23,7 @@ class Chrome:
 
     @functools.cached_property
     def waiting(self) -> int:
-        return queue.count([caller.project for caller in self.callers])
+        return queue.count(self.callers)
 
     @functools.cached_property
     def alerts(self) -> int:

@@ -3,14 +3,14 @@
 import datetime
 from dataclasses import replace
 
-from tests.machine.record import Says, figures
+from tests.machine.record import GAP, Says, plain
 
 TOPICS = ["backup", "build", "deploy", "review", "rollback"]
 HOURS = [12, 24, 36, 48, 72]
 ZONES = ["UTC", "Pacific/Auckland", "America/Los_Angeles", "Asia/Kathmandu"]
 CONDITIONS = [
     ("trigger", "the plan changes"),
-    ("trigger", "The plan  changes."),
+    ("trigger", "The plan changes."),
     ("trigger", "its source changes"),
     ("trigger", "we move house"),
     ("work", "OPS-1"),
@@ -21,23 +21,28 @@ WEIGHTS = {
     "add": 16,
     "propose_add": 3,
     "correct": 9,
+    "import_rule": 7,
+    "import_edit": 5,
     "merge": 3,
-    "restate": 3,
+    "restate": 4,
     "propose_retirement": 4,
     "withdraw": 2,
-    "accept": 22,
+    "accept": 30,
     "refuse": 2,
-    "check": 4,
+    "check": 7,
     "dismiss": 4,
     "declare": 3,
+    "open_tab": 4,
     "confirm": 10,
     "retract_suspended": 3,
     "report_conflict": 2,
-    "resolve_conflict": 3,
+    "resolve_conflict": 5,
+    "second": 4,
+    "drop": 1,
     "pin": 2,
     "erase": 1.5,
     "set_role": 2,
-    "set_policy": 1,
+    "set_policy": 1.5,
     "set_zone": 1,
     "add_assistant": 1,
     "set_may_end": 1.5,
@@ -51,7 +56,9 @@ class NothingToActOn(Exception):
 class Moves:
     """Each move gives the act's name, who acts, and the arguments."""
 
-    def __init__(self, model, dice):
+    def __init__(self, model, dice, offered):
+        """`offered` gives a proposal's undeclared dependents: a heuristic, and not modelled."""
+        self.offered = offered
         self.model, self.team, self.record, self.dice = model, model.team, model.record, dice
 
     def next(self):
@@ -105,6 +112,9 @@ class Moves:
         text = f"The {self.one(TOPICS)} takes {self.one(HOURS)} hours."
         if self.record.entries and self.chance(0.15):
             text = self.record.entries[self.one(self.record.entries)].says.statement
+        if self.record.entries and self.chance(0.08):
+            said = self.record.entries[self.one(self.record.entries)].says.statement
+            text = ("The" if said.lower().startswith("our") else "Our") + said[3:]
         return self.one([text] * 6 + [text.lower(), text.rstrip("."), text.replace(" ", "  ", 1)])
 
     def ends(self):
@@ -120,8 +130,18 @@ class Moves:
 
     def says(self):
         subject = self.one([""] * 5 + ["duration", "Duration", "deadline"])
-        context = self.one([""] * 5 + ["server", "docs"])
-        return Says(self.statement(), self.ends(), self.premises(), subject, context)
+        context = self.one([""] * 3 + ["server", "docs"])
+        kind = self.one(["rule", "rule", "fact"])
+        if kind == "rule" and self.rules() and self.chance(0.4):
+            context = self.context_below(self.one(self.rules(), self.record.entries))
+        return Says(self.statement(), self.ends(), self.premises(), subject, context, kind)
+
+    def rules(self):
+        return [n for n, entry in self.record.current().items() if entry.says.kind == "rule"]
+
+    def context_below(self, parent):
+        nest = self.record.entries[parent].says.nest
+        return self.one([nest] * 5 + [f"{nest}{GAP}Label"])
 
     def changes(self, statement, odds):
         given = {name: value for name, value in vars(self.says()).items() if self.chance(odds)}
@@ -135,8 +155,28 @@ class Moves:
         return "propose_add", self.someone(self.team.owners.get), {"says": self.says()}
 
     def correct(self):
-        says = self.changes(self.statement(), 0.15)
-        return "propose_replace", self.writer(), {"replaces": (self.entry(),), "says": says}
+        return self.replacement(self.entry(), self.changes(self.statement(), 0.15))
+
+    def replacement(self, entry, says):
+        checks = [n for n, c in self.record.checks.items() if c.is_open and c.entry == entry]
+        arguments = {"replaces": (entry,), "says": says, "check": self.one([None, *checks])}
+        return "propose_replace", self.writer(), arguments
+
+    def import_rule(self):
+        """Below a rule that is current, or that waits itself."""
+        above = [self.record.entries[n].says for n in self.rules()]
+        above += [p.says for p in self.record.pending().values() if p.imported]
+        context = self.one(above).nest if above else ""
+        says = Says(self.statement(), CONDITIONS[2], frozenset(), "", context, "rule")
+        if self.record.repeated(says):
+            raise NothingToActOn
+        return "import_line", self.writer(), {"replaces": (), "says": says}
+
+    def import_edit(self):
+        current = self.record.current().values()
+        parents = [n for e in current if e.imported for n in e.says.premises if n in self.rules()]
+        edit = {"replaces": (self.one(parents, self.rules()),), "says": Says(self.statement())}
+        return "import_line", self.writer(), edit
 
     def merge(self):
         replaces = tuple(sorted({self.entry() for _ in range(self.one([2, 2, 3]))}))
@@ -144,9 +184,9 @@ class Moves:
         return "propose_replace", self.writer(), {"replaces": replaces, "says": says}
 
     def restate(self):
-        entry = self.entry()
-        says = self.changes(self.record.entries[entry].says.statement, 0.5)
-        return "propose_replace", self.writer(), {"replaces": (entry,), "says": says}
+        marked = [n for n in self.record.current() if self.record.marks(n)]
+        entry = self.one(marked) if marked and self.chance(0.6) else self.entry()
+        return self.replacement(entry, self.changes(self.record.entries[entry].says.statement, 0.4))
 
     def propose_retirement(self):
         kind = self.one(["retract", "end"])
@@ -162,28 +202,29 @@ class Moves:
         proposal = self.proposal()
         choices = {"acknowledged": self.chance(0.7), "confirm": [], "suspend": []}
         if proposal in self.record.pending():
-            choices |= self.ticks(self.record.proposals[proposal])
+            choices |= self.ticks(proposal)
         return "accept", self.decider(proposal), {"proposal": proposal, **choices}
 
-    def ticks(self, proposal):
+    def ticks(self, number):
         """Some of the boxes that the review page offers."""
-        record, says = self.record, proposal.says
-        retiring = self.model.would_retire(proposal)
-        old = [record.entries[n].says.statement for n in retiring]
-        if self.model.restates(says, retiring):
+        record, proposal = self.record, self.record.proposals[number]
+        says, retiring = proposal.says, self.model.would_retire(proposal)
+        if not (retiring and self.offered) or self.model.restates(says, retiring):
             return {}
-        dependents = record.dependents(retiring)
-        removed = figures(" ".join(old)) - figures(says.statement if says else "")
-        spared = {*dependents, *record.ancestors([*retiring, *(says.premises if says else ())])}
-        undeclared = [
-            n
-            for n, entry in record.current().items()
-            if figures(entry.says.statement) & removed and n not in spared and record.is_sound(n)
-        ]
-        return {
-            "confirm": self.some(dependents, self.one([0, 0, 0.5, 1])),
-            "suspend": self.some(undeclared, 0.3) if len(retiring) == 1 else [],
+        kept, dependents = self.model.kept(proposal), record.dependents(retiring)
+        direct = {n for n in dependents if record.entries[n].says.premises & set(retiring)}
+        falling = sorted({*direct.difference(kept), *record.dependents(direct.difference(kept))})
+        ticks = {
+            "confirm": self.some(
+                [n for n in falling if n not in retiring], self.one([0, 0, 0.5, 1])
+            )
         }
+        if len(retiring) == 1 and self.chance(0.4):
+            spared = {*dependents, *record.ancestors([*retiring, *(says.premises if says else ())])}
+            words = plain(record.entries[retiring[0]].says.statement)
+            copies = [n for n, e in record.current().items() if plain(e.says.statement) == words]
+            ticks["suspend"] = self.some(sorted({*copies, *self.offered(number)} - spared), 0.6)
+        return ticks
 
     def refuse(self):
         proposal = self.proposal()
@@ -191,9 +232,12 @@ class Moves:
         return "refuse", self.decider(proposal), arguments
 
     def check(self):
-        outcome = self.one(["matches", "gone", "differs", "differs"])
-        says = self.one(["2 hours", "3 hours"]) if outcome == "differs" else ""
-        return "check", self.writer(), {"entry": self.entry(), "outcome": outcome, "says": says}
+        outcome = self.one(["matches", "gone", "gone", "differs"])
+        words = {"matches": [""], "gone": ["", "moved", "lost"], "differs": ["2 hours", "3 hours"]}
+        checked = [c.entry for c in self.record.checks.values() if self.record.is_current(c.entry)]
+        entry = self.one(checked) if checked and self.chance(0.7) else self.entry()
+        arguments = {"entry": entry, "outcome": outcome, "says": self.one(words[outcome])}
+        return "check", self.writer(), arguments
 
     def dismiss(self):
         checks = self.record.checks
@@ -205,7 +249,24 @@ class Moves:
         return "declare", who, {"ends": self.one(CONDITIONS, [self.ends()])}
 
     def confirm(self):
-        return "confirm", self.lead(), {"entries": self.suspended()}
+        shown = [n for n in self.record.suspended() if n in self.model.tab]
+        if shown and self.chance(0.5):
+            return "confirm", self.lead(), {"entries": [self.one(shown)], "from_tab": True}
+        return "confirm", self.lead(), {"entries": self.suspended(), "from_tab": False}
+
+    def open_tab(self):
+        self.one(self.record.suspended())
+        return "open_tab", self.one(self.team.having("lead")), {}
+
+    def motion(self):
+        motions = self.record.motions
+        return self.one([n for n in motions if motions[n].is_open], motions)
+
+    def second(self):
+        return "second", self.lead(), {"motion": self.motion()}
+
+    def drop(self):
+        return "drop", self.lead(), {"motion": self.motion()}
 
     def retract_suspended(self):
         return "retract_suspended", self.lead(), {"entries": self.suspended()}

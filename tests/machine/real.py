@@ -3,8 +3,6 @@
 import uuid
 from dataclasses import replace
 
-from django.db import connection
-
 from memory import tokens
 from memory.actions.accept import accept
 from memory.actions.add_entry import add_entry
@@ -14,42 +12,70 @@ from memory.actions.declare_ending import declare_ending
 from memory.actions.dismiss import dismiss
 from memory.actions.erase import erase
 from memory.actions.members import remove_member, set_member
+from memory.actions.motions import drop, second
 from memory.actions.people import create_person
 from memory.actions.projects import change_project, create_project
 from memory.actions.propose import Filed, propose
 from memory.actions.recheck import confirm, retract_suspended
 from memory.actions.record_check import record_check
 from memory.actions.refuse import refuse
+from memory.actions.repair import repair
 from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.actions.withdraw import withdraw
-from memory.gate.assessment import assess
-from memory.models import Conflict, Door, Person, Proposal
-from memory.models.content import Draft, Ending, Source
+from memory.errors import Invalid
+from memory.gate.assessment import assess, assess_rules
+from memory.gate.grounds import require_grounds
+from memory.gate.inheritance import changes_nothing, replacement
+from memory.gate.rechecking import changed_premises, digest_of
+from memory.gate.repetition import Filing
+from memory.gate.undeclared import undeclared_dependents
+from memory.ledger.events import BatchImported
+from memory.models import Conflict, Door, Entry, Person, Proposal
+from memory.models.content import Content, Draft, Ending, Source
 from memory.models.numbered import number_of, row_id
-from memory.permissions import OPERATOR, Caller
+from memory.permissions import OPERATOR, Caller, Right
 from memory.reads.erasure import preview
 from memory.reads.recall import Question, recall
-from memory.steps.acting import settle_due_dates
+from memory.sql import fetch
+from memory.steps.acting import acting, current_entries, settle_due_dates
+from memory.steps.filing import Filer
 
+_OURS = "id BETWEEN %(first)s AND %(last)s"
+_SAYS = "statement, ends_kind, ends_value, premises, subject, context, entry_kind"
 # One query, as it follows every step.
-STORED = """
-    SELECT
-        ARRAY(SELECT state FROM memory_entry WHERE id BETWEEN %(first)s AND %(last)s ORDER BY id),
-        ARRAY(
-            SELECT status FROM memory_proposal WHERE id BETWEEN %(first)s AND %(last)s ORDER BY id
-        ),
-        ARRAY(
+STORED = f"""
+    SELECT json_build_object(
+        'head', (SELECT seq FROM memory_head WHERE project_id = %(project)s),
+        'policy', (SELECT policy FROM memory_project WHERE id = %(project)s),
+        'roles', ARRAY(
+            SELECT json_build_array(name, CASE WHEN is_active THEN role END)
+            FROM memory_membership JOIN memory_actor ON id = actor_id WHERE {_OURS}),
+        'entries', ARRAY(
+            SELECT CASE WHEN state = 'current'
+                THEN json_build_array(state, suspended_by IS NOT NULL, {_SAYS})
+                ELSE json_build_array(state) END
+            FROM memory_entry WHERE {_OURS} ORDER BY id),
+        'proposals', ARRAY(
+            SELECT CASE WHEN status = 'pending'
+                THEN json_build_array(status, replaces, {_SAYS})
+                ELSE json_build_array(status) END
+            FROM memory_proposal WHERE {_OURS} ORDER BY id),
+        'checks', ARRAY(
+            SELECT CASE WHEN is_open THEN entry_id - %(first)s + 1 END
+            FROM memory_check WHERE {_OURS} ORDER BY id),
+        'conflicts', ARRAY(SELECT to_json(entries) FROM memory_conflict WHERE {_OURS} AND is_open),
+        'motions', ARRAY(SELECT is_open FROM memory_motion WHERE {_OURS} ORDER BY id),
+        'deciding assistants', ARRAY(
             SELECT name FROM memory_actor WHERE type = 'assistant' AND id = ANY(ARRAY(
                 SELECT unnest(ARRAY[accepted_by_id, CASE WHEN granted_by_id IS NULL
                                                     THEN decided_by_id END])
-                FROM memory_entry WHERE id BETWEEN %(first)s AND %(last)s
+                FROM memory_entry WHERE {_OURS}
                 UNION SELECT decided_by_id FROM memory_proposal
-                WHERE id BETWEEN %(first)s AND %(last)s AND status IN ('accepted', 'refused')
-                UNION SELECT closed_by_id FROM memory_check
-                WHERE id BETWEEN %(first)s AND %(last)s AND closure = 'dismissed'
-            ))
-        )
+                WHERE {_OURS} AND status IN ('accepted', 'refused')
+                UNION SELECT closed_by_id FROM memory_check WHERE {_OURS} AND closure = 'dismissed'
+            )))
+    )
 """
 
 
@@ -65,6 +91,7 @@ def draft_of(says):
         premises=None if says.premises is None else sorted(says.premises),
         subject=says.subject,
         context=says.context,
+        kind=says.kind,
     )
 
 
@@ -96,14 +123,29 @@ class Real:
     def served(self, who):
         reader = replace(self.callers[who], project=self.project)
         entries = recall(reader, Question(limit=500)).entries
-        return {e.number: (e.statement, e.pinned, {m.kind for m in e.marks}) for e in entries}
+        return {
+            e.number: (e.statement, e.context, e.pinned, {m.kind for m in e.marks}) for e in entries
+        }
 
     def stored(self):
-        """The states of entries, the statuses of proposals, and the assistants who decided."""
         span = {"first": row_id(self.project.pk, 1), "last": row_id(self.project.pk + 1, 0)}
-        with connection.cursor() as cursor:
-            cursor.execute(STORED, span)
-            return cursor.fetchone()
+        [(stored,)] = fetch(STORED, span | {"project": self.project.pk})
+        return stored
+
+    def offered(self, proposal):
+        settle_due_dates(Caller.system(self.project))
+        assessment = assess_rules(self.project, Proposal.objects.find(self.project, proposal))
+        return [echo.number for echo in undeclared_dependents(self.project, assessment)]
+
+    def alter(self, table, number, change):
+        """As someone with the database can. A person's number is that of their actor."""
+        key = "actor_id" if table == "membership" else "id"
+        number = self.callers[number].actor.number if table == "membership" else number
+        pk = self.project.pk if table == "project" else row_id(self.project.pk, number)
+        fetch(f"UPDATE memory_{table} SET {change} WHERE {key} = %s", [pk])
+
+    def repair(self, caller):
+        repair(caller)
 
     def add(self, caller, says):
         return outcome(add_entry(caller, draft_of(says)))
@@ -111,9 +153,21 @@ class Real:
     def propose_add(self, caller, says):
         return outcome(propose(caller, "add", draft_of(says)))
 
-    def propose_replace(self, caller, replaces, says):
-        why = {"contradicted": "the figure", "reason": "it changed"}
+    def propose_replace(self, caller, replaces, says, check=None):
+        why = {"contradicted": "the figure", "reason": "it changed", "check": check}
         return outcome(propose(caller, "replace", draft_of(says), replaces=replaces, **why))
+
+    def import_line(self, caller, replaces, says):
+        """What an import files for one new or edited line."""
+        with acting(caller, Right.WRITE) as act:
+            olds, draft = current_entries(act, replaces), draft_of(says)
+            content = replacement(act.project, draft, olds) if olds else Content.drafted(draft)
+            if changes_nothing(content, olds):
+                raise Invalid("The line is unchanged.")
+            require_grounds(act.project, content, replaces)
+            filer = Filer(act, BatchImported(name="AGENTS.md", format="context"))
+            filing = Filing("replace" if olds else "add", content, replaces, reason="it was edited")
+            return "proposal", filer.propose(filing)[0]
 
     def propose_retirement(self, caller, kind, entry):
         return outcome(propose(caller, kind, replaces=[entry], reason="it is over"))
@@ -144,8 +198,23 @@ class Real:
     def dismiss(self, caller, check):
         dismiss(caller, check, "the entry is right")
 
-    def confirm(self, caller, entries):
-        confirm(caller, entries)
+    def shown(self, caller):
+        settle_due_dates(caller)
+        suspended = Entry.objects.of(self.project).filter(suspended_by__isnull=False)
+        return {n: digest_of(c) for n, c in changed_premises(self.project, suspended).items()}
+
+    def open_tab(self, caller):
+        self.tab = self.shown(caller)
+
+    def confirm(self, caller, entries, from_tab):
+        shown = self.tab if from_tab else self.shown(caller)
+        confirm(caller, {number: shown.get(number, "") for number in entries})
+
+    def second(self, caller, motion):
+        second(caller, motion)
+
+    def drop(self, caller, motion):
+        drop(caller, motion)
 
     def retract_suspended(self, caller, entries):
         return [p.number for p in retract_suspended(caller, entries, "it fell with its premise")]
@@ -153,26 +222,35 @@ class Real:
     def resolve_conflict(self, caller, sides, keep):
         settle_due_dates(caller)
         open_ones = Conflict.objects.of(self.project).filter(is_open=True).order_by("pk")
-        number = next(c.number for c in open_ones if set(c.entries) == set(sides))
-        filed = resolve_conflict(caller, number, keep=keep, note="settled", seen=sides)
-        return [proposal.number for proposal in filed]
+        number = next((c.number for c in open_ones if set(c.entries) >= set(sides)), 0)
+        number = next((c.number for c in open_ones if set(c.entries) == set(sides)), number)
+        return resolve_conflict(caller, number, keep=keep, note="settled", seen=sides)
 
     def pin(self, caller, entry, pinned):
         curate(caller, entry, pinned=pinned)
 
     def erase(self, caller, entry, everywhere):
         shown = preview(caller, "entry", entry)
-        ticked = [copy.seq for copy in shown.copies if everywhere]
+        # Not the rules that only quote it in their contexts.
+        said = {"entry.admitted": Entry, "proposal.filed": Proposal}
+        ticked = [
+            copy.seq
+            for copy in shown.copies
+            if everywhere
+            and copy.type in said
+            and said[copy.type].objects.find(self.project, copy.number).fingerprint
+            == Entry.objects.find(self.project, entry).fingerprint
+        ]
         erase(caller, "entry", entry, "asked to", seen=shown.head, ticked=ticked, receipts=True)
 
     def set_role(self, caller, person, role):
         if role:
-            set_member(caller, self.callers[person].person, role)
-        else:
-            remove_member(caller, self.callers[person].person)
+            return set_member(caller, self.callers[person].person, role)
+        remove_member(caller, self.callers[person].person)
+        return True
 
     def set_policy(self, caller, policy):
-        change_project(caller, policy=policy)
+        return change_project(caller, policy=policy)
 
     def set_zone(self, caller, zone):
         change_project(caller, time_zone=zone)

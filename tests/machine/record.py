@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from zoneinfo import ZoneInfo
 
+GAP = " › "
+
 
 @cache
 def plain(text):
@@ -14,6 +16,24 @@ def plain(text):
 
 def figures(text):
     return {word for word in text.split() if word.isdigit()}
+
+
+def claim(statement):
+    """What it says, whichever word it begins with."""
+    return statement.lower().rstrip(".").split()[1:]
+
+
+def title(statement):
+    return " ".join(statement.split())
+
+
+def quotes(context, statement):
+    return title(statement) in context.split(GAP)
+
+
+def retitled(context, old, new):
+    parts = (title(new) if part == title(old) else part for part in context.split(GAP))
+    return GAP.join(filter(None, parts))
 
 
 @dataclass(frozen=True)
@@ -25,12 +45,22 @@ class Says:
     premises: frozenset[int] | None = None
     subject: str | None = None
     context: str | None = None
+    kind: str | None = None
+
+    @property
+    def nest(self):
+        """The context of a rule right below this one."""
+        return GAP.join(filter(None, [self.context, title(self.statement)]))
 
 
 @dataclass
 class Entry:
     says: Says
+    # The people who wrote or restated it, themselves or through an assistant.
+    authors: set[str]
     pinned: bool = False
+    imported: bool = False
+    revives: int | None = None
     state: str = "current"
     replaced_by: int | None = None
     restated: bool = False
@@ -44,6 +74,8 @@ class Proposal:
     replaces: tuple[int, ...]
     says: Says | None
     pinned: bool = False
+    answers: int | None = None
+    imported: bool = False
     status: str = "pending"
 
 
@@ -53,12 +85,22 @@ class Check:
     outcome: str
     says: str
     is_open: bool
+    dismissed: bool = False
 
 
 @dataclass
 class Conflict:
     sides: set[int]
     subject: str = ""
+    is_open: bool = True
+
+
+@dataclass
+class Motion:
+    author: str
+    kind: str
+    about: object
+    choice: object
     is_open: bool = True
 
 
@@ -75,6 +117,7 @@ class Record:
     proposals: dict[int, Proposal] = field(default_factory=dict)
     checks: dict[int, Check] = field(default_factory=dict)
     conflicts: dict[int, Conflict] = field(default_factory=dict)
+    motions: dict[int, Motion] = field(default_factory=dict)
 
     def today(self):
         return self.now.astimezone(ZoneInfo(self.zone)).date()
@@ -130,6 +173,37 @@ class Record:
         ]
         return max(matches)[1] if matches else None
 
+    def repeated(self, says, replaces=()):
+        """The same; or else the newest whose claim it makes in other words, if that is given up."""
+        if exact := self.precedent(says):
+            return exact
+        if any(plain(self.entries[n].says.statement) == plain(says.statement) for n in replaces):
+            return None
+        back = {e.revives for e in self.entries.values() if e.state == "current" or e.restated}
+        given_up = [
+            n
+            for n, entry in self.entries.items()
+            if not (entry.state == "current" or entry.restated or entry.erased or n in back)
+            and claim(entry.says.statement) == claim(says.statement) != claim(self.said_now(n))
+        ]
+        return max(given_up, default=None)
+
+    def said_now(self, number):
+        successor = self.successor(number)
+        return self.entries[successor].says.statement if successor else ""
+
+    def changes(self, number):
+        """Each of its retired premises, with what that has become."""
+        premises = self.entries[number].says.premises
+        return {n: self.successor(n) for n in premises if not self.is_current(n)}
+
+    def open_motions(self, **which):
+        return [
+            motion
+            for motion in self.motions.values()
+            if motion.is_open and which.items() <= vars(motion).items()
+        ]
+
     def marks(self, number):
         checks = {c.outcome for c in self.checks.values() if c.is_open and c.entry == number}
         holds = {
@@ -142,7 +216,7 @@ class Record:
 
     def served(self):
         return {
-            n: (entry.says.statement, entry.pinned, self.marks(n))
+            n: (entry.says.statement, entry.says.context, entry.pinned, self.marks(n))
             for n, entry in self.current().items()
             if self.is_sound(n)
         }
@@ -151,32 +225,133 @@ class Record:
         entry = self.entries[number]
         entry.says = replace(entry.says, premises=frozenset(premises))
 
-    def admit(self, says, pinned=False):
-        return append(self.entries, Entry(says, pinned))
+    def lapse(self, **which):
+        for motion in self.open_motions(**which):
+            motion.is_open = motion.kind == "erasure"
+
+    def set_sides(self, number, sides):
+        conflict = self.conflicts[number]
+        if sides != conflict.sides:
+            conflict.sides, conflict.is_open = sides, len(sides) > 1
+            self.lapse(kind="ruling", about=number)
 
     def join(self, subject):
         subject = plain(subject)
         sides = {n for n, e in self.current().items() if plain(e.says.subject) == subject}
         if subject and len(sides) > 1:
-            for conflict in self.conflicts.values():
+            for number, conflict in self.conflicts.items():
                 if conflict.is_open and conflict.subject == subject:
-                    conflict.sides = sides
+                    self.set_sides(number, sides)
                     return
             append(self.conflicts, Conflict(sides, subject))
 
-    def retire(self, numbers, state, replaced_by=None):
-        for number in numbers:
-            entry = self.entries[number]
-            entry.state, entry.replaced_by = state, replaced_by
+    def nest(self, number):
+        """Link a new rule to the one above it, and those below to it."""
+        new = self.entries[number].says
+        rules = {n: e for n, e in self.entries.items() if e.says.kind == "rule"}
+        if number not in rules:
+            return
+        near = [n for n, e in rules.items() if n == number or e.says.context.startswith(new.nest)]
+        parents = {n: self.missing_parent(n, rules) for n in near if self.is_current(n)}
+        for child, parent in parents.items():
+            if parent and child not in self.ancestors([parent]):
+                self.rest_on(child, self.entries[child].says.premises | {parent})
+        self.follow(sorted({n for n in parents.values() if n and not self.is_current(n)}))
+
+    def missing_parent(self, number, rules):
+        says = self.entries[number].says
+        parts = says.context.split(GAP)
+        for depth in range(len(parts), 0, -1):
+            above = [
+                n
+                for n, rule in rules.items()
+                if rule.says.nest == GAP.join(parts[:depth]) and not (rule.restated or rule.erased)
+            ]
+            if above:
+                is_linked = says.premises.intersection(above)
+                return None if is_linked else max(above, key=lambda n: (self.is_current(n), n))
+        return None
+
+    def retire(self, numbers, state, replaced_by=None, restated=False):
+        for entry in map(self.entries.get, numbers):
+            entry.state, entry.replaced_by, entry.restated = state, replaced_by, restated
+        if restated:
+            self.hand_over(numbers, replaced_by)
+        else:
+            self.follow(sorted(numbers))
+
+    def hand_over(self, olds, new):
+        """A restatement is the same statement, so it takes the old entries' place everywhere."""
+        says, olds = self.entries[new].says, list(olds)
+        self.entries[new].authors.update(*(self.entries[old].authors for old in olds))
+        for number, entry in self.current().items():
+            self.rest_on(number, {new if n in olds else n for n in entry.says.premises})
         for check in self.checks.values():
-            check.is_open &= check.entry not in numbers
-        for conflict in self.conflicts.values():
-            conflict.sides -= set(numbers)
-            conflict.is_open &= len(conflict.sides) > 1
+            check.entry = new if check.entry in olds else check.entry
+        for number, conflict in self.conflicts.items():
+            if conflict.is_open and conflict.sides.intersection(olds):
+                stays = conflict.subject in ("", plain(says.subject))
+                self.set_sides(number, conflict.sides - set(olds) | ({new} if stays else set()))
         for proposal in self.pending().values():
-            premises = proposal.says.premises if proposal.says else ()
-            if {*proposal.replaces, *premises} & set(numbers):
+            if {*proposal.replaces, *(proposal.says.premises if proposal.says else ())} & {*olds}:
+                self.carry_over(proposal, olds, new)
+
+    def carry_over(self, proposal, olds, new):
+        """What the proposal left as it was follows the restatement."""
+        aims, asked, now = proposal.replaces, proposal.says, self.entries[new].says
+        proposal.replaces = tuple(dict.fromkeys(new if n in olds else n for n in aims))
+        if not asked:
+            return
+        for was in (self.entries[n].says for n in aims if n in olds):
+            details = ("ends", "subject", "context", "kind")
+            left = {
+                name: vars(now)[name] for name in details if vars(asked)[name] == vars(was)[name]
+            }
+            premises = asked.premises - (was.premises - now.premises) | now.premises - was.premises
+            asked = replace(asked, **left, premises=premises)
+        premises = {new if n in olds else n for n in asked.premises} - set(proposal.replaces)
+        proposal.says = replace(asked, premises=frozenset(premises))
+        aimed = [self.entries[n] for n in proposal.replaces]
+        is_needless = [(e.says, e.pinned) for e in aimed] == [(proposal.says, proposal.pinned)]
+        if is_needless and self.is_sound(proposal.replaces[0]):
+            proposal.status = "outdated"
+
+    def follow(self, ended):
+        if not ended:
+            return
+        for check in self.checks.values():
+            check.is_open &= check.entry not in ended
+        for number, conflict in self.conflicts.items():
+            if conflict.is_open:
+                self.set_sides(number, conflict.sides - set(ended))
+        wordings = [n for n in self.entries if self.has_become(n, ended)]
+        quoted = {}
+        for number in self.dependents(wordings):
+            entry = self.entries[number]
+            olds = [n for n in ended if quotes(entry.says.context, self.entries[n].says.statement)]
+            if (says := self.retitled(entry.says, olds)) != entry.says:
+                entry.says, quoted[number] = says, olds
+        for proposal in self.pending().values():
+            gone = proposal.says.premises.intersection(ended) if proposal.says else ()
+            # The correction of a suspended entry is the answer to its re-check.
+            is_an_answer = not all(map(self.is_sound, proposal.replaces))
+            if set(proposal.replaces).intersection(ended) or (gone and not is_an_answer):
                 proposal.status = "outdated"
+            elif says := proposal.says:
+                premises = says.premises - gone | self.successors(gone) - set(proposal.replaces)
+                olds = [old for n in proposal.replaces for old in quoted.get(n, ())]
+                proposal.says = self.retitled(replace(says, premises=premises), olds)
+
+    def has_become(self, number, ends):
+        while number and number not in ends:
+            number = self.entries[number].replaced_by
+        return bool(number)
+
+    def retitled(self, says, olds):
+        context = says.context
+        for old in olds:
+            context = retitled(context, self.entries[old].says.statement, self.said_now(old))
+        return replace(says, context=context)
 
     def settle(self):
         due = [n for n, entry in self.current().items() if self.has_passed(entry.says.ends)]

@@ -42,19 +42,22 @@ class Team:
             return who in (self.having("member") or [author])
         return self.leads(who) and who != author
 
-    def set_role(self, who, person, role):
-        """A role of None removes the person."""
-        require(self.leads(who), "not a lead")
+    def person(self, who):
+        return self.owners.get(who, who)
+
+    def require_leads(self, person, role):
         leads = len(set(self.having("lead")) - {person}) + (role == "lead")
         require(leads >= (2 if self.policy == "independent" else 1), "too few leads")
+
+    def gains(self, person, role):
+        ranks = {"member": 1, "lead": 2}
+        return ranks.get(role, 0) > ranks.get(self.roles[person], 0)
+
+    def set_role(self, person, role):
+        """A role of None removes the person."""
         self.roles[person] = role
         if role is None:
             self.revoked |= {name for name, owner in self.owners.items() if owner == person}
-
-    def set_policy(self, who, policy):
-        require(self.leads(who), "not a lead")
-        require(policy == "standard" or len(self.having("lead")) > 1, "too few leads")
-        self.policy = policy
 
     def add_assistant(self, who, name, owner):
         require(who == owner, "not theirs")

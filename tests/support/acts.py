@@ -1,11 +1,13 @@
 """Short ways to do the common things, through the real actions."""
 
+from memory.actions import recheck
 from memory.actions.accept import accept
 from memory.actions.add_entry import add_entry
 from memory.actions.members import set_member
 from memory.actions.people import create_person
 from memory.actions.propose import propose
 from memory.gate.assessment import assess
+from memory.gate.rechecking import changed_premises, digest_of
 from memory.ledger.verify import verify
 from memory.models import Door, Entry, Proposal
 from memory.models.content import Draft, Ending, Source
@@ -54,6 +56,12 @@ def approve(caller, proposal, **options):
     proposal = fresh(proposal)
     seen = assess(caller.project, proposal).digest if proposal.is_pending else ""
     return accept(caller, proposal.number, seen=seen, **options).entry
+
+
+def confirm(caller, numbers, note=""):
+    """Confirms suspended entries as someone who has just read the re-check page."""
+    changed = changed_premises(caller.project, Entry.objects.numbered(caller.project, numbers))
+    recheck.confirm(caller, {n: digest_of(changed.get(n, {})) for n in numbers}, note)
 
 
 def fresh(row):

@@ -4,7 +4,7 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.gate.repetition import Filing
 from memory.ledger.append import locked
-from memory.ledger.events import BatchImported
+from memory.ledger.events import BatchImported, MotionOpened
 from memory.models.content import Content, Ending
 from memory.reads.recall import Question, recall
 from memory.steps.filing import Filer
@@ -32,6 +32,7 @@ PAGES = {
     "proposals/2/back/": EVERYONE,
     "batches/1/": EVERYONE,
     "conflicts/1/": EVERYONE,
+    "motions/1/": EVERYONE,
     "history/": EVERYONE,
     "history/as-of/": EVERYONE,
     "history/changes/": EVERYONE,
@@ -85,4 +86,5 @@ def furnish(lead, member, assistant):
     with locked(member) as act:
         filer = Filer(act, BatchImported(name="PLUMS.md", format="context"))
         filer.propose(Filing("add", Content.drafted(draft("Plums are washed."))))
+        act.emit(1, MotionOpened(kind="erasure", choice="check", about=1, note="plums are private"))
     return recall(assistant, Question("plums picked")).receipt

@@ -13,11 +13,12 @@ from memory.formats.records import IN_FORCE, RETIRED
 from memory.formats.words import shorten
 from memory.gate.repetition import Filing
 from memory.ledger.events import EntryRetired
-from memory.models import Entry, Outcome, ProposalKind, State
+from memory.models import Entry, Kind, Outcome, ProposalKind, State
 from memory.models.content import distinct
 from memory.steps.admitting import admit, keep_episode
 from memory.steps.cascading import cascade
 from memory.steps.conflicts import join_subjects
+from memory.steps.nesting import nest
 from memory.text.sameness import normalise, same
 
 # Time zones cannot be applied to the very first days of the calendar.
@@ -59,7 +60,8 @@ class Adoption:
             item.fingerprint = self.act.fingerprint(item.content.statement)
             if item.status in RETIRED:
                 retired[item.fingerprint].append(item)
-        current: dict[tuple[str, str], int] = {}
+        # By fingerprint, then by context.
+        current: dict[str, dict[str, int]] = defaultdict(dict)
         for chunk in self.filer.each(self.items, "Comparing"):
             for item in chunk:
                 if not item.was_ever_in_force:
@@ -80,10 +82,13 @@ class Adoption:
             self._enter(item)
 
     def _sort_current(
-        self, item: Incoming, retired_alike: list[Incoming], current: dict[tuple[str, str], int]
+        self, item: Incoming, retired_alike: list[Incoming], current: dict[str, dict[str, int]]
     ) -> None:
-        words = (item.fingerprint, normalise(item.content.context))
-        if entry := self.filer.duplicate(item) or current.get(words):
+        alike, context = current[item.fingerprint], normalise(item.content.context)
+        overlapping = (
+            (alike.get(context) or alike.get("")) if context else min(alike.values(), default=None)
+        )
+        if entry := self.filer.duplicate(item) or overlapping:
             item.stand_for(entry, f"Entry {entry} already says this.")
         elif self.filer.revives(item) or any(
             item not in old.descendants() for old in retired_alike
@@ -94,7 +99,7 @@ class Adoption:
             if reversals := [old for old in retired_alike if not _is_restated(old)]:
                 self.revived[item] = reversals[-1]
             self.filer.warn_of_repeat(item)
-            current[words] = self._enter(item)
+            alike[context] = self._enter(item)
 
     def _enter(self, item: Incoming) -> int:
         number = self.act.next_number(Entry)
@@ -188,6 +193,7 @@ class Adoption:
             suspended = Entry.objects.filter(project=self.act.project, suspended_by__isnull=False)
             for number in derived.keys() & suspended.values_list("number", flat=True):
                 derived[number].row.remark("It rests on a retired record, so it is suspended.")
+        nest(self.act, [item.entry or 0 for item in current if item.content.kind == Kind.RULE])
         subjects = distinct(item.content.subject for item in current if item.content.subject)
         for chunk in chunks(subjects, "Comparing subjects", self.filer.progress):
             join_subjects(self.act, chunk)

@@ -9,6 +9,7 @@ from memory.actions.importing.filer import SourceFiler, partly_superseded
 from memory.actions.importing.incoming import Incoming, chunks
 from memory.actions.importing.pairing import Pairing, is_exported
 from memory.actions.importing.report import Row
+from memory.formats.context.titles import retitled
 from memory.formats.matching import wording
 from memory.formats.records import DROPPED, IN_FORCE
 from memory.formats.words import shorten
@@ -38,6 +39,8 @@ class Reimport:
         self.displaced_before: dict[Incoming, list[Incoming]] = defaultdict(list)
         self.entries: dict[int, Entry] = {}
         self.waiting: dict[int, Proposal] = {}
+        # Each statement that an edit would replace, with its new words.
+        self.reworded: list[tuple[str, str]] = []
         # Rows for the report, and lines to remember, of records that are no longer there.
         self.removals: list[Row] = []
         self.removed: list[Known] = []
@@ -217,6 +220,8 @@ class Reimport:
             self.left.append(line)
             return item.stand_for(duplicate, f"Entry {duplicate} already says this.")
         statement = item.content.statement if speaks and not agreeing else old.statement
+        if statement == old.statement and self._only_follows_parent(item, old):
+            edited -= {"context"}
         draft = edits.draft(statement, item, old, edited, premises)
         if statement != old.statement:
             self._reword(item, old, draft)
@@ -231,6 +236,13 @@ class Reimport:
             item.row.outcome = "pending"
             item.row.remark(f"{says} A divergence waits in the queue.")
         return None
+
+    def _only_follows_parent(self, item: Incoming, old: Entry) -> bool:
+        """Accepting its parent's edit gives it this context, so it needs no proposal of its own."""
+        context = old.context
+        for before, after in self.reworded if old.premises else ():
+            context = retitled(context, before, after)
+        return context == item.content.context
 
     def _edited(self, item: Incoming, line: Known, earlier: Proposal | None) -> set[str]:
         _, context, details = item.digested(self.digests)
@@ -265,6 +277,7 @@ class Reimport:
         return replace(content, sources=item.content.sources)
 
     def _reword(self, item: Incoming, old: Entry, draft: Draft) -> None:
+        self.reworded.append((old.statement, draft.statement))
         check = Check(outcome=Outcome.DIFFERS, source=item.locator, says=draft.statement)
         item.divergence = self.filer.diverge(old.number, Outcome.DIFFERS, check.source, check.says)
         filing = Filing(

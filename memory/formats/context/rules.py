@@ -5,14 +5,13 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from memory.formats.context.titles import BOLD, PART_LENGTH, SENTENCE_BREAK, title_of
 from memory.formats.markdown import Block, parse, render, table_rows, unwrap
 from memory.formats.records import Record, Skipped
 from memory.formats.words import shorten
 from memory.limits import LIMITS
 from memory.text.contexts import CONTEXT_SEPARATOR
 
-# A heading or parent bullet is cut to this length in a context, and the whole to the second.
-PART_LENGTH = 200
 CONTEXT_LENGTH = 1_000
 # "Before committing:" only labels the list below it. Anything longer is a rule as well.
 LABEL_LENGTH = 40
@@ -23,9 +22,7 @@ _CODE = ("fence", "code_block")
 _LISTS = ("bullet_list", "ordered_list", "table")
 _COLONS = (":", "：")
 _STOPS = (".", "!", "?", "。", "！", "？")
-_BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1([:：]?)")
 _BOLD_LABEL = re.compile(r"\*\*[^*]+(:\*\*|\*\*:)\s*\S")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _FILE_TITLE = re.compile(r"[\w.-]+\.mdc?|\.\w+rules", re.IGNORECASE)
 _SUMMARY = re.compile(r"<summary>(.*)</summary>")
 _LAYOUT_TAGS = {"a", "br", "center", "details", "div", "hr", "img", "p", "picture", "source"}
@@ -133,7 +130,7 @@ class Cutter:
         if following and following.kind in _LISTS and self._introduces(text):
             if not _is_label(text) or _BOLD_LABEL.match(text):
                 self._add(text, [block], context)
-            return (_title(_SENTENCE_BREAK.split(text)[-1]),)
+            return (title_of(SENTENCE_BREAK.split(text)[-1]),)
         lines = [line.strip() for line in block.text.split("\n")]
         if _one_rule_a_line(lines, plain=not self._has_headings):
             for number, line in enumerate(lines, block.start):
@@ -152,11 +149,11 @@ class Cutter:
         nested = [block for block in item.children if block.kind in ("bullet_list", "table")]
         own = [block for block in item.children if block.kind not in ("bullet_list", "table")]
         text = render(own)
-        topic = _ends_with_colon(text) or (_BOLD.fullmatch(text) and len(text.split()) < 3)
+        topic = _ends_with_colon(text) or (BOLD.fullmatch(text) and len(text.split()) < 3)
         if not (nested and topic and _is_label(text)):
             self._add(text, own, context)
         for block in nested:
-            self._body([block], (*context, _title(text.partition("\n")[0])))
+            self._body([block], (*context, title_of(text.partition("\n")[0])))
 
     def _table(self, table: Block, context: Context) -> None:
         for row, text in table_rows(table):
@@ -201,7 +198,7 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
         if underlined and (text.endswith(_STOPS) or "\n" in block.text):
             return None  # A paragraph with a ruler right below it.
         rank = {"=": 1, "-": 2}.get(block.markup, len(block.markup))
-        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else _title(text), block)
+        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else title_of(text), block)
     if block.kind == "tag":
         name = text.strip("</>").split()[0]
         silent = text.startswith("</") or text.endswith("/>") or name.lower() in _LAYOUT_TAGS
@@ -209,9 +206,9 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
     if block.kind != "paragraph" or following is None:
         return None
     if summary := _SUMMARY.fullmatch(text):
-        return _Heading(_BOLD_RANK, _title(summary[1]), block)
-    if _BOLD.fullmatch(text):
-        title = _title(text)
+        return _Heading(_BOLD_RANK, title_of(summary[1]), block)
+    if BOLD.fullmatch(text):
+        title = title_of(text)
         short = len(title) <= LABEL_LENGTH and not title.rstrip("\"”'").endswith(_STOPS)
         if short and (_ends_with_colon(text) or following.kind in _LISTS + _CODE):
             return _Heading(_BOLD_RANK, title, block)
@@ -263,16 +260,10 @@ def _ends_with_colon(text: str) -> bool:
 
 
 def _is_label(text: str) -> bool:
-    title = _title(text)
+    title = title_of(text)
     return (
         len(title.encode()) <= LABEL_LENGTH
         and "\n" not in text
-        and not _SENTENCE_BREAK.search(title)
+        and not SENTENCE_BREAK.search(title)
         and not title.endswith(_STOPS)
     )
-
-
-def _title(text: str) -> str:
-    if bold := _BOLD.fullmatch(text):
-        text = bold[2]
-    return " ".join(text.rstrip(":： ").split())

@@ -20,7 +20,7 @@ from memory.models import (
     Status,
 )
 from memory.models.numbered import MAX_NUMBER, number_of, row_id
-from memory.permissions import Right
+from memory.permissions import Caller, Right
 from memory.reads import queue
 from memory.reads.reading import Read
 
@@ -105,7 +105,9 @@ def _waiting(project: Project) -> Waiting:
         oldest=Min("filed_at"), **{f"from_{least}": band(least, most) for _, least, most in _AGES}
     )
     by_age = {name: found[f"from_{least}"] for name, least, _ in _AGES}
-    return Waiting(queue.count([project]), sum(by_age.values()), found["oldest"], by_age)
+    return Waiting(
+        queue.count([Caller.system(project)]), sum(by_age.values()), found["oldest"], by_age
+    )
 
 
 def _decided(project: Project) -> Decided:

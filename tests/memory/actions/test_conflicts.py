@@ -1,13 +1,20 @@
 import pytest
 
-from memory.actions.projects import change_project
-from memory.actions.recheck import confirm
 from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.errors import Forbidden, Invalid, WrongState
 from memory.models.content import Ending
 from memory.reads.recall import Question, recall
-from tests.support.acts import add, approve, assert_verifies, correct, fresh, retraction, served
+from tests.support.acts import (
+    add,
+    approve,
+    assert_verifies,
+    confirm,
+    correct,
+    fresh,
+    retraction,
+    served,
+)
 
 WIKI = "Follow the steps in the wiki"
 SCRIPT = "Run the shipping script"
@@ -61,14 +68,6 @@ def test_keeping_a_side_supersedes_the_other(project, lead, member, sides):
     resolve(lead, sides, keep=sides[1])
     assert (served(member, "wiki"), conflicted(member)) == ([SCRIPT], set())
     assert_verifies(project)
-
-
-def test_under_independent_that_takes_a_second_lead(lead, second_lead, member, sides):
-    change_project(lead, policy="independent")
-    [proposal] = resolve(lead, sides, keep=sides[1])
-    assert conflicted(member) == {WIKI, SCRIPT}
-    approve(second_lead, proposal)
-    assert (served(member), conflicted(member)) == ([SCRIPT], set())
 
 
 def test_a_ruling_that_both_stand_outlives_a_restatement_but_not_a_third_side(lead, member, sides):

@@ -222,7 +222,7 @@ def test_the_queue_has_one_row_an_entry_with_the_most_read_contradiction_on_top(
 
     assert [item.id for item in items] == [popular.pk, quiet.pk, changed.pk, addition.pk]
     assert [len(item.proposals) for item in items] == [1, 1, 1, 1]
-    assert queue.count([lead.project]) == 4
+    assert queue.count([lead]) == 4
 
 
 @pytest.mark.parametrize(

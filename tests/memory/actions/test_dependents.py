@@ -1,12 +1,21 @@
 import pytest
 
 from memory.actions.projects import change_project
-from memory.actions.recheck import confirm, retract_suspended
+from memory.actions.recheck import retract_suspended
 from memory.errors import Forbidden, Invalid, WrongState
 from memory.gate.assessment import assess
 from memory.gate.undeclared import suggested_rewrite, undeclared_dependents
 from memory.text.values import removed_values
-from tests.support.acts import add, approve, assert_verifies, correct, fresh, retraction, served
+from tests.support.acts import (
+    add,
+    approve,
+    assert_verifies,
+    confirm,
+    correct,
+    fresh,
+    retraction,
+    served,
+)
 
 DELAY = "The welcome email goes out 24 hours after signup."
 SHORTER = "The welcome email goes out 2 hours after signup."

@@ -4,12 +4,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memory.actions.projects import change_project
-from memory.actions.recheck import confirm, retract_suspended
+from memory.actions.recheck import retract_suspended
 from memory.ledger.append import locked
 from memory.models import Entry
 from memory.models.content import Content, Ending
 from memory.steps.admitting import admit
-from tests.support.acts import add, approve, correct, retraction
+from tests.support.acts import add, approve, confirm, correct, retraction
 
 # Events are written a few thousand at a time. Nothing else depends on the number of entries.
 MOST_QUERIES = 100

@@ -70,8 +70,8 @@ def test_a_revival_displaces_a_successor_that_has_moved_into_its_context(lead, m
 
 def test_a_revival_does_not_displace_the_same_words(lead, member):
     old = add(member, "run make", context="Server")
-    approve(lead, correct(member, old, "Run make"))
-    assert add(member, "Run make").proposal.replaces == []
+    approve(lead, correct(member, old, "Run make", context="Backend"))
+    assert add(member, "Run make", context="Server").proposal.replaces == []
 
 
 def test_an_accepted_amendment_takes_the_original_out_of_the_queue(lead, member, assistant):

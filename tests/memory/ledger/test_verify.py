@@ -142,7 +142,7 @@ def test_changing_any_served_column_names_the_row_and_the_column(story, model):
 def test_a_value_that_python_cannot_hold_is_reported(story):
     sql("UPDATE memory_check SET closed_at = 'infinity' WHERE number = 1")
 
-    assert "check 1 to check 3 holds an impossible value" in problem(story)
+    assert "check 1 to check 4 holds an impossible value" in problem(story)
 
 
 def test_a_deleted_row_is_named(story):

@@ -14,6 +14,7 @@ from memory.gate.assessment import assess
 from memory.models.content import Ending
 from tests.review.api.calling import addition, kinds, replacement, row, statements
 from tests.support.acts import add, approve, assert_verifies, pending, retraction
+from tests.support.pages import submit, unwrapped
 
 OLD = "The welcome email goes out 24 hours after signup."
 NEW = "The welcome email goes out 2 hours after signup."
@@ -209,3 +210,33 @@ def test_of_two_rivals_accepted_at_once_exactly_one_wins(api, project, member, l
     assert outcomes.keys() == {"accepted", "outdated"}
     assert api.recalled("room") == [outcomes["accepted"]]
     assert_verifies(project)
+
+
+def test_a_dismissed_gone_is_reported_again_after_a_match_or_in_new_words(api, lead, member):
+    def report(outcome="gone", says=""):
+        return api.post("entries/1/checks", {"outcome": outcome, "says": says})["id"]
+
+    add(member, OLD)
+    dismiss(lead, report(), "it only moved")
+    assert report() == 1
+
+    dismiss(lead, report(says="It is not in the new place either."), "look again")
+    assert (report(), report(says="It is not in the new place either")) == (1, 2)
+
+    report("matches")
+    assert (report(), report(says="Really.")) == (4, 4)
+    assert kinds(api.get("entries/1")["marks"]) == ["source_gone"]
+
+
+def test_no_context_overlaps_any_and_a_correction_names_the_same_words(
+    api, signed_in, lead, member
+):
+    for context in ("Mail", "Signup"):
+        add(member, OLD, context=context)
+
+    assert "Entry 1 already" in api.post("proposals", addition(OLD), expect=409)["detail"]
+    assert "same_words" in kinds(api.post("proposals", replacement([1], NEW))["warnings"])
+    page = signed_in(lead).get("/p/orchard/proposals/1/")
+    assert "1 other entry has the same words" in unwrapped(page)
+    submit(signed_in(lead), page, "Accept", suspend=2)
+    assert api.recalled() == [NEW]

@@ -6,12 +6,11 @@ from django.db import connection
 from memory import clock
 from memory.actions.curate import curate
 from memory.actions.erase import erase
-from memory.actions.recheck import confirm
 from memory.ledger.verify import verify
 from memory.models import Receipt
 from memory.models.content import Source
 from tests.review.api.calling import addition, kinds, row, statements
-from tests.support.acts import add, approve, correct, retraction
+from tests.support.acts import add, approve, confirm, correct, retraction
 from tests.support.importing import bring
 
 

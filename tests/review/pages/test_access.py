@@ -7,6 +7,7 @@ from django.test import Client
 from django.urls import URLResolver, resolve
 
 from memory.gate.assessment import assess, assess_rules
+from memory.gate.rechecking import digest_of
 from memory.models import Head, Key, Proposal
 from memory.models.numbered import row_id
 from review.pages.urls import project_pages
@@ -34,6 +35,7 @@ def actions(project, member, assistant):
     bot, key = assistant.actor.number, Key.objects.get(actor=member.actor).number
     settings = {"name": "Grove", "policy": "standard", "time_zone": "UTC"}
     head = Head.objects.get(project=project).seq
+    changes = digest_of({1: [3]})
     erasures = ("entries/3", "proposals/2", "checks/1", "episodes/1")
     return [
         ("entries/new/", ENTRY, WRITERS),
@@ -50,10 +52,11 @@ def actions(project, member, assistant):
         ("batches/1/", {"decision": "refuse", "note": "why", **together}, LEADS),
         ("checks/1/dismiss/", {"reason": "why"}, LEADS),
         ("entries/3/curate/", {"pinned": "yes"}, LEADS),
-        ("entries/1/recheck/", {"decision": "confirm", "entries": 2}, LEADS),
+        ("entries/1/recheck/", {"decision": "confirm", "entries": 2, "seen-2": changes}, LEADS),
         ("entries/1/recheck/", {"decision": "retract", "entries": 2, "note": "why"}, LEADS),
         ("conflicts/1/", {"keep": 4, "seen": [4, 5], "note": "why"}, LEADS),
         *((f"{target}/erase/", {"note": "why", "seen": head}, LEADS) for target in erasures),
+        ("motions/1/", {"decision": "second"}, LEADS),
         ("settings/", settings, LEADS),
         ("settings/members/", {"username": "hal", "role": "member"}, LEADS),
         (f"settings/members/{member.actor.number}/", {"role": "lead"}, LEADS),

@@ -206,13 +206,13 @@ def test_a_restatement_that_lifts_a_doubt_says_so_and_is_not_routine(lena, lead,
     premise = add(member, DAY)
     stale = add(member, "QA waits until tomorrow", premises=[premise.number])
     approve(lead, correct(member, premise, SOON))
-    record_check(member, stale.number, "gone")
-    proposal = correct(member, fresh(stale), stale.statement, context="Testing")
+    check = record_check(member, stale.number, "gone").check.number
+    proposal = correct(member, fresh(stale), stale.statement, context="Testing", check=check)
 
     page = lena.get(f"/p/orchard/proposals/{proposal.number}/")
 
     assert "serves them again" in page.text
-    assert "although a divergence is open" in page.text
+    assert "answers a divergence but keeps the words" in page.text
     assert not page.context["assessment"].is_routine
 
 

@@ -303,15 +303,14 @@ def extend(lead, statement):
     return approve(lead, correct(lead, entry, statement, ends=Ending("date", "2999-01-01")))
 
 
-def test_what_an_extension_outdated_is_proposed_again_and_keeps_the_extension(
-    adopted, lead, project
-):
+def test_what_an_import_asked_for_outlives_an_extension_and_keeps_it(adopted, lead, project):
     changed = EDITED.replace("- Be kind\n", "")
     bring(lead, changed)
     extend(lead, OLD)
     extend(lead, "Be kind")
-    assert asked(project) == []
+    before = head(project)
     bring(lead, changed)
+    assert head(project) == before
     assert asked(project) == [("replace", [OLD], NEW), ("retract", ["Be kind"], "")]
     assert pending(project)[0].ends_value == "2999-01-01"
 

@@ -1,12 +1,11 @@
 import datetime
 
-from memory.actions.recheck import confirm
 from memory.models.content import Ending
 from memory.reads.entries import list_entries
 from memory.reads.history import past
 from memory.reads.reading import reading
 from tests.memory.reads.history.stories import at, change
-from tests.support.acts import add, approve, correct, retraction
+from tests.support.acts import add, approve, confirm, correct, retraction
 from tests.support.importing import bring
 
 day = datetime.date.fromisoformat

@@ -1,0 +1,119 @@
+"""What becomes of the divergences, contexts and proposals that hung on a retired entry."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from django.db.models import Q
+
+from memory.formats.context.titles import quotes, retitled
+from memory.gate import inheritance
+from memory.ledger import events
+from memory.ledger.append import Act
+from memory.models import Check, Closure, Entry, Proposal, Status, graph
+from memory.models.content import Content, distinct
+from memory.models.numbered import SPAN
+
+
+class Carrying:
+    """A restatement is the same statement, so all passes on to it. Otherwise little does."""
+
+    def __init__(self, act: Act, numbers: Collection[int]) -> None:
+        self.act, self.project = act, act.project
+        self.retired = {n: e for n, e in act.signed(Entry, numbers).items() if not e.is_current}
+        self.restated = {
+            number: entry.replaced_by[0]
+            for number, entry in self.retired.items()
+            if entry.restated and not entry.retired_on_adoption
+        }
+        found = act.signed(Entry, self.restated.values())
+        self.restatements = {old: found[n] for old, n in self.restated.items() if n in found}
+        # For each entry whose context was rewritten: the retired ones that it quoted.
+        self._quoted: dict[int, list[Entry]] = {}
+        self._said_now: dict[int, str] = {}
+
+    def divergences(self) -> None:
+        found = Check.objects.filter(entry__in=[e.pk for e in self.retired.values()], is_open=True)
+        for check in self.act.signed(Check, found.values_list("number", flat=True)).values():
+            if not check.is_open or (entry := check.entry_id % SPAN) not in self.retired:
+                continue
+            if entry in self.restated:
+                self.act.emit(check.number, events.CheckMoved(entry=self.restated[entry]))
+            else:
+                self.act.emit(check.number, events.CheckClosed(closure=Closure.RETIRED))
+
+    def contexts(self) -> None:
+        """A nested rule stops quoting a retired parent, and quotes its successor if it has one."""
+        ended = {n: entry for n, entry in self.retired.items() if n not in self.restated}
+        # A suspended rule still rests on an earlier wording of its parent.
+        earlier = graph.predecessors(self.project, (n for n in ended if ended[n].replaces))
+        below = graph.dependents(self.project, [*ended, *earlier]).values()
+        placed = (dependent.number for dependent in below if dependent.context)
+        for entry in self.act.signed(Entry, placed).values():
+            quoted = [old for old in ended.values() if quotes(entry.context, old.statement)]
+            context = self._retitled(entry.context, quoted)
+            if entry.is_current and context != entry.context:
+                self._quoted[entry.number] = quoted
+                self.act.emit(entry.number, events.EntryMoved(context=context))
+
+    def proposals(self) -> None:
+        """After the cascade: the correction of a suspended entry is its answer, and stays."""
+        touched = Q(replaces__overlap=[*self.retired, *self._quoted])
+        found = Proposal.objects.filter(
+            touched | Q(premises__overlap=list(self.retired)),
+            project=self.project,
+            status=Status.PENDING,
+        )
+        proposals = self.act.signed(Proposal, found.values_list("number", flat=True)).values()
+        aims = (self.restated.get(n, n) for proposal in proposals for n in proposal.replaces)
+        entries = self.act.signed(Entry, aims)
+        for proposal in proposals:
+            if proposal.is_pending:
+                self._carry(proposal, entries)
+
+    def _carry(self, proposal: Proposal, entries: Mapping[int, Entry]) -> None:
+        links = [n for n in proposal.replaces + proposal.premises if n in self.retired]
+        replaces = list(distinct(self.restated.get(n, n) for n in proposal.replaces))
+        olds = [entries[number] for number in replaces if number in entries]
+        is_an_answer = any(old.is_suspended or self.retired.keys() & old.premises for old in olds)
+        for number in links:
+            if number not in self.restated and (number in replaces or not is_an_answer):
+                return self.act.emit(proposal.number, events.ProposalOutdated(cause=number))
+        before = after = Content.of(proposal)
+        if proposal.has_statement:
+            after = self._brought_up_to_date(before, proposal.replaces, replaces)
+            if links and not is_an_answer and inheritance.changes_nothing(after, olds):
+                return self.act.emit(proposal.number, events.ProposalOutdated(cause=links[0]))
+        if (replaces, after) != (proposal.replaces, before):
+            moved = events.ProposalMoved.to(replaces, before.members(), after.members())
+            self.act.emit(proposal.number, moved)
+        return None
+
+    def _brought_up_to_date(self, content: Content, aims: list[int], now: list[int]) -> Content:
+        for number in aims:
+            if new := self.restatements.get(number):
+                old = self.retired[number]
+                content = inheritance.rebased(content, Content.of(old), Content.of(new))
+        quoted = [old for number in aims for old in self._quoted.get(number, ())]
+        premises = (
+            successor
+            for n in content.premises
+            for successor in (self.retired[n].replaced_by if n in self.retired else [n])
+        )
+        return replace(
+            content,
+            context=self._retitled(content.context, quoted),
+            premises=distinct(number for number in premises if number not in now),
+        )
+
+    def _retitled(self, context: str, quoted: Collection[Entry]) -> str:
+        for old in quoted:
+            context = retitled(context, old.statement, self._statement_now(old))
+        return context
+
+    def _statement_now(self, retired: Entry) -> str:
+        if retired.number not in self._said_now:
+            entry: Entry | None = retired
+            while entry and not entry.is_current:
+                entry = next(iter(self.act.signed(Entry, entry.replaced_by[:1]).values()), None)
+            self._said_now[retired.number] = entry.statement if entry else ""
+        return self._said_now[retired.number]

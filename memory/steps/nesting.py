@@ -1,0 +1,52 @@
+"""A nested rule derives from its parent, in whichever order the two became entries."""
+
+from collections.abc import Collection
+
+from memory.gate.nesting import missing_parents, rules_among, rules_below
+from memory.ledger import events
+from memory.ledger.append import Act
+from memory.models import Entry, Kind, State, graph
+from memory.steps.cascading import cascade
+from memory.steps.retiring import settle_retirements
+
+AT_ONCE = 2_000
+
+
+def nest(act: Act, admitted: Collection[int]) -> None:
+    """Link these entries to the rules above them, and the rules below them to these."""
+    numbers = sorted(admitted)
+    for start in range(0, len(numbers), AT_ONCE):
+        rules = rules_among(act.project, numbers[start : start + AT_ONCE])
+        by_number = {rule.number: rule for rule in [*rules, *rules_below(act.project, rules)]}
+        if parents := missing_parents(act.project, by_number.values()):
+            links = {number: parent.number for number, parent in sorted(parents.items())}
+            _link(act, links, {number: by_number[number].premises for number in links})
+
+
+def nest_earlier_rules(act: Act) -> None:
+    """Once, for a project that was begun when a nested rule had no link to its parent."""
+    nested = Entry.objects.of(act.project).filter(entry_kind=Kind.RULE, context__gt="")
+    nest(act, list(nested.filter(state=State.CURRENT).values_list("number", flat=True)))
+    act.head.is_nested = True
+    act.head.save(update_fields=["is_nested"])
+
+
+def _link(act: Act, parents: dict[int, int], premises: dict[int, list[int]]) -> None:
+    above = Entry.objects.by_number(act.project, graph.foundations(act.project, parents.values()))
+    rests_on = {number: entry.premises for number, entry in above.items()} | premises
+    for child, parent in parents.items():
+        if not _leads_to(rests_on, parent, child):
+            rests_on[child] = [*rests_on[child], parent]
+            act.emit(child, events.EntryLinked(premises=rests_on[child]))
+    linked = [above[parent] for parent in sorted(set(parents.values()))]
+    settle_retirements(act, [parent.number for parent in linked if not parent.is_current])
+    if suspended := [parent.number for parent in linked if parent.is_suspended]:
+        cascade(act, suspended)
+
+
+def _leads_to(rests_on: dict[int, list[int]], start: int, goal: int) -> bool:
+    seen, frontier = set[int](), {start}
+    while frontier and goal not in frontier:
+        seen |= frontier
+        frontier = {premise for n in frontier for premise in rests_on.get(n, ())} - seen
+    return bool(frontier)

@@ -1,0 +1,156 @@
+"""A nested rule derives from its parent, and never quotes one that was retired."""
+
+import pytest
+
+from memory.actions.accept import accept_together
+from memory.gate.assessment import assess_rules
+from memory.models import Entry, Head
+from memory.reads.recall import Question, recall
+from tests.support.acts import (
+    approve,
+    assert_verifies,
+    confirm,
+    correct,
+    entry_saying,
+    pending,
+    retraction,
+    served,
+)
+from tests.support.importing import asked, bring, head, outcomes
+from tests.support.pages import submit
+
+NPM, PNPM = "Install everything with npm.", "Install everything with pnpm."
+CHILD, GRANDCHILD, OTHER = (
+    "Commit the lock file.",
+    "Never edit it by hand.",
+    "Be kind to reviewers.",
+)
+FILE = f"# Tools\n\n- {NPM}\n  - {CHILD}\n    - {GRANDCHILD}\n- {OTHER}\n"
+EDITED = FILE.replace(NPM, PNPM)
+
+
+@pytest.fixture
+def adopted(lead, member):
+    bring(lead, FILE, adopt=True)
+    return entry_saying(lead.project, NPM)
+
+
+def contexts(caller):
+    return {entry.statement: entry.context for entry in recall(caller, Question()).entries}
+
+
+def links(project):
+    said = dict(Entry.objects.of(project).values_list("number", "statement"))
+    current = Entry.objects.of(project).filter(state="current").exclude(premises=[])
+    return {entry.statement: [said[n] for n in entry.premises] for entry in current}
+
+
+def accept_all(lead):
+    seen = {p.number: assess_rules(lead.project, p).digest for p in pending(lead.project)}
+    assert accept_together(lead, seen) == len(seen)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_rules_are_linked_in_whichever_order_they_are_accepted(project, lead, member, order):
+    bring(member, FILE)
+    for proposal in pending(project)[::order]:
+        approve(lead, proposal)
+
+    assert links(project) == {CHILD: [NPM], GRANDCHILD: [CHILD]}
+    assert set(outcomes(bring(member, FILE))) == {"unchanged"}
+
+
+@pytest.mark.parametrize(
+    "parent",
+    [
+        "- **Install everything with npm, and with nothing else**",
+        "- " + "Install everything with npm, because it is there, " * 6 + "and be done.",
+        "- Install everything with npm.\n\n  It is on every machine.\n",
+        "We are tidy. Whenever you install a package with npm, remember all of this:\n",
+    ],
+)
+def test_any_rule_that_a_context_quotes_is_a_parent(project, lead, member, parent):
+    bring(lead, f"{parent}\n  - {CHILD}\n", adopt=True)
+
+    approve(lead, retraction(member, Entry.objects.get(number=1)))
+
+    assert served(member) == []
+    assert entry_saying(project, CHILD).context == ""
+
+
+def test_children_wait_and_then_quote_what_is_said_now(project, lead, member, adopted):
+    waiting = correct(member, entry_saying(project, GRANDCHILD), "Let the tool write it.")
+    yarn = approve(lead, correct(member, adopted, "Install everything with yarn."))
+    approve(lead, correct(member, yarn, PNPM))
+    assert set(served(member)) == {PNPM, OTHER}
+
+    confirm(lead, [entry_saying(project, CHILD).number])
+    approve(lead, waiting)
+
+    assert contexts(member)["Let the tool write it."] == f"Tools › {PNPM} › {CHILD}"
+    assert_verifies(project)
+
+
+@pytest.mark.parametrize("page", ["proposals/1", "batches/2"])
+def test_accepting_the_edit_of_a_parent_confirms_what_the_file_keeps(
+    project, signed_in, lead, member, adopted, page
+):
+    bring(member, EDITED)
+    assert asked(project) == [("replace", [NPM], PNPM)]
+
+    button = "Accept" if "proposals" in page else "Accept ticked"
+    submit(signed_in(lead), f"/p/orchard/{page}/", button)
+
+    assert contexts(member)[GRANDCHILD] == f"Tools › {PNPM} › {CHILD}"
+    assert links(project) == {CHILD: [PNPM], GRANDCHILD: [CHILD]}
+    before = head(project)
+    bring(member, EDITED)
+    assert head(project) == before
+    assert_verifies(project)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EDITED.replace("# Tools", "# Packages"),
+        EDITED.replace(CHILD, "Commit the new lock file."),
+        EDITED.replace(f"    - {GRANDCHILD}\n", ""),
+        EDITED.replace(GRANDCHILD, "Never ever edit it by hand."),
+        FILE.replace(f"    - {GRANDCHILD}", f"- {GRANDCHILD}"),
+    ],
+)
+def test_an_accepted_import_leaves_what_the_file_says(
+    project, lead, member, adopted, outsider, text
+):
+    bring(member, text)
+    accept_all(lead)
+
+    bring(outsider, text, adopt=True)
+    assert contexts(member) == contexts(outsider)
+    assert links(project) == links(outsider.project)
+
+
+def test_a_child_that_the_file_drops_is_not_confirmed(project, lead, member, adopted):
+    bring(member, f"# Tools\n\n- {PNPM}\n- {OTHER}\n")
+
+    approve(lead, pending(project)[0])
+
+    assert set(served(member)) == {PNPM, OTHER}
+
+
+def test_rules_imported_without_links_are_linked_once(project, lead, member, monkeypatch):
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("memory.actions.importing.adoption.nest", lambda *given: None)
+        earlier_release.setattr("memory.actions.accept.nest", lambda *given: None)
+        bring(lead, FILE, adopt=True)
+        approve(lead, correct(member, entry_saying(project, NPM), PNPM))
+    assert NPM in contexts(member)[CHILD]
+    Head.objects.update(is_nested=False)
+
+    assert set(served(member)) == {PNPM, OTHER}
+
+    assert not Entry.objects.filter(state="current", context__contains=NPM).exists()
+    before = head(project)
+    bring(member, FILE)
+    assert head(project) == before
+    assert_verifies(project)
