@@ -6,6 +6,8 @@ import hmac
 import re
 import unicodedata
 
+from memory.text.unicode14 import KNOWN_RUN
+
 SOURCE_CHANGES = "its source changes"
 
 # Version 1 is a stored format, and is frozen: `normalise`, the characters below, `key_of` and
@@ -21,6 +23,8 @@ INVISIBLE = re.compile(
 )
 UNSPACED_SCRIPTS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 _SPACE_BY_UNSPACED = re.compile(f"(?<=[{UNSPACED_SCRIPTS}]) | (?=[{UNSPACED_SCRIPTS}])")
+# The other kinds of space have been folded by then.
+_SPACES = re.compile("[\t-\r\x1c- \x85\u1680\u2028\u2029]+")
 _CLOSING = " .,;:!?。、؟۔।"
 
 
@@ -29,9 +33,15 @@ def normalise(text: str) -> str:
     if text.isascii():
         text = " ".join(text.lower().split())
     else:
-        folded = unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).casefold()
-        text = _SPACE_BY_UNSPACED.sub("", " ".join(unicodedata.normalize("NFKC", folded).split()))
+        # Unicode never changes how a character folds once it has it, but each Python knows more
+        # of them. So those that came after Unicode 14 are left as they are.
+        folded = KNOWN_RUN.sub(_fold, INVISIBLE.sub("", text))
+        text = _SPACE_BY_UNSPACED.sub("", _SPACES.sub(" ", folded).strip(" "))
     return text.rstrip(_CLOSING) or text
+
+
+def _fold(run: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", run[0]).casefold())
 
 
 def same(one: str, other: str) -> bool:

@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from memory.text.sameness import fingerprint, key_of, normalise, same
@@ -81,3 +83,19 @@ def test_version_1_is_frozen(text, plain, key, mark):
 
 def test_no_text_has_no_key():
     assert key_of("") == ""
+
+
+def test_every_character_is_treated_as_unicode_14_has_it():
+    """The digest is what release 0.1.0 gave on Python 3.11."""
+    text = "".join(f"A{chr(code)}\u0323" for code in range(0x20000) if not 0xD800 <= code < 0xE000)
+    assert key_of(text) == "e99be58e5cb80ff2f199ef1ffa826cd4"
+
+
+def test_a_newer_pythons_tables_change_nothing(monkeypatch):
+    normalize = unicodedata.normalize
+
+    def as_unicode_15(form, text):
+        return normalize(form, text.replace("\U0001e030", "\u0430"))
+
+    monkeypatch.setattr(unicodedata, "normalize", as_unicode_15)
+    assert normalise.__wrapped__("É \U0001e030") == "é \U0001e030"
