@@ -115,6 +115,8 @@ class Entry(Stated):
     # Set by the read path. Successors are the current entries that a retired one leads to.
     marks: Sequence[Mark] = ()
     successors: Sequence["Entry"] = ()
+    # The entry that brought a retired one's words back, where no replacement leads to it.
+    revival: "Entry | None" = None
 
     class Meta(Stated.Meta):
         verbose_name_plural = "entries"
@@ -173,6 +175,15 @@ class Entry(Stated):
     @property
     def is_suspended(self) -> bool:
         return self.suspended_by is not None
+
+    @property
+    def said_now(self) -> list["Entry"]:
+        """What is served in the place of a retired entry, or of its revival."""
+        back = self.revival
+        now = [*self.successors, *([back, *back.successors] if back else [])]
+        return [
+            entry for entry in dict.fromkeys(now) if entry.is_current and not entry.is_suspended
+        ]
 
 
 class Episode(Numbered):

@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 from simple_history.models import HistoricalRecords
 
 from memory import clock
+from memory.models.identities import Identity, identity
 from memory.models.numbered import LINK, Numbered
 from memory.models.reliance import Projected
 
@@ -104,7 +105,20 @@ class Actor(Numbered):
     person = models.ForeignKey(Person, null=True, **LINK)
 
     def __str__(self) -> str:
-        return self.name
+        return self.signed.name
+
+    @property
+    def signed(self) -> Identity:
+        return identity(self.pk, self.name)
+
+    @property
+    def owner_name(self) -> str:
+        """Whose assistant this is, if it is one."""
+        if self.signed.type != ActorType.ASSISTANT:
+            return ""
+        if self.person and self.person_id == self.signed.person_id:
+            return self.person.username
+        return f"account {self.signed.person_id}"
 
     @property
     def is_assistant(self) -> bool:
@@ -112,7 +126,7 @@ class Actor(Numbered):
 
     @property
     def is_system(self) -> bool:
-        return self.type == ActorType.SYSTEM
+        return self.number == self.SYSTEM_NUMBER
 
 
 class Membership(Projected):

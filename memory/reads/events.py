@@ -3,6 +3,7 @@
 import datetime
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -11,10 +12,11 @@ from memory.chain.checker import Broken, open_link
 from memory.chain.envelope import Envelope, Link
 from memory.ledger.comparison import NOUNS
 from memory.ledger.events import TYPES, EntryAdmitted, EntryRetired
+from memory.ledger.projection import moment_of
 from memory.models import Entry, Event, Project, Text
 from memory.models.numbered import row_id
 from memory.reads.paging import Page, Portion
-from memory.reads.reading import Read
+from memory.reads.reading import Read, name_of
 
 # Filters have no index, which would slow every act. A page looks through this many events at most.
 WINDOW = 250_000
@@ -79,6 +81,28 @@ def browse(read: Read, filters: EventFilters, portion: Portion) -> Page[OpenedEv
     return page
 
 
+def intact_events(read: Read, events: Iterable[Event]) -> list[Event]:
+    """Those whose columns are what their envelopes say. `Read` checks the envelopes, with rows."""
+    intact = []
+    for event in events:
+        if _is_as_signed(event):
+            intact.append(event)
+        else:
+            read.withheld.append(name_of(event))
+    return intact
+
+
+def _is_as_signed(event: Event) -> bool:
+    signed = Envelope.parse(event.envelope)
+    return (event.type, event.subject, event.actor_id, event.door, event.recorded_at) == (
+        signed.type,
+        signed.subject,
+        row_id(event.project_id, signed.actor),
+        signed.door,
+        moment_of(signed.recorded),
+    )
+
+
 def _opened(read: Read, events: list[Event], text: Text | None = None) -> list[OpenedEvent]:
     opened = [OpenedEvent(event) for event in events]
     salted = (text.salt, text.body) if text else (None, None)
@@ -88,6 +112,8 @@ def _opened(read: Read, events: list[Event], text: Text | None = None) -> list[O
             each.envelope = open_link(Link(event.envelope, event.signature, *salted), event.number)
         except Broken as error:
             each.problem = error.message
+        if each.envelope and not _is_as_signed(event):
+            each.problem = f"Event {event.number} is stored with other details than were signed."
         if each.envelope and each.envelope.type in (EntryAdmitted.TYPE, EntryRetired.TYPE):
             about.append((each, each.envelope.number))
     entries = read.load(number for _, number in about)

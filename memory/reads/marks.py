@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from memory.models import Entry, Outcome, Project
+from memory.models.identities import identity
 from memory.models.marks import Mark, MarkKind
 from memory.models.numbered import row_id
 from memory.sql import fetch
@@ -15,14 +16,15 @@ MOST_SIDES_NAMED = 10
 
 # `+ 0` and `|| ''` keep the planner on the indexes by entry, however stale its statistics are.
 _OPEN_ITEMS = """
-    SELECT 'check', c.number, ARRAY[(c.entry_id - %(base)s)::int], outcome, source, says, a.name
+    SELECT 'check', c.number, ARRAY[(c.entry_id - %(base)s)::int], outcome, source, says,
+           a.id, a.name
     FROM memory_check c JOIN memory_actor a ON a.id = c.author_id
     WHERE c.is_open AND c.entry_id = ANY(%(ids)s)
   UNION ALL
-    SELECT 'conflict', number, entries, '', '', '', '' FROM memory_conflict
+    SELECT 'conflict', number, entries, '', '', '', 0, '' FROM memory_conflict
     WHERE is_open AND entries && %(numbers)s::int[] AND project_id + 0 = %(project)s
   UNION ALL
-    SELECT 'proposal', number, replaces, kind, '', '', '' FROM memory_proposal
+    SELECT 'proposal', number, replaces, kind, '', '', 0, '' FROM memory_proposal
     WHERE replaces && %(numbers)s::int[] AND project_id + 0 = %(project)s
       AND status || '' = 'pending'
   ORDER BY 1, 2
@@ -41,10 +43,10 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
     place = {"project": project.pk, "base": row_id(project.pk, 0)}
     ids = [entry.pk for entry in current.values()]
     items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": list(current)})
-    for what, number, about, kind, source, says, author in items:
+    for what, number, about, kind, source, says, *author in items:
         for marked in current.keys() & about:
             if what == "check":
-                mark = _divergence(number, kind, source, says, author)
+                mark = _divergence(number, kind, source, says, identity(*author).name)
             elif what == "conflict":
                 mark = _conflict(number, about, marked)
             else:

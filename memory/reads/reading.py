@@ -82,7 +82,7 @@ class Read:
     def archived(self, numbers: Iterable[int]) -> list[Entry]:
         """Entries in any state. A retired one comes with what is said now."""
         entries = list(self.load(numbers).values())
-        retired = [entry for entry in entries if entry.replaced_by]
+        retired = [entry for entry in (*entries, *self._revivals(entries)) if entry.replaced_by]
         successors = graph.successors(self.project, [entry.number for entry in retired])
         now = self.load(number for numbers in successors.values() for number in numbers)
         for entry in retired:
@@ -116,6 +116,17 @@ class Read:
         self.receipt = OpenReceipt(self.caller, kind, self.head.seq, asked)
         self.receipt.add(served)
         return self.receipt
+
+    def _revivals(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Gives each entry its `revival`, and returns those."""
+        gone = {e.number: e for e in entries if not (e.is_current or e.restated)}
+        if not gone:
+            return []
+        revivals = Entry.objects.of(self.project).filter(revives__isnull=False, revives__in=gone)
+        for new in self.load(revivals.order_by("-pk").values_list("number", flat=True)).values():
+            if not (old := gone[new.revives or 0]).replaced_by or not new.replaces:
+                old.revival = new
+        return [old.revival for old in gone.values() if old.revival]
 
     def _withhold(self, rows: Iterable[Numbered]) -> None:
         self.withheld += [name for name in map(name_of, rows) if name not in self.withheld]

@@ -1,9 +1,9 @@
 """What assistants get back."""
 
 import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from review.operations.inputs import EndsKind, EntryKind, Outcome, ProposalKind, Retirement, Status
 
@@ -24,6 +24,11 @@ class Head(Reply):
 class Actor(Reply):
     name: str
     type: Literal["person", "assistant", "system"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_signed(cls, actor: Any) -> Any:
+        return getattr(actor, "signed", actor)
 
 
 class Source(Reply):

@@ -6,13 +6,13 @@ from typing import Any, Concatenate, ParamSpec, cast
 
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from memory.models import Door, Person
 from memory.permissions import Admin, Caller, Right
 from memory.reads.reading import Read, enter, reading
 from review.web.forms import Form, render_form
-from review.web.zones import in_project
 
 P = ParamSpec("P")
 Context = dict[str, Any]
@@ -43,7 +43,7 @@ def project_page(
             caller = Caller.find(person(request), slug, Door.PAGE)
             request.caller = caller  # type: ignore[attr-defined]
             enter(caller, to_post if to_post and request.method == "POST" else right)
-            with in_project(request, caller.project.zone):
+            with timezone.override(caller.project.zone):
                 return cast(View, view)(request, caller, **arguments)
 
         return page

@@ -7,6 +7,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.dateparse import parse_datetime
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -14,7 +15,6 @@ from memory import clock
 from memory.models.numbered import number_of
 from memory.text.cleaning import HIDDEN, describe
 from memory.text.diff import Piece, compare
-from review.web.zones import project_zone
 
 register = template.Library()
 register.filter("number", number_of)
@@ -69,16 +69,25 @@ def _piece(piece: Piece, side: str) -> str:
 
 @register.filter
 def day(moment: datetime.datetime | datetime.date | None) -> str:
-    """ "28 April 2026", in the reader's zone, with the time on hover."""
+    """ "28 April 2026", in the page's calendar, with the time on hover."""
     if not moment:
         return "an unknown date"
     if not isinstance(moment, datetime.datetime):
         return _time(moment, f"{moment.day} {moment:%B} {moment.year}")
-    # An adopted date or an expiry is the edge of a day in the project, and that day everywhere.
-    local = moment.astimezone(project_zone.get())
-    if local.time() not in (datetime.time.min, datetime.time.max):
-        local = timezone.localtime(moment)
+    local = timezone.localtime(moment)
     return _time(local, f"{local.day} {local:%B} {local.year}")
+
+
+@register.filter
+def parsed(stamp: str | None) -> datetime.datetime | None:
+    """The moment in an envelope or on a receipt, where it is text."""
+    return parse_datetime(stamp) if stamp else None
+
+
+@register.simple_tag
+def calendar() -> str:
+    """The time zone of every date and time on this page."""
+    return timezone.get_current_timezone_name().replace("_", " ")
 
 
 @register.filter

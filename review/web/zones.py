@@ -1,18 +1,12 @@
-"""The two time zones of a page: the reader's, and the project's."""
+"""A page has one calendar: its project's, or outside any project the reader's."""
 
 import contextlib
-import datetime
-from collections.abc import Iterator
-from contextvars import ContextVar
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from django.http import HttpRequest
-from django.utils import timezone
 
 ZONE_COOKIE = "zone"
-
-project_zone: ContextVar[datetime.tzinfo] = ContextVar("project_zone", default=datetime.UTC)
 
 
 def reader_zone(request: HttpRequest) -> ZoneInfo | None:
@@ -20,14 +14,3 @@ def reader_zone(request: HttpRequest) -> ZoneInfo | None:
     with contextlib.suppress(KeyError, ValueError, OSError):
         return ZoneInfo(unquote(request.COOKIES[ZONE_COOKIE]))
     return None
-
-
-@contextlib.contextmanager
-def in_project(request: HttpRequest, zone: ZoneInfo) -> Iterator[None]:
-    """Without JavaScript the reader's zone is not known, and the project's stands in for it."""
-    token = project_zone.set(zone)
-    try:
-        with timezone.override(reader_zone(request) or zone):
-            yield
-    finally:
-        project_zone.reset(token)

@@ -14,7 +14,7 @@ from memory.formats.spreadsheets import csv_lines
 from memory.models import Entry, Project, ReceiptKind
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
-from memory.reads.entries import pages_of, with_quoted
+from memory.reads.entries import pages_of
 from memory.reads.history.archived import (
     ArchivedLine,
     HistoryFilters,
@@ -47,7 +47,7 @@ def history_csv(caller: Caller, filters: HistoryFilters) -> Iterator[str]:
     def rows(read: Read, receipt: OpenReceipt) -> Iterator[Row]:
         for numbers in pages_of(read, retirements(read.project, filters)):
             entries = read.archived(numbers)
-            receipt.add(with_quoted(entries))
+            receipt.add(quoted for entry in entries for quoted in (entry, *entry.said_now))
             for change in with_replacements(read, entries):
                 yield _history_row(read.project, change)
             yield from ({"entry": n, "labels": ALTERED} for n in numbers if n in read.altered)
@@ -134,9 +134,9 @@ def _history_row(project: Project, change: ArchivedLine) -> Row:
         "proposed_by": entry.proposed_by,
         "reason": entry.retired_reason,
         "replaced_by": _listed(entry.replaced_by),
-        "now_saying": "\n".join(e.statement for e in entry.successors if not e.is_suspended),
-        "author": entry.author,
-        "since": _time(project, entry.since),
+        "now_saying": "\n".join(e.statement for e in entry.said_now),
+        "author": change.first.author,
+        "since": _time(project, change.first.since),
         "door": entry.retired_door,
         "proposal": number_of(entry.retired_proposal_id),
         "granted_by": entry.granted_by,

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet
 
 from memory import search
-from memory.models import Actor, Entry, Project, ReceiptKind, State
+from memory.models import Actor, Entry, Project, Proposal, ReceiptKind, State
+from memory.models.numbered import row_ids
 from memory.permissions import Caller
 from memory.reads.entries import with_quoted
+from memory.reads.history import runs
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read, reading
 from memory.search import Shelf
@@ -35,10 +37,14 @@ class ArchivedLine(NamedTuple):
 
     entry: Entry
     replacements: list[Entry]
+    # The entry with which the statement began, if it was restated since; else the same one.
+    first: Entry
+    # Those who filed an earlier version of the proposal that retired it.
+    first_proposers: list[Actor]
 
     @property
     def is_reversal(self) -> bool:
-        return any(new.revives for new in self.replacements)
+        return bool(self.entry.revival) or any(new.revives for new in self.replacements)
 
 
 def history(caller: Caller, filters: HistoryFilters, portion: Portion = Portion()) -> Page[Entry]:
@@ -56,32 +62,42 @@ def lines_in(read: Read, filters: HistoryFilters, portion: Portion) -> Page[Entr
 def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine]:
     known = {e.number: e for entry in entries for e in (entry, *entry.successors)}
     known |= read.load(n for entry in entries for n in entry.replaced_by if n not in known)
-    return [ArchivedLine(e, [known[n] for n in e.replaced_by if n in known]) for e in entries]
+    run_of = runs.runs(read, entries)
+    proposals = runs.with_revised(read, [entry.retired_proposal_id for entry in entries])
+
+    def line(entry: Entry) -> ArchivedLine:
+        filed = reversed(runs.revised_by(proposals, entry.retired_proposal_id))
+        others = dict.fromkeys(p.author for p in filed if p.author_id != entry.proposed_by_id)
+        replacements = [known[n] for n in entry.replaced_by if n in known]
+        return ArchivedLine(entry, replacements, run_of[entry.number].first, list(others))
+
+    return list(map(line, entries))
 
 
 def names(project: Project) -> list[str]:
     """Everyone whom history can name."""
-    return sorted(set(Actor.objects.of(project).values_list("name", flat=True)), key=str.casefold)
+    return sorted(set(map(str, Actor.objects.of(project))), key=str.casefold)
+
+
+def actors_named(project: Project, name: str) -> list[Actor]:
+    return [a for a in Actor.objects.of(project) if str(a).casefold() == name.casefold()]
 
 
 def retirements(project: Project, filters: HistoryFilters) -> QuerySet[Entry]:
     """Newest first. A restated entry is not among them: its words are still said."""
     rows = Entry.objects.filter(project=project, decided_by__isnull=False, restated=False)
     if q := clean_query(filters.q):
-        hits = search.find(project.pk, q, limit=MOST_MATCHES, shelves=(Shelf.RETIRED,)).hits
+        said = search.find(project.pk, q, limit=MOST_MATCHES, shelves=(Shelf.RETIRED,)).hits
         said_now = search.find(project.pk, q, limit=100, shelves=(Shelf.CURRENT,)).hits
-        successors = Entry.objects.numbered(project, [hit.number for hit in said_now])
-        numbers = [hit.number for hit in hits]
-        numbers += [
-            n for replaces in successors.values_list("replaces", flat=True) for n in replaces
-        ]
-        matching = Entry.objects.numbered(project, numbers).values("pk")
-        rows = rows.filter(Q(pk__in=matching) | Q(retired_reason__icontains=q))
+        numbers = runs.with_restatements(project, [hit.number for hit in said])
+        numbers |= runs.with_predecessors(project, [hit.number for hit in said_now])
+        worded = Q(reason__icontains=q) | Q(statement__icontains=q)
+        by_reason = _anywhere(project, Q(retired_reason__icontains=q), worded)
+        rows = rows.filter(Q(pk__in=row_ids(project.pk, numbers)) | by_reason)
     if name := clean_query(filters.person, "person"):
-        actors = list(Actor.objects.of(project).filter(name__iexact=name))
-        rows = rows.filter(
-            Q(decided_by__in=actors) | Q(proposed_by__in=actors) | Q(author__in=actors)
-        )
+        actors = actors_named(project, name)
+        took_part = Q(decided_by__in=actors) | Q(proposed_by__in=actors) | Q(author__in=actors)
+        rows = rows.filter(_anywhere(project, took_part, Q(author__in=actors)))
     if filters.start:
         rows = rows.filter(retired_at__gte=project.start_of(filters.start))
     if filters.end:
@@ -89,6 +105,23 @@ def retirements(project: Project, filters: HistoryFilters) -> QuerySet[Entry]:
     if filters.how:
         rows = rows.filter(state=filters.how)
     return rows.order_by(F("retired_at").desc(nulls_last=True), "-pk")
+
+
+def _anywhere(project: Project, of_entry: Q, of_proposal: Q) -> Q:
+    """Holds for a line if it holds for an entry of its run, or for a proposal that was revised."""
+    proposals = Proposal.objects.of(project)
+    revisions = proposals.filter(revises__isnull=False).order_by("pk")
+    revised = dict(revisions.values_list("number", "revises"))
+    matching = proposals.numbered(project, filter(None, revised.values())).filter(of_proposal)
+    reached = set(matching.values_list("number", flat=True))
+    for revision, earlier in revised.items():
+        if earlier in reached:
+            reached.add(revision)
+    ids = row_ids(project.pk, reached)
+    holds = of_entry | Q(retired_proposal__in=ids) | Q(proposal__in=ids)
+    restated = Entry.objects.filter(holds, project=project, decided_by__isnull=False, restated=True)
+    later = runs.with_restatements(project, restated.values_list("number", flat=True))
+    return holds | Q(pk__in=row_ids(project.pk, later))
 
 
 def citation(project: Project, entry: Entry) -> str:
@@ -114,4 +147,6 @@ def citation(project: Project, entry: Entry) -> str:
         else f" Entry {successor.number} now says: {successor.statement}"
         for successor in entry.successors
     )
+    if back := entry.revival:
+        now += f" It was brought back on {day(back.since)}, as entry {back.number}."
     return f"Entry {entry.number} {how} on {day(entry.retired_at)}{call}.{now}"

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memory.ledger.replay import require_intact
 from memory.models import Entry, Project, Proposal, State
 from memory.models.numbered import row_id
 from memory.reads.reading import Read
@@ -109,8 +108,8 @@ def count_reversals(lineage: Iterable[Member]) -> int:
 def steps(read: Read, members: Sequence[Member]) -> list[Step]:
     entries = read.load(n for member in members for n in (member.number, *member.replaces))
     shown = [entries[member.number] for member in members if member.number in entries]
-    proposals = Proposal.objects.in_bulk([e.proposal_id for e in shown if e.proposal_id])
-    require_intact(read.project, list(proposals.values()))
+    accepted = Proposal.objects.filter(pk__in=[e.proposal_id for e in shown if e.proposal_id])
+    proposals: dict[int | None, Proposal] = {each.pk: each for each in read.intact(accepted)}
     return [
         Step(e, [entries[n] for n in e.replaces if n in entries], proposals.get(e.proposal_id))
         for e in shown

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from memory import search
 from memory.models import Entry
-from memory.models.numbered import row_id
+from memory.models.numbered import MAX_NUMBER, row_id
 from memory.reads.entries import in_force, was_suspended
 from memory.reads.history.archived import MOST_MATCHES
+from memory.reads.history.runs import Run, runs
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.sql import fetch
@@ -22,6 +23,11 @@ class AsOf(NamedTuple):
     entries: Page[Entry]
     # Those of them that were suspended at the time, and so not served.
     suspended: set[int]
+    runs: dict[int, Run]
+
+    @property
+    def rows(self) -> list[tuple[Entry, Run]]:
+        return [(entry, self.runs[entry.number]) for entry in self.entries]
 
 
 class Effect(StrEnum):
@@ -30,6 +36,8 @@ class Effect(StrEnum):
     RESTATED = "restated"
     REMOVED = "removed"
     ADDED = "added"
+    BROUGHT_BACK = "brought back"
+    WENT_AND_CAME = "removed and brought back"
     CAME_AND_WENT = "added and removed"
 
 
@@ -41,17 +49,24 @@ class Difference(NamedTuple):
     lasted: bool
     # Replacements on the way that changed the words.
     rewordings: int
+    # Whether, on the way, retired words came back; and whether nothing was said for a time.
+    is_reversal: bool = False
+    lapsed: bool = False
 
     @property
     def effect(self) -> Effect:
         if not self.before:
-            return Effect.ADDED if self.lasted else Effect.CAME_AND_WENT
+            if not self.lasted:
+                return Effect.CAME_AND_WENT
+            return Effect.BROUGHT_BACK if self.is_reversal and not self.rewordings else Effect.ADDED
         if not self.lasted:
             return Effect.REMOVED
         if all(old.fingerprint == self.last.fingerprint for old in self.before):
+            if self.lapsed:
+                return Effect.WENT_AND_CAME
             if not self.rewordings:
                 return Effect.RESTATED
-            if self.last.revives or self.rewordings > 1:
+            if self.is_reversal or self.rewordings > 1:
                 return Effect.CHANGED_BACK
         return Effect.CHANGED
 
@@ -68,14 +83,16 @@ def as_of(read: Read, day: datetime.date, q: str = "", portion: Portion = Portio
     else:
         page = portion.of(rows.order_by("pk"))
     suspended = Entry.objects.numbered(project, page).filter(was_suspended(project, moment))
-    return AsOf(page.holding(read.archived(page)), set(suspended.values_list("number", flat=True)))
+    entries = read.archived(page)
+    held = set(suspended.values_list("number", flat=True))
+    return AsOf(page.holding(entries), held, runs(read, entries))
 
 
 # Names the parameters. PostgreSQL writes them into the query before it plans it.
 _PERIOD = """period (base, start, stop) AS NOT MATERIALIZED (
     VALUES (%s::bigint, %s::timestamptz, %s::timestamptz))"""
 # Where each line of change stood when the period ended: at an entry that began in it and lasted,
-# or at one that ended in it with nothing in its place. Changes and removals come before additions.
+# or at one that ended in it and was neither replaced nor brought back. Additions come last.
 _ENDS = f"""
     WITH {_PERIOD}
     SELECT number FROM period, memory_entry AS e
@@ -85,27 +102,50 @@ _ENDS = f"""
             SELECT FROM unnest(e.replaced_by) AS successor WHERE (
                 SELECT since BETWEEN start AND stop
                     AND (state = 'current' OR retired_at IS NOT NULL)
-                FROM memory_entry WHERE id = base + successor)))
-    ORDER BY replaces = '{{}}' AND since >= start,
+                FROM memory_entry WHERE id = base + successor))
+            AND (replaced_by <> '{{}}' OR number NOT IN (
+                SELECT revives FROM period, memory_entry
+                WHERE revives IS NOT NULL AND id BETWEEN base AND base + {MAX_NUMBER}
+                  AND replaces = '{{}}' AND since BETWEEN start AND stop
+                  AND (state = 'current' OR retired_at IS NOT NULL))))
+    ORDER BY replaces = '{{}}' AND revives IS NULL AND since >= start,
              CASE WHEN retired_at <= stop THEN retired_at ELSE since END DESC, id DESC
     LIMIT %s OFFSET %s
 """
-# From each of those back through its replacements, as far as the start of the period.
+# From each of those back through its replacements, as far as the start of the period. An entry
+# that replaced nothing goes back to the one that it revives, if nothing took that one's place.
 _ORIGINS = f"""
     WITH RECURSIVE {_PERIOD}, walk (last, number) AS (
         SELECT number, number FROM unnest(%s::int[]) AS number
       UNION
-        SELECT last, unnest((SELECT replaces FROM memory_entry
-                             WHERE id = base + walk.number AND since >= start))
+        SELECT last, unnest((
+            SELECT CASE WHEN replaces <> '{{}}' THEN replaces ELSE ARRAY(
+                SELECT number FROM memory_entry
+                WHERE id = base + e.revives AND replaced_by = '{{}}') END
+            FROM memory_entry AS e WHERE id = base + walk.number AND since >= start))
         FROM period, walk
     )
-    SELECT last, number, stood, reworded FROM period, walk, LATERAL (
-        SELECT since < start AS stood, state = 'superseded' AND NOT restated AS reworded
-        FROM memory_entry
-        WHERE id = base + walk.number AND retired_at BETWEEN start AND stop OFFSET 0
-    ) AS retired
+    SELECT last, number, ended AND stood, ended AND reworded, revived, ended AND unreplaced
+    FROM period, walk, LATERAL (
+        SELECT coalesce(retired_at BETWEEN start AND stop, false) AS ended,
+               since < start AS stood,
+               state = 'superseded' AND NOT restated AS reworded,
+               revives IS NOT NULL AND since >= start AS revived,
+               replaced_by = '{{}}' AS unreplaced
+        FROM memory_entry WHERE id = base + walk.number OFFSET 0
+    ) AS entry
     ORDER BY number
 """
+
+
+class _Passed(NamedTuple):
+    """An entry on the way to where a line of change stood."""
+
+    number: int
+    stood: bool
+    reworded: bool
+    revived: bool
+    lapsed: bool
 
 
 def between(
@@ -117,22 +157,23 @@ def between(
     period = (row_id(project.pk, 0), project.start_of(first), end)
     found = [n for (n,) in fetch(_ENDS, [*period, project.pk, portion.size + 1, portion.start])]
     ends = found[: portion.size]
-    origins: dict[int, list[int]] = defaultdict(list)
-    rewordings: dict[int, int] = defaultdict(int)
-    for reached, number, stood, reworded in fetch(_ORIGINS, [*period, ends]):
-        if stood:
-            origins[reached].append(number)
-        rewordings[reached] += reworded
-    entries = read.load([*ends, *(n for numbers in origins.values() for n in numbers)])
+    ways: dict[int, list[_Passed]] = defaultdict(list)
+    for reached, *passed in fetch(_ORIGINS, [*period, ends]):
+        ways[reached].append(_Passed(*passed))
+    origins = {n: [passed.number for passed in ways[n] if passed.stood] for n in ends}
+    entries = {entry.number: entry for entry in read.archived(ends)}
+    entries |= read.load(n for numbers in origins.values() for n in numbers if n not in entries)
     rows = [
         Difference(
-            before=[entries[n] for n in origins[entry.number]],
-            last=entry,
-            lasted=not entry.retired_at or entry.retired_at > end,
-            rewordings=rewordings[entry.number],
+            before=[entries[n] for n in origins[number]],
+            last=entries[number],
+            lasted=not (ended := entries[number].retired_at) or ended > end,
+            rewordings=sum(passed.reworded for passed in ways[number]),
+            is_reversal=any(passed.revived for passed in ways[number]),
+            lapsed=any(passed.lapsed for passed in ways[number]),
         )
-        for entry in filter(None, map(entries.get, ends))
+        for number in ends
         # Without its altered origin, a change would pass for an addition.
-        if entries.keys() >= set(origins[entry.number])
+        if entries.keys() >= {number, *origins[number]}
     ]
     return portion.cut(found).holding(rows)

@@ -11,6 +11,8 @@ from memory.errors import NotFound
 from memory.models import Actor, Choice, Entry, Receipt, ReceiptKind
 from memory.models.marks import MarkKind
 from memory.permissions import Caller, visible_receipts
+from memory.reads.history.archived import actors_named
+from memory.reads.history.runs import run_numbers
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.text.cleaning import clean_query
@@ -70,11 +72,11 @@ class Explained(NamedTuple):
 def search_receipts(caller: Caller, filters: ReceiptFilters) -> QuerySet[Receipt]:
     project, receipts = caller.project, visible_receipts(caller)
     if name := clean_query(filters.reader, "reader"):
-        actors = Actor.objects.of(project)
-        named = actors.filter(name__iexact=name) | actors.filter(person__username__iexact=name)
-        receipts = receipts.filter(actor__in=list(named))
+        named = actors_named(project, name)
+        owned = Actor.objects.of(project).filter(person__username__iexact=name)
+        receipts = receipts.filter(actor__in=[*named, *owned])
     if filters.entry:
-        receipts = receipts.filter(served__contains=[filters.entry])
+        receipts = receipts.filter(served__overlap=run_numbers(project, filters.entry))
     if filters.kind:
         receipts = receipts.filter(kind=filters.kind)
     if filters.start:
@@ -121,9 +123,10 @@ def explain(read: Read, id: uuid.UUID, portion: Portion) -> Explained:
     )
 
 
-def marks_on(receipt: Receipt, number: int) -> tuple[MarkKind, ...]:
-    """The marks with which an entry was served."""
-    return tuple(map(MarkKind, receipt.account.get("marks", {}).get(str(number), ())))
+def marks_on(receipt: Receipt, *numbers: int) -> tuple[MarkKind, ...]:
+    """The marks with which an entry, or any entry of a run, was served."""
+    marks = receipt.account.get("marks", {})
+    return tuple(dict.fromkeys(MarkKind(kind) for n in numbers for kind in marks.get(str(n), ())))
 
 
 def _served(receipt: Receipt, number: int, entry: Entry | None) -> Explanation:

@@ -18,7 +18,7 @@ class SettingChange(NamedTuple):
 
 def setting_changes(project: Project) -> list[SettingChange]:
     """Newest first."""
-    names = dict(Actor.objects.of(project).values_list("pk", "name"))
+    names = {actor.pk: str(actor) for actor in Actor.objects.of(project)}
     histories = (
         Project.history.filter(id=project.pk),
         Membership.history.filter(project_id=project.pk),

@@ -1,4 +1,4 @@
-"""One entry from write to read: what happened to it, and who was served it."""
+"""One statement from write to read: what happened to it, and who was served it."""
 
 import datetime
 from dataclasses import dataclass
@@ -11,7 +11,6 @@ from memory.ledger.events import (
     EntryRetired,
     ProposalFiled,
 )
-from memory.ledger.replay import require_intact
 from memory.models import (
     Actor,
     Check,
@@ -27,6 +26,8 @@ from memory.models import (
     State,
 )
 from memory.permissions import Right, visible_receipts
+from memory.reads.events import intact_events
+from memory.reads.history.runs import Run, revised_by, runs, with_revised
 from memory.reads.reading import Read
 
 MATCHES_SHOWN = 10
@@ -37,10 +38,12 @@ class Moment(NamedTuple):
 
     event: Event
     row: Entry | Check | Proposal
+    # For a proposal: what it would do to the statement.
+    aim: str = ""
 
 
 class Window(NamedTuple):
-    """From the first recorded doubt until the entry was corrected, or until now."""
+    """From the first recorded doubt until it was corrected or settled, or until now."""
 
     opened: Moment
     closed: Moment | None
@@ -50,6 +53,12 @@ class Window(NamedTuple):
     @property
     def length(self) -> datetime.timedelta | None:
         return self.closed and self.closed.event.recorded_at - self.opened.event.recorded_at
+
+    @property
+    def was_settled(self) -> bool:
+        """It closed with the statement still standing."""
+        row = self.closed and self.closed.row
+        return isinstance(row, Check) or (isinstance(row, Entry) and row.restated)
 
     @property
     def reads(self) -> Q:
@@ -71,6 +80,7 @@ class ServedReader(NamedTuple):
 @dataclass
 class Trace:
     entry: Entry
+    run: Run
     premises: list[Entry]
     episodes: list[Episode]
     # In the ledger's order.
@@ -92,29 +102,26 @@ class Trace:
 
 
 def trace(read: Read, number: int) -> Trace:
-    project, entry = read.project, read.get(number)
-    episodes = list(Episode.objects.numbered(project, entry.episodes).order_by("pk"))
-    require_intact(project, episodes)
-    everything = _moments(read, entry)
-    window = _window(entry, everything)
+    """The evidence is this entry's. All else is of its whole run."""
+    entry = read.get(number)
+    run = runs(read, [entry])[number]
+    episodes = read.intact(Episode.objects.numbered(read.project, entry.episodes).order_by("pk"))
+    proposals = _proposals(read, run)
+    everything = _moments(read, run, list(proposals.values()))
+    window = _window(run, everything, proposals)
     moments = _without_routine_checks(everything, window)
-    for model in (Check, Proposal):
-        require_intact(project, list({m.row for m in moments if isinstance(m.row, model)}))
-    readers = _readers(read, entry, window)
-    forgotten = 0
-    if read.caller.may(Right.AUDIT):
-        ever = Readership.objects.filter(entry=entry).aggregate(reads=Sum("reads", default=0))
-        forgotten = max(ever["reads"] - sum(reader.reads for reader in readers), 0)
+    readers = _readers(read, run, window)
+    forgotten = _forgotten_reads(read, run) if read.caller.may(Right.AUDIT) else 0
     premises = list(read.load(entry.premises).values())
     left_out = len(everything) - len(moments)
-    return Trace(entry, premises, episodes, moments, left_out, window, readers, forgotten)
+    return Trace(entry, run, premises, episodes, moments, left_out, window, readers, forgotten)
 
 
-def reads_in(read: Read, entry: Entry, window: Window) -> QuerySet[Receipt]:
-    """Oldest first. `chosen` holds the reader's logged choices of this entry."""
-    chosen = Prefetch("choices", Choice.objects.filter(entry=entry), to_attr="chosen")
+def reads_in(read: Read, run: Run, window: Window) -> QuerySet[Receipt]:
+    """Oldest first. `chosen` holds the reader's logged choices of this statement."""
+    chosen = Prefetch("choices", Choice.objects.filter(entry__in=run.entries), to_attr="chosen")
     return (
-        _receipts_serving(read, entry)
+        _receipts_serving(read, run.numbers)
         .filter(window.reads)
         .defer("served")
         .prefetch_related("actor__person", chosen)
@@ -122,18 +129,37 @@ def reads_in(read: Read, entry: Entry, window: Window) -> QuerySet[Receipt]:
     )
 
 
-def _receipts_serving(read: Read, entry: Entry) -> QuerySet[Receipt]:
-    return visible_receipts(read.caller).filter(served__contains=[entry.number])
+def _receipts_serving(read: Read, numbers: list[int]) -> QuerySet[Receipt]:
+    return visible_receipts(read.caller).filter(served__overlap=numbers)
 
 
-def _moments(read: Read, entry: Entry) -> list[Moment]:
-    project = read.project
-    concerning = Q(pk=entry.proposal_id) | Q(replaces__contains=[entry.number])
-    proposals = Proposal.objects.filter(concerning, project=project)
-    rows: list[Entry | Check | Proposal] = [entry, *entry.checks.all(), *proposals]
+def _forgotten_reads(read: Read, run: Run) -> int:
+    ever = Readership.objects.filter(entry__in=run.entries).aggregate(n=Sum("reads", default=0))
+    kept = sum(_receipts_serving(read, [number]).count() for number in run.numbers)
+    return max(int(ever["n"]) - kept, 0)
+
+
+def _proposals(read: Read, run: Run) -> dict[int, Proposal]:
+    naming = Proposal.objects.filter(project=read.project, replaces__overlap=run.numbers)
+    linked = [id for e in run.entries for id in (e.proposal_id, e.retired_proposal_id)]
+    return with_revised(read, [*naming.values_list("pk", flat=True), *linked])
+
+
+def _moments(read: Read, run: Run, proposals: list[Proposal]) -> list[Moment]:
+    checks = read.intact(Check.objects.filter(entry__in=run.entries))
+    rows: list[Entry | Check | Proposal] = [*run.entries, *checks, *proposals]
     about = {f"{row._meta.model_name}:{row.number}": row for row in rows}
-    events = Event.objects.filter(project=project, subject__in=about).select_related("actor")
-    return [Moment(event, about[event.subject]) for event in events.order_by("number")]
+    events = Event.objects.filter(project=read.project, subject__in=about).order_by("number")
+    signed = intact_events(read, events.prefetch_related("actor"))
+    return [Moment(e, about[e.subject], _aim(about[e.subject], run)) for e in signed]
+
+
+def _aim(row: Entry | Check | Proposal, run: Run) -> str:
+    if not isinstance(row, Proposal):
+        return ""
+    if set(row.replaces).isdisjoint(run.numbers):
+        return "say"
+    return "restate" if row.statement and row.statement == run.last.statement else row.kind
 
 
 def _without_routine_checks(moments: list[Moment], window: Window | None) -> list[Moment]:
@@ -143,26 +169,46 @@ def _without_routine_checks(moments: list[Moment], window: Window | None) -> lis
     return [moment for moment in moments if moment not in routine]
 
 
-def _window(entry: Entry, moments: list[Moment]) -> Window | None:
-    opened = _first_doubt(entry, moments)
-    if opened is None:
-        return None
-    earlier = _checks(moments[: moments.index(opened)])
-    matches = [moment for moment, check in earlier if check.outcome == Outcome.MATCHES]
-    closed = next((m for m in moments if m.event.type == EntryRetired.TYPE), None)
-    return Window(opened, closed, matches[-1] if matches else None)
-
-
-def _first_doubt(entry: Entry, moments: list[Moment]) -> Moment | None:
-    checks = _checks(moments)
-    if entry.state in (State.SUPERSEDED, State.RETRACTED) and not entry.restated:
+def _window(run: Run, moments: list[Moment], proposals: dict[int, Proposal]) -> Window | None:
+    last, checks = run.last, _checks(moments)
+    retirements = {m.row: m for m in moments if m.event.type == EntryRetired.TYPE}
+    matches = [moment for moment, check in checks if check.outcome == Outcome.MATCHES]
+    closed = retirements.get(last)
+    if last.state in (State.SUPERSEDED, State.RETRACTED) and not last.restated:
         # A dismissed report counts too: the correction may have proved it right.
         doubts = [moment for moment, check in checks if check.outcome != Outcome.MATCHES]
-        filed = [m for m in moments if m.event.type == ProposalFiled.TYPE]
-        doubts += [m for m in filed if m.row.pk == entry.retired_proposal_id]
+        correction = revised_by(proposals, last.retired_proposal_id)
+        doubts += [m for m in moments if m.event.type == ProposalFiled.TYPE and m.row in correction]
     else:
-        doubts = [m for m, check in checks if check.is_open or check.closure == Closure.RETIRED]
-    return min(doubts, key=lambda moment: moment.event.number, default=None)
+        # A restatement settles the divergence that it answers. Release 0.1.0 closed the others too,
+        # unanswered: those stand until the source is seen to match.
+        answers = {
+            proposal.answers_id: retirements.get(entry)
+            for entry in run.entries
+            if entry.restated
+            for proposal in revised_by(proposals, entry.retired_proposal_id)
+        }
+        ends = {
+            moment: None if check.is_open else answers.get(check.pk) or _next(matches, moment)
+            for moment, check in checks
+            if check.is_open or check.closure == Closure.RETIRED
+        }
+        doubts = [moment for moment, end in ends.items() if not end]
+        if ends and not doubts:
+            doubts, closed = list(ends), max(filter(None, ends.values()), key=_seq)
+    if not doubts:
+        return None
+    opened = min(doubts, key=_seq)
+    earlier = [moment for moment in matches if _seq(moment) < _seq(opened)]
+    return Window(opened, closed, earlier[-1] if earlier else None)
+
+
+def _seq(moment: Moment) -> int:
+    return moment.event.number
+
+
+def _next(moments: list[Moment], after: Moment) -> Moment | None:
+    return next((moment for moment in moments if _seq(moment) > _seq(after)), None)
 
 
 def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
@@ -170,10 +216,10 @@ def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
     return [(moment, moment.row) for moment in recorded if isinstance(moment.row, Check)]
 
 
-def _readers(read: Read, entry: Entry, window: Window | None) -> list[ServedReader]:
-    none = Value(0)
+def _readers(read: Read, run: Run, window: Window | None) -> list[ServedReader]:
+    none, entry = Value(0), run.last
     counts: list[Any] = list(
-        _receipts_serving(read, entry)
+        _receipts_serving(read, run.numbers)
         .values("actor")
         .annotate(
             reads=Count("*"),

@@ -58,5 +58,6 @@ def trace(request: HttpRequest, read: Read, number: int) -> Context:
     context = {"trace": found, "entry": found.entry, "kept_since": kept_since()}
     if not found.window:
         return context
-    page = pager.portion.of(tracing.reads_in(read, found.entry, found.window))
-    return context | pager.showing(page, reads=[(each, marks_on(each, number)) for each in page])
+    page = pager.portion.of(tracing.reads_in(read, found.run, found.window))
+    reads = [(each, marks_on(each, *found.run.numbers)) for each in page]
+    return context | pager.showing(page, reads=reads)

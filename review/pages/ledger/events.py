@@ -41,7 +41,9 @@ class LedgerFilterForm(Form):
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
-        actors = Actor.objects.of(project).order_by("name").values_list("number", "name")
+        actors = [
+            (actor.number, str(actor)) for actor in sorted(Actor.objects.of(project), key=str)
+        ]
         self.fields["actor"].choices = [("", "Anyone"), *actors]  # type: ignore[attr-defined]
 
     def clean_about(self) -> str:

@@ -44,4 +44,4 @@ class Narrator:
 
     @functools.cached_property
     def _names(self) -> dict[int, str]:
-        return dict(Actor.objects.of(self.project).values_list("number", "name"))
+        return {actor.number: str(actor) for actor in Actor.objects.of(self.project)}

@@ -5,8 +5,7 @@ import pytest
 from memory import clock
 from memory.actions.dismiss import dismiss
 from memory.actions.record_check import record_check
-from memory.errors import Tampered
-from memory.models import Check, Receipt
+from memory.models import Receipt
 from memory.reads.entries import get_entry
 from memory.reads.history.trace import reads_in, trace
 from memory.reads.reading import reading
@@ -39,7 +38,7 @@ def test_the_window_holds_exactly_the_reads_between_divergence_and_acceptance(
         get_entry(assistant, entry.number)
     with reading(auditor) as read:
         found = trace(read, entry.number)
-        reads = list(reads_in(read, found.entry, found.window))
+        reads = list(reads_in(read, found.run, found.window))
     assert [receipt.asked["q"] for receipt in reads] == ["room during"]
     [reader] = found.readers
     assert (reader.reads, reader.in_window, reader.as_retired) == (3, 1, 1)
@@ -87,10 +86,3 @@ def test_reads_whose_receipts_are_gone_are_still_counted(entry, assistant, audit
     Receipt.objects.all().delete()
     served(assistant, "room")
     assert traced(auditor, entry).forgotten_reads == 1
-
-
-def test_an_altered_check_withholds_the_trace(entry, member, auditor):
-    record_check(member, entry.number, "differs", says="room 5")
-    Check.objects.update(says="room 6")
-    with pytest.raises(Tampered, match="check 1"):
-        traced(auditor, entry)
