@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from memory.errors import Invalid, WrongState
 from memory.gate.copies import Copy
@@ -25,6 +26,7 @@ from memory.models import (
     Project,
     Proposal,
     Receipt,
+    Remainder,
     State,
     Status,
     Text,
@@ -49,10 +51,11 @@ def erase(
     phrase: str = "",
     ticked: Collection[int] | None = None,
     receipts: bool | None = None,
-) -> None:
+) -> int:
     """`seen` is the head of the preview that the lead read, and `ticked` the copies that are to go.
 
     Where the lead made no choice, of copies or of receipts, the matches in doubt are spared.
+    Gives the number of texts that still hold the words. Erasing again lists them.
     """
     with acting(caller, Right.DECIDE) as act:
         erasure = survey(act.project, noun, number, phrase)
@@ -80,6 +83,12 @@ def erase(
         if receipts:
             Receipt.objects.filter(pk__in=erasure.receipts).update(asked={"erased": True})
             Choice.objects.filter(pk__in=erasure.choices).update(reason="")
+        spared = sorted(erasure.matching - {text.seq for text in texts})
+        left: dict[str, Any] = {"events": spared, "receipts": [], "choices": []}
+        if not receipts:
+            left |= {"receipts": erasure.receipts, "choices": erasure.choices}
+        Remainder.objects.update_or_create(left, project=act.project, subject=f"{noun}:{number}")
+        return sum(map(len, left.values()))
 
 
 def _checked_note(note: str, words: Phrases) -> str:

@@ -18,11 +18,13 @@ def verify_soon(caller: Caller, checkpoint: Checkpoint | None = None) -> Verific
     """The result; or None for a long ledger, whose result will be kept for the ledger page."""
     caller.require(Right.AUDIT)
     project = caller.project
-    if Head.objects.get(project=project).seq <= MOST_AT_ONCE:
+    # Another ledger's checkpoint fails at the first event.
+    is_foreign = checkpoint is not None and (checkpoint.ledger, checkpoint.root) != (
+        str(project.ledger),
+        Key.objects.find(project, Key.ROOT_NUMBER).public,
+    )
+    if is_foreign or Head.objects.get(project=project).seq <= MOST_AT_ONCE:
         return verify(project, checkpoint)
-    if checkpoint:
-        root = Key.objects.find(project, Key.ROOT_NUMBER)
-        checkpoint.require_ledger(str(project.ledger), root.public)
     if is_running(project):
         raise WrongState("A verification is already running. Wait for its result.")
     threading.Thread(target=_run, args=(project, checkpoint), name="verify", daemon=True).start()

@@ -19,6 +19,10 @@ class Broken(Tampered):
         self.seq = seq
 
 
+class Departed(Broken):
+    """The chain is sound in itself, but is not the one that the checkpoint was made of."""
+
+
 def open_link(
     link: Link, seq: int, is_good: Callable[[str, str, str], bool] = is_signed
 ) -> Envelope:
@@ -81,7 +85,7 @@ class Chain:
         if self.seq == 0:
             raise Broken(1, "is missing: the ledger is empty")
         if self._checkpoint and self._checkpoint.seq > self.seq:
-            raise Broken(
+            raise Departed(
                 self.seq + 1,
                 f"is missing: the checkpoint reaches event {self._checkpoint.seq}. "
                 "The ledger was cut short, or is an older copy",
@@ -93,7 +97,7 @@ class Chain:
         if self.seq == 1:
             checkpoint.require_ledger(self.ledger, self.root)
         if self.seq == checkpoint.seq and self.hash != checkpoint.hash:
-            raise Broken(
+            raise Departed(
                 self.seq,
                 "is not the one in the checkpoint. The ledger was rewritten at or before it, "
                 "or went on from an older copy",

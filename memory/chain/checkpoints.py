@@ -1,5 +1,6 @@
 """A signed head, for an auditor to keep elsewhere. Needs no database."""
 
+import datetime
 import json
 from typing import IO, Any, NamedTuple, get_type_hints
 
@@ -73,6 +74,7 @@ class Checkpoint(NamedTuple):
 
     def _is_signed(self) -> bool:
         try:
+            datetime.datetime.fromisoformat(self.at)
             return self.seq > 0 and is_signed(self.root, self.signed, self.signature)
-        except ValueError:  # A number or a character that canonical JSON cannot hold.
+        except ValueError:  # No time, or something that canonical JSON cannot hold.
             return False

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory.gate.copies import Copy, choices_with, copies, receipts_with
+from memory.gate.ties import listed, tied_to
 from memory.ledger.events import (
     EntryAdmitted,
     EntryCurated,
@@ -18,6 +19,7 @@ from memory.ledger.events import (
 from memory.ledger.projection import Erasing
 from memory.models import (
     Check,
+    Choice,
     Conflict,
     Entry,
     Episode,
@@ -26,9 +28,13 @@ from memory.models import (
     Motion,
     Project,
     Proposal,
+    Receipt,
+    Remainder,
+    State,
     Status,
     Text,
 )
+from memory.models.numbered import row_ids
 from memory.text.cleaning import clean_query
 from memory.text.phrases import Phrases
 
@@ -46,6 +52,9 @@ MODELS: dict[str, Any] = {
 # The text of one of these is the row itself. That of any other event is a remark on it.
 FOUNDING = frozenset(types_erasing(Erasing.ROW))
 
+IS_CURRENT = "It is in force, so it goes only if you tick it."
+SPARED = "It was spared when this was erased before."
+
 
 @dataclass(frozen=True)
 class Erasure:
@@ -56,8 +65,12 @@ class Erasure:
     words: Phrases
     # The target's own texts, which always go.
     own: list[Copy]
-    # Every other text that contains the words, and the episodes that the target cites.
+    # Every other text that contains the words, and those that belong with the target.
     copies: list[Copy]
+    # The events of those that contain the words.
+    matching: set[int]
+    # The events whose texts are current entries.
+    retracting: set[int]
     receipts: list[Any]
     choices: list[int]
     # None of those receipts and choices holds the words for sure.
@@ -98,21 +111,47 @@ def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     own = [Copy(event.number, event.type, event.subject, "", "") for event in events]
     own_events = {copy.seq for copy in own}
     found = {copy.seq: copy for copy in copies(project, words, distinctive)}
-    for copy in _tied_to(target, words, list(found.values())):
-        if copy.seq not in found or found[copy.seq].doubt:
-            found[copy.seq] = copy
+    left = Remainder.objects.filter(project=project, subject=f"{noun}:{number}").first()
+    left = left or Remainder()
+    for copy in listed(Text.objects.filter(pk__in=row_ids(project.pk, left.events))):
+        found.setdefault(copy.seq, copy._replace(doubt=SPARED))
+    matching = found.keys() - own_events
+    if isinstance(target, Entry):
+        _add(found, tied_to(target))
+    retracting = _current(project, [*own, *found.values()])
+    for seq in retracting & found.keys():
+        found[seq] = found[seq]._replace(doubt=f"{found[seq].doubt} {IS_CURRENT}".strip())
+    _add(found, _tied_to(target, words, list(found.values())))
     receipts, choices = receipts_with(project, words), choices_with(project, words)
     logged = [*receipts.values(), *choices.values()]
+    asked = Receipt.objects.filter(pk__in=left.receipts).exclude(asked={"erased": True})
+    chosen = Choice.objects.filter(pk__in=left.choices).exclude(reason="")
+    receipts |= dict(asked.values_list("pk", "asked"))
+    choices |= dict(chosen.values_list("pk", "reason"))
     return Erasure(
         target,
         head=Head.objects.get(project=project).seq,
         words=words,
         own=own,
         copies=[found[seq] for seq in sorted(found.keys() - own_events)],
+        matching=matching,
+        retracting=retracting,
         receipts=list(receipts),
         choices=list(choices),
-        receipts_in_doubt=bool(logged) and not distinctive.are_in(logged, whole=True),
+        receipts_in_doubt=bool(receipts or choices) and not distinctive.are_in(logged, whole=True),
     )
+
+
+def _add(found: dict[int, Copy], tied: Iterable[Copy]) -> None:
+    for copy in tied:
+        if copy.seq not in found or (found[copy.seq].doubt and not copy.doubt):
+            found[copy.seq] = copy
+
+
+def _current(project: Project, texts: list[Copy]) -> set[int]:
+    admitted = {text.number: text.seq for text in texts if text.type == EntryAdmitted.TYPE}
+    entries = Entry.objects.numbered(project, admitted).filter(state=State.CURRENT)
+    return {admitted[number] for number in entries.values_list("number", flat=True)}
 
 
 def _tied_to(target: Target, words: Phrases, found: list[Copy]) -> Iterator[Copy]:

@@ -66,6 +66,13 @@ class LedgerRepaired(Payload, type="ledger.repaired"):
     rows: Annotated[Sequence[str], "subject"]
 
 
+class ComparisonExplained(Payload, type="ledger.explained"):
+    WORDING = "{who} explained why the ledger does not hold a checkpoint of its event {seq}"
+    seq: int
+    hash: str
+    note: Text = ""
+
+
 class ActorAdded(Payload, type="actor.added"):
     ERASING = Erasing.NEVER
     type: str

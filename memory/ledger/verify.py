@@ -6,14 +6,23 @@ from itertools import islice
 from django.db import DataError
 
 from memory import clock
-from memory.chain.checker import Broken, Chain
+from memory.chain.checker import Broken, Chain, Departed
 from memory.chain.checkpoints import Checkpoint, Foreign
 from memory.errors import Tampered
 from memory.ledger import stored, tables
 from memory.ledger.comparison import Comparison
-from memory.ledger.projection import RowChange, SignedEvent
+from memory.ledger.projection import RowChange, SignedEvent, moment_of
 from memory.ledger.snapshot import snapshot
-from memory.models import Alert, Entry, Head, PrivateKey, Project, Verification, graph
+from memory.models import (
+    Alert,
+    Entry,
+    FailedComparison,
+    Head,
+    PrivateKey,
+    Project,
+    Verification,
+    graph,
+)
 from memory.sql import fetch
 
 MOST_ALERTS = 1_000
@@ -39,8 +48,14 @@ def verify(
             Alert(project=project, entry=found.number, problem=found.problem, at=began)
             for found in islice(entries, MOST_ALERTS)
         ]
-    except Foreign:
+    except Foreign as error:
+        # Another project's is the wrong file. One in this project's name is a finding.
+        if checkpoint and checkpoint.project == project.slug:
+            _keep_failure(project, checkpoint, error.message)
         raise
+    except Departed as error:
+        assert checkpoint
+        _keep_failure(project, checkpoint, problem := error.message)
     except Tampered as error:
         problem = error.message
     if not problem:
@@ -54,6 +69,13 @@ def verify(
         update_fields=["at", "events", "problem"],
     )
     return result
+
+
+def _keep_failure(project: Project, checkpoint: Checkpoint, problem: str) -> None:
+    found = {"made_at": moment_of(checkpoint.at), "found_at": clock.now(), "problem": problem}
+    FailedComparison.objects.get_or_create(
+        project=project, seq=checkpoint.seq, hash=checkpoint.hash, defaults=found
+    )
 
 
 def is_running(project: Project) -> bool:

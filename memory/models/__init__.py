@@ -8,7 +8,17 @@ from memory.models import imports
 from memory.models.conflicts import Conflict
 from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State
-from memory.models.events import Alert, Event, Head, Key, PrivateKey, Text, Verification
+from memory.models.events import (
+    Alert,
+    Event,
+    FailedComparison,
+    Head,
+    Key,
+    PrivateKey,
+    Remainder,
+    Text,
+    Verification,
+)
 from memory.models.motions import Fate, Motion, MotionKind
 from memory.models.people import (
     Actor,

@@ -1,6 +1,7 @@
 """The ledger: each project's chain of signed events, its keys, and what checking it found."""
 
 import pgtrigger
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 
@@ -102,4 +103,44 @@ class Alert(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "entry"], name="one_alert_per_entry")
+        ]
+
+
+class FailedComparison(models.Model):
+    """A checkpoint that the ledger did not hold. No later verification clears it."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="failed_comparisons")
+    seq = models.BigIntegerField()
+    hash = models.CharField()
+    made_at = models.DateTimeField()
+    found_at = models.DateTimeField()
+    problem = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "seq", "hash"], name="one_failure_per_checkpoint"
+            )
+        ]
+
+    @property
+    def checkpoint(self) -> tuple[int, str]:
+        return self.seq, self.hash
+
+
+class Remainder(models.Model):
+    """What held an erased row's words and was spared. Without them it could not be found again.
+
+    It stays out of the ledger, where it would tell every reader where to look.
+    """
+
+    project = models.ForeignKey(Project, **LINK)
+    subject = models.CharField()
+    events = ArrayField(models.IntegerField(), default=list)
+    receipts = ArrayField(models.UUIDField(), default=list)
+    choices = ArrayField(models.BigIntegerField(), default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "subject"], name="one_remainder_per_row")
         ]

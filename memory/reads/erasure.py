@@ -4,7 +4,7 @@ from memory.gate.erasure import Erasure, survey, words_of
 from memory.ledger import events
 from memory.ledger.replay import require_intact
 from memory.ledger.snapshot import snapshot
-from memory.models import Entry, State, graph
+from memory.models import graph
 from memory.permissions import Caller, Right
 
 # What is lost with a copy, by the type of its event.
@@ -20,8 +20,7 @@ LOSSES = {
 @dataclass(frozen=True)
 class ErasurePreview(Erasure):
     says: str
-    # The events whose texts are current entries, and how many others rest on those.
-    retracting: set[int]
+    # How many other entries rest on those that would be retracted.
     dependents: int
 
 
@@ -32,12 +31,9 @@ def preview(caller: Caller, noun: str, number: int, phrase: str = "") -> Erasure
         found = survey(caller.project, noun, number, phrase)
         require_intact(caller.project, [found.target])
         texts = found.own + found.copies
-        admitted = {t.number: t.seq for t in texts if t.type == events.EntryAdmitted.TYPE}
-        entries = Entry.objects.numbered(caller.project, admitted).filter(state=State.CURRENT)
-        current = set(entries.values_list("number", flat=True))
+        current = {text.number for text in texts if text.seq in found.retracting}
         return ErasurePreview(
             **vars(found),
             says=words_of(found.target),
-            retracting={admitted[number] for number in current},
             dependents=len(graph.dependents(caller.project, current).keys() - current),
         )

@@ -10,6 +10,7 @@ from memory.chain.files import verify_file
 from memory.errors import Tampered
 from memory.ledger.verify import verify
 from memory.models import Head, Project
+from memory.reads.comparisons import comparisons
 from review.management import base
 from review.management.operator import operator_of
 
@@ -74,6 +75,11 @@ class Command(base.Command):
                 problems.append(f"{project.slug}: {result.problem}")
             else:
                 self.stdout.write(_verdict(project.slug, result.events, kept))
+                for failed in comparisons(project).unexplained:
+                    self.stderr.write(
+                        f"{project.slug}: a comparison with a checkpoint failed earlier, and no "
+                        f"lead has explained it on the ledger page. {failed.problem}"
+                    )
         if problems:
             raise CommandError(" ".join(problems))
 
@@ -86,6 +92,8 @@ def _projects(slug: str | None, kept: Checkpoint | None) -> list[Project]:
         return projects
     if named := [project for project in projects if str(project.ledger) == kept.ledger]:
         return named
+    if made_anew := [project for project in projects if project.slug == kept.project]:
+        return made_anew
     raise Tampered(f"No project here has the ledger of this checkpoint of {kept.project!r}.")
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -13,7 +12,7 @@ from memory.permissions import Caller, Right
 from memory.reads.erasure import LOSSES, ErasurePreview, preview
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, done, number_in, numbers_in, render_form
+from review.web.forms import Form, FreeText, counted, done, number_in, numbers_in, render_form
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300
@@ -32,7 +31,6 @@ class EraseForm(Form):
         rows=2,
         help_text="Why it is erased. The note stays in the ledger, so it must not repeat the text.",
     )
-    phrase = FreeText(widget=forms.HiddenInput)
 
 
 @project_page(Right.DECIDE)
@@ -41,26 +39,49 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
     given = request.POST
     phrase = given.get("phrase", "")
     erasure = preview(caller, noun, number, phrase)
-    is_erasing = request.method == "POST" and "look" not in given
-    form = EraseForm(given if is_erasing else None, initial={"phrase": phrase})
     seen, ticked = number_in(given, "seen"), set(numbers_in(given, "also"))
-    for name, rest in _rests(erasure).items():
+    searched = given.get("searched", phrase)
+    # A phrase that was typed but not looked for is looked for now, and nothing is erased yet.
+    is_new_phrase = phrase.strip() != searched.strip()
+    shown = preview(caller, noun, number, searched) if is_new_phrase else erasure
+    for name, rest in _rests(shown).items():
         ticked.update(seq for seq in rest if name in given and seq <= seen)
-    receipts = erasure.takes_receipts("receipts" in given if "seen" in given else None)
+    ticked |= {copy.seq for copy in erasure.going()} - {copy.seq for copy in shown.going()}
+    has_chosen = "seen" in given and {*erasure.receipts, *erasure.choices} <= {
+        *shown.receipts,
+        *shown.choices,
+    }
+    receipts = erasure.takes_receipts("receipts" in given if has_chosen else None)
+    wants_to_erase = request.method == "POST" and "look" not in given
+    form = EraseForm(
+        given if wants_to_erase and not is_new_phrase else None,
+        initial={"note": given.get("note", "")},
+    )
     target = erasure.target
     shown_on = ("entry", target.entry.number) if isinstance(target, Check) else (noun, number)
     back = reverse(shown_on[0], args=[caller.project.slug, shown_on[1]])
     if form.is_valid():
         with form.showing_refusals():
-            typed = form.cleaned_data
-            erase(caller, noun, number, **typed, seen=seen, ticked=ticked, receipts=receipts)
+            note = form.cleaned_data["note"]
+            left = erase(
+                caller,
+                noun,
+                number,
+                note,
+                seen=seen,
+                phrase=phrase,
+                ticked=ticked,
+                receipts=receipts,
+            )
+            still = f" {counted(left, 'text')} that you left may still hold it." if left else ""
             outcome = (
                 f"{noun.title()} {number} is erased. Earlier backups and exports still hold it."
             )
-            return done(request, outcome, back)
+            return done(request, outcome + still, back)
     context = {
         "noun": noun,
         "phrase": phrase,
+        "looked_first": wants_to_erase and is_new_phrase,
         "longest_phrase": LIMITS.query,
         "back": back,
         "takes_receipts": receipts,

@@ -7,6 +7,7 @@ urlpatterns = [
     path("ledger/<int:number>/", events.event, name="event"),
     path("ledger/verify/", integrity.verify_now, name="ledger_verify"),
     path("ledger/repair/", integrity.repair_rows, name="ledger_repair"),
+    path("ledger/comparisons/<int:id>/", integrity.explain, name="ledger_explain"),
     path("ledger/checkpoint/", integrity.download_checkpoint, name="ledger_checkpoint"),
     path("ledger/export/", integrity.download_ledger, name="ledger_export"),
     path("ledger/keys/", keys.keys, name="keys"),

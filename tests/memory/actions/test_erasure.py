@@ -111,7 +111,7 @@ def test_a_retired_entry_keeps_its_archived_line_and_its_successor(project, lead
     entry = add(member, SECRET)
     approve(lead, correct(member, entry, "The address is with the office manager."))
 
-    erase_all(lead, "entry", entry.number)
+    erase(lead, "entry", entry.number, "asked for", seen=preview(lead, "entry", 1).head)
 
     assert (fresh(entry).state, fresh(entry).retired_reason) == ("superseded", "it changed")
     assert served(member, "address") == ["The address is with the office manager."]
@@ -278,8 +278,9 @@ def test_an_import_forgets_the_id_and_file_name_of_an_erased_record(lead):
 
 
 def test_without_a_choice_only_the_sure_matches_go(lead):
-    secret, sure, doubtful = (add(lead, s) for s in ("Pin 12", "Use Pin 12 here", "Pin 123 is old"))
+    secret, current = add(lead, "Pin 12"), add(lead, "Use Pin 12 here")
+    sure, doubtful = (record_episode(lead, "Call", s) for s in ("It is pin 12", "Pin 123 is old"))
 
     erase(lead, "entry", secret.number, "asked for", seen=preview(lead, "entry", 1).head)
 
-    assert [fresh(entry).erased for entry in (secret, sure, doubtful)] == [True, True, False]
+    assert [row for row in (secret, current, sure, doubtful) if fresh(row).erased] == [secret, sure]

@@ -8,12 +8,14 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import connection, transaction
 
 from memory.actions.erase import erase
+from memory.actions.projects import change_project
 from memory.chain.envelope import canonical, digest
 from memory.ledger import keys
-from memory.models import Event, Head, PrivateKey
+from memory.ledger.verify import verify
+from memory.models import Event, Head, PrivateKey, Verification
 from memory.permissions import Caller
 from memory.reads.erasure import preview
-from memory.reads.exports.ledger import ledger_export
+from memory.reads.exports.ledger import checkpoint, ledger_export
 from memory.sealing import unseal
 
 
@@ -48,6 +50,18 @@ def cut_after(project, seq):
     sql("DELETE FROM memory_text WHERE event_id > %s", last.pk)
     sql("DELETE FROM memory_event WHERE id > %s", last.pk)
     Head.objects.filter(project=project).update(seq=seq, hash=last.hash)
+
+
+def lost_checkpoint(project):
+    """One of an act that a restored backup no longer has."""
+    with undone():
+        change_project(Caller.system(project), name="Lost")
+        return checkpoint(Caller.system(project))
+
+
+def fail_a_comparison(project):
+    verify(project, lost_checkpoint(project))
+    Verification.objects.filter(project=project).delete()
 
 
 def stolen_keys():

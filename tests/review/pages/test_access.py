@@ -11,6 +11,7 @@ from memory.gate.rechecking import digest_of
 from memory.models import Head, Key, Proposal
 from memory.models.numbered import row_id
 from review.pages.urls import project_pages
+from tests.memory.ledger.tampering import fail_a_comparison
 from tests.support.acts import add
 from tests.support.pages import buttons
 from tests.support.tour import AUDITORS, DOWNLOADS, EVERYONE, LEADS, PAGES, WRITERS, furnish
@@ -37,7 +38,10 @@ def actions(project, member, assistant):
     head = Head.objects.get(project=project).seq
     changes = digest_of({1: [3]})
     erasures = ("entries/3", "proposals/2", "checks/1", "episodes/1")
+    fail_a_comparison(project)
+    failed = project.failed_comparisons.get()
     return [
+        (f"ledger/comparisons/{failed.pk}/", {"note": "why"}, LEADS),
         ("entries/new/", ENTRY, WRITERS),
         ("entries/merge/?entries=4&entries=5", ENTRY, WRITERS),
         ("entries/3/correct/", ENTRY, WRITERS),

@@ -1,31 +1,24 @@
-import re
-
 import pytest
 
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
-from memory.models import Episode, Receipt
+from memory.models import Episode, Proposal, Receipt
 from memory.reads.recall import Question, recall
 from review.pages.ledger import erasure
-from tests.support.acts import add, assert_verifies, correct, fresh
+from tests.support.acts import add, approve, assert_verifies, correct, fresh
+from tests.support.pages import buttons, submit, unwrapped
 
 SECRET = "Ada lives at 12 Mill Lane."
 ERASE = "/p/orchard/entries/1/erase/"
 
 
 def as_shown(response):
-    """What a browser would send for the erasure form, untouched."""
-    form = response.text.partition('class="erasure"')[2].partition("</form>")[0]
-    sent = {}
-    for tag in re.findall(r"<input [^>]*>", form):
-        attributes = dict(re.findall(r'(\w+)="([^"]*)"', tag))
-        if attributes["type"] == "hidden" or " checked" in tag:
-            default = "" if attributes["type"] == "hidden" else "on"
-            sent.setdefault(attributes["name"], []).append(attributes.get("value", default))
-    return sent | {"note": "She asked us to."}
+    """What a browser would send for the erasure form, untouched but for the note."""
+    form, _ = buttons(response)["Erase"]
+    return form["values"] | {"note": "She asked us to."}
 
 
-def test_the_preview_ticks_every_copy_and_erasing_takes_them_all(lead, assistant, signed_in):
+def test_the_preview_ticks_every_copy_but_a_current_entry(lead, assistant, signed_in):
     client, entry = signed_in(lead), add(lead, SECRET)
     other = add(lead, f"Remember that {SECRET}")
     episode = record_episode(lead, "Call", SECRET.upper())
@@ -35,9 +28,10 @@ def test_the_preview_ticks_every_copy_and_erasing_takes_them_all(lead, assistant
     done = client.post(ERASE, as_shown(shown), follow=True)
 
     assert "current: will be retracted" in shown.text
-    assert [fresh(row).erased for row in (entry, other, episode)] == [True] * 3
+    assert [fresh(row).erased for row in (entry, other, episode)] == [True, False, True]
     assert Receipt.objects.get().asked == {"erased": True}
     assert "Entry 1 is erased" in done.text
+    assert "1 text that you left may still hold it" in done.text
     assert "Mill Lane" not in done.text + str(dict(client.session)) + str(client.cookies)
     assert_verifies(lead.project)
 
@@ -124,10 +118,57 @@ def test_a_doubtful_match_stays_unless_it_is_ticked(lead, assistant, signed_in, 
 
     client.post(ERASE, as_shown(client.get(ERASE)))
 
-    assert [fresh(row).erased for row in rows] == [True, False, True]
+    assert [fresh(row).erased for row in rows] == [True, False, False]
     assert Receipt.objects.get().asked["q"] == "use room 42"
 
     shown = client.post(ERASE, {"look": "", "phrase": "room 4"})
-    [copy] = shown.context["erasure"].copies
+    copy = shown.context["erasure"].copies[0]
     client.post(ERASE, as_shown(shown) | ({"also": copy.seq} if boxes else {"doubtful": "on"}))
     assert fresh(rows[1]).erased
+
+
+def test_the_words_that_we_quoted_in_a_correction_go_too(lead, member, signed_in):
+    entry = add(member, SECRET)
+    record_check(member, entry.number, "differs", says="She left the mill.")
+    typed = {"statement": "Ada lives at the coast.", "reason": "she moved"}
+    submit(signed_in(member), "/p/orchard/entries/1/correct/", "Propose", **typed)
+    assert "Mill Lane" in Proposal.objects.get().contradicted
+    successor = approve(lead, Proposal.objects.get(), acknowledged=True)
+    client = signed_in(lead)
+
+    shown = client.get(ERASE)
+    client.post(ERASE, as_shown(shown))
+
+    assert "She left the mill." in shown.text
+    assert b"Mill Lane" not in client.get("/p/orchard/ledger/export/").getvalue()
+    assert "Mill Lane" not in client.get("/p/orchard/proposals/1/").text
+    assert (fresh(successor).is_current, fresh(successor).erased) == (True, False)
+    assert_verifies(lead.project)
+
+
+def test_a_phrase_that_was_typed_but_not_looked_for_is_looked_for_first(lead, signed_in):
+    client, entry = signed_in(lead), add(lead, SECRET)
+    spared = record_episode(lead, "Minutes", SECRET)
+    episode = record_episode(lead, "Call", "Send it to Mill Lane, please.")
+
+    looked = submit(client, ERASE, "Erase", phrase="mill lane", note="She asked.", also=[])
+    assert "Nothing was erased yet" in unwrapped(looked)
+    assert not fresh(entry).erased
+
+    submit(client, looked, "Erase")
+    assert [fresh(row).erased for row in (entry, spared, episode)] == [True, False, True]
+
+
+def test_an_erasure_is_continued_without_the_words(lead, assistant, signed_in):
+    client = signed_in(lead)
+    _, other = add(lead, SECRET), add(lead, f"Remember that {SECRET}")
+    recall(assistant, Question(SECRET))
+    first = submit(client, ERASE, "Erase", note="She asked.", receipts=[])
+    assert "Continue erasing" in unwrapped(first)
+
+    again = client.get(ERASE)
+    assert "Remember that" in again.text
+    submit(client, again, "Erase", note="Here too.", also=other.admitted_seq, receipts="on")
+
+    assert (fresh(other).erased, Receipt.objects.get().asked) == (True, {"erased": True})
+    assert_verifies(lead.project)
