@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+# Without it, Excel reads the file in a legacy encoding.
+BYTE_ORDER_MARK = "\ufeff"
 # Apostrophes already in front are counted in, so that adding one more can always be undone.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 # Some locales split cells at semicolons or tabs, which would start a formula mid-text.

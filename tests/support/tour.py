@@ -64,6 +64,8 @@ DOWNLOADS = dict.fromkeys(
         "export/AGENTS.md",
         "export/record.csv",
         "history/export.csv",
+        "history/evidence.zip",
+        "entries/1/evidence.zip",
         "ledger/checkpoint/",
         "ledger/export/",
     ),

@@ -10,17 +10,17 @@ from memory.ledger import keys, stored
 from memory.ledger.snapshot import snapshot
 from memory.models import Head, Project, ReceiptKind
 from memory.permissions import Caller, Right
-from memory.reads.reading import reading
+from memory.reads.reading import Position, reading
 
 
 def checkpoint(caller: Caller) -> Checkpoint:
     root = _begin(caller, "checkpoint")
-    return _sign(caller.project, Head.objects.get(project=caller.project), root)
+    return sign(caller.project, Head.objects.get(project=caller.project), root)
 
 
 def ledger_export(caller: Caller) -> Iterator[str]:
     """The file, in pieces. Any refusal comes at once, and no transaction outlasts a piece."""
-    return _pieces(caller.project, _begin(caller, "ledger"))
+    return pieces(caller.project, _begin(caller, "ledger"))
 
 
 def _begin(caller: Caller, format: str) -> keys.Signer:
@@ -30,7 +30,7 @@ def _begin(caller: Caller, format: str) -> keys.Signer:
         return keys.root_signer(caller.project)
 
 
-def _pieces(project: Project, root: keys.Signer) -> Iterator[str]:
+def pieces(project: Project, root: keys.Signer) -> Iterator[str]:
     # It runs up to the head of its last moment, not its first: a text erased meanwhile is then
     # followed by the event that accounts for it.
     yield files.HEADER
@@ -42,10 +42,10 @@ def _pieces(project: Project, root: keys.Signer) -> Iterator[str]:
         yield "".join(files.line_of(event.link) for event in events)
         if not events or (after := events[-1].seq) == head.seq:
             break
-    yield _sign(project, head, root).line()
+    yield sign(project, head, root).line()
 
 
-def _sign(project: Project, head: Head, root: keys.Signer) -> Checkpoint:
+def sign(project: Project, head: Head | Position, root: keys.Signer) -> Checkpoint:
     at = timestamp(clock.now())
     unsigned = Checkpoint(project.slug, str(project.ledger), root.public, head.seq, head.hash, at)
     return unsigned._replace(signature=root.sign(unsigned.signed))

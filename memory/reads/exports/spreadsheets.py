@@ -5,16 +5,19 @@ and the receipt stored, before the first line goes to a reader who may be slow.
 """
 
 import datetime
+import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import IO, Any
 
+from django.db.models import QuerySet
+
 from memory.formats.spreadsheets import csv_lines
-from memory.models import Entry, Project, ReceiptKind
+from memory.models import Entry, Project, Receipt, ReceiptKind
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
-from memory.reads.entries import pages_of
+from memory.reads.entries import STREAM_PAGE, pages_of
 from memory.reads.history.archived import (
     ArchivedLine,
     HistoryFilters,
@@ -33,6 +36,10 @@ HISTORY_COLUMNS = (
     *("entry", "stopped_saying", "context", "how", "ended", "decided_by", "proposed_by", "reason"),
     *("replaced_by", "now_saying", "author", "since", "door", "proposal", "granted_by", "labels"),
 )
+RECEIPT_COLUMNS = (
+    *("receipt", "at", "reader", "owner", "door", "kind", "head", "asked", "served", "marks"),
+    *("substituted", "withheld", "chosen"),
+)
 ALTERED = "withheld: does not match the ledger"
 
 Row = dict[str, object]
@@ -40,36 +47,43 @@ Row = dict[str, object]
 
 def record_csv(caller: Caller) -> Iterator[str]:
     """Every entry, in every state."""
-    return _export(caller, {"format": "csv"}, RECORD_COLUMNS, _record_rows)
+
+    def lines(read: Read, receipt: OpenReceipt) -> Iterator[str]:
+        return _csv(RECORD_COLUMNS, _record_rows(read, receipt))
+
+    return _export(caller, {"format": "csv"}, lines)
 
 
 def history_csv(caller: Caller, filters: HistoryFilters) -> Iterator[str]:
-    def rows(read: Read, receipt: OpenReceipt) -> Iterator[Row]:
-        for numbers in pages_of(read, retirements(read.project, filters)):
-            entries = read.archived(numbers)
-            receipt.add(quoted for entry in entries for quoted in (entry, *entry.said_now))
-            for change in with_replacements(read, entries):
-                yield _history_row(read.project, change)
-            yield from ({"entry": n, "labels": ALTERED} for n in numbers if n in read.altered)
-        # Many lines can lead to one successor.
-        receipt.served = list(dict.fromkeys(receipt.served))
+    def lines(read: Read, receipt: OpenReceipt) -> Iterator[str]:
+        return history_lines(read, receipt, retirements(read.project, filters))
 
-    return _export(caller, {"format": "history", **asdict(filters)}, HISTORY_COLUMNS, rows)
+    return _export(caller, {"format": "history", **asdict(filters)}, lines)
+
+
+def history_lines(read: Read, receipt: OpenReceipt, retired: QuerySet[Entry]) -> Iterator[str]:
+    return _csv(HISTORY_COLUMNS, _history_rows(read, receipt, retired))
+
+
+def receipt_lines(read: Read, receipts: QuerySet[Receipt]) -> Iterator[str]:
+    in_order = receipts.order_by("at", "pk").prefetch_related("actor__person", "choices")
+    rows = (_receipt_row(read.project, each) for each in in_order.iterator(STREAM_PAGE))
+    return _csv(RECEIPT_COLUMNS, rows)
+
+
+def _csv(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
+    return csv_lines(columns, (map(row.get, columns) for row in rows))
 
 
 def _export(
-    caller: Caller,
-    asked: dict[str, Any],
-    columns: Sequence[str],
-    rows: Callable[[Read, OpenReceipt], Iterator[Row]],
+    caller: Caller, asked: dict[str, Any], lines: Callable[[Read, OpenReceipt], Iterator[str]]
 ) -> Iterator[str]:
     caller.require(Right.EXPORT)
     file = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
     try:
         with reading(caller) as read:
             receipt = read.note(ReceiptKind.EXPORT, asked)
-            cells = (map(row.get, columns) for row in rows(read, receipt))
-            file.writelines(csv_lines(columns, cells))
+            file.writelines(lines(read, receipt))
             receipt.account["withheld"] = dict.fromkeys(read.altered, "integrity")
     except BaseException:
         file.close()
@@ -90,6 +104,17 @@ def _record_rows(read: Read, receipt: OpenReceipt) -> Iterator[Row]:
         for number in numbers:
             entry = entries.get(number)
             yield _record_row(read.project, entry) if entry else {"id": number, "marks": ALTERED}
+
+
+def _history_rows(read: Read, receipt: OpenReceipt, retired: QuerySet[Entry]) -> Iterator[Row]:
+    for numbers in pages_of(read, retired):
+        entries = read.archived(numbers)
+        receipt.add(quoted for entry in entries for quoted in (entry, *entry.said_now))
+        for change in with_replacements(read, entries):
+            yield _history_row(read.project, change)
+        yield from ({"entry": n, "labels": ALTERED} for n in numbers if n in read.altered)
+    # Many lines can lead to one successor.
+    receipt.served = list(dict.fromkeys(receipt.served))
 
 
 def _record_row(project: Project, entry: Entry) -> Row:
@@ -141,6 +166,26 @@ def _history_row(project: Project, change: ArchivedLine) -> Row:
         "proposal": number_of(entry.retired_proposal_id),
         "granted_by": entry.granted_by,
         "labels": _listed(label for label, applies in labels.items() if applies),
+    }
+
+
+def _receipt_row(project: Project, receipt: Receipt) -> Row:
+    def by_entry(part: str) -> str:
+        told = receipt.account.get(part, {}).items()
+        return "\n".join(f"{n}: {v if isinstance(v, str) else _listed(v)}" for n, v in told)
+
+    return {
+        "receipt": receipt.pk,
+        "at": _time(project, receipt.at),
+        "reader": receipt.actor,
+        "owner": receipt.actor.owner_name,
+        "door": receipt.door,
+        "kind": receipt.kind,
+        "head": receipt.head,
+        "asked": json.dumps(receipt.asked, ensure_ascii=False),
+        "served": _listed(receipt.served),
+        **{part: by_entry(part) for part in ("marks", "substituted", "withheld")},
+        "chosen": "\n".join(f"{number_of(c.entry_id)}: {c.reason}" for c in receipt.choices.all()),
     }
 
 

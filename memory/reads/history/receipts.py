@@ -70,6 +70,10 @@ class Explained(NamedTuple):
 
 
 def search_receipts(caller: Caller, filters: ReceiptFilters) -> QuerySet[Receipt]:
+    return summarised(matching_receipts(caller, filters)).order_by("-at", "pk")
+
+
+def matching_receipts(caller: Caller, filters: ReceiptFilters) -> QuerySet[Receipt]:
     project, receipts = caller.project, visible_receipts(caller)
     if name := clean_query(filters.reader, "reader"):
         named = actors_named(project, name)
@@ -83,7 +87,7 @@ def search_receipts(caller: Caller, filters: ReceiptFilters) -> QuerySet[Receipt
         receipts = receipts.filter(at__gte=project.start_of(filters.start))
     if filters.end:
         receipts = receipts.filter(at__lte=project.end_of(filters.end))
-    return summarised(receipts).order_by("-at", "pk")
+    return receipts
 
 
 def summarised(receipts: QuerySet[Receipt]) -> QuerySet[Receipt]:

@@ -7,6 +7,7 @@ from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_GET
 
+from memory.formats.spreadsheets import BYTE_ORDER_MARK
 from memory.permissions import Caller, Right
 from memory.reads.exports import spreadsheets
 from review.pages.audit.history import HistoryForm
@@ -14,8 +15,6 @@ from review.web.access import project_page
 from review.web.attachments import saved_as
 from review.web.forms import render_form
 
-# Without it, Excel reads the file in a legacy encoding.
-BYTE_ORDER_MARK = "\ufeff"
 LINES_AT_ONCE = 500
 
 

@@ -33,15 +33,15 @@ def as_of(request: HttpRequest, read: Read) -> Context:
 
 @read_page("audit/changes.html")
 def changes(request: HttpRequest, read: Read) -> Context:
-    form, pager = _whole_period(request.GET, read.project.today()), Pager(request, "offset")
+    form, pager = whole_period(request.GET, read.project.today()), Pager(request, "offset")
     if not form.is_valid():
         return {"form": form}
     first, last = form.cleaned_data["from"], form.cleaned_data["to"]
     found, eve = past.between(read, first, last, pager.portion), first - datetime.timedelta(days=1)
-    return pager.showing(found, form=form, differences=found, eve=eve, last=last)
+    return pager.showing(found, form=form, differences=found, eve=eve, first=first, last=last)
 
 
-def _whole_period(given: QueryDict, today: datetime.date) -> PeriodForm:
+def whole_period(given: QueryDict, today: datetime.date) -> PeriodForm:
     """With no end it ends today, and with no start it is the usual length."""
     form = PeriodForm(given)
     if not form.is_valid():
