@@ -249,10 +249,10 @@ def test_a_match_that_runs_on_into_a_word_or_number_is_not_whole(phrase, text, w
 def test_a_reason_is_sure_only_on_the_archived_line_that_it_was_copied_to(lead, member):
     proposal = retraction(member, add(member, "Labels are blue."), "wrong")
     approve(lead, proposal)
-    add(member, "Report a wrong label.")
+    record_episode(member, "Call", "Report a wrong label.")
 
-    assert doubts(lead, "proposal", proposal.number) == {"entry:1": "", "entry:2": SAME_REASON}
-    assert doubts(lead, "proposal", proposal.number, "wrong label")["entry:2"] == ""
+    assert doubts(lead, "proposal", proposal.number) == {"entry:1": "", "episode:1": SAME_REASON}
+    assert doubts(lead, "proposal", proposal.number, "wrong label")["episode:1"] == ""
 
 
 def test_a_decision_records_episode_goes_with_it_unless_another_entry_cites_it(lead):
