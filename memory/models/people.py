@@ -82,7 +82,11 @@ class Project(Projected):
 
     @property
     def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.time_zone)
+        try:
+            return ZoneInfo(self.time_zone)
+        except (KeyError, ValueError, OSError):
+            # Only an altered row has such a name, and the pages that restore it must open.
+            return ZoneInfo("UTC")
 
     def today(self) -> datetime.date:
         return clock.now().astimezone(self.zone).date()

@@ -65,6 +65,12 @@ def get_event(read: Read, number: int) -> tuple[OpenedEvent, Text | None]:
     return _opened(read, [event], text)[0], text
 
 
+def root_key(read: Read) -> str:
+    """As the first event names it. Empty if that is damaged."""
+    [first] = _opened(read, [Event.objects.find(read.project, 1)])
+    return str(first.envelope.data.get("root", "")) if first.envelope else ""
+
+
 def browse(read: Read, filters: EventFilters, portion: Portion) -> Page[OpenedEvent]:
     """The matching events from number `portion.start` downwards, or else from the newest."""
     project, top = read.project, min(portion.start or read.head.seq, read.head.seq)

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from memory.actions.keys import revoke_key, rotate_key
 from memory.models import Key
 from memory.permissions import Caller, Right
+from memory.reads.events import root_key
 from memory.reads.reading import Read
 from review.web.access import Context, project_post, read_page
 from review.web.forms import done
@@ -16,8 +17,9 @@ from review.web.paging import Pager
 def keys(request: HttpRequest, read: Read) -> Context:
     held = Key.objects.of(read.project).exclude(actor=None).select_related("actor")
     in_order = held.order_by(F("revoked_at").desc(nulls_first=True), "actor__name")
-    pager, root = Pager(request, "page", 100), Key.objects.find(read.project, Key.ROOT_NUMBER)
-    return pager.showing(pager.portion.of_counted(in_order), root=root)
+    pager = Pager(request, "page", 100)
+    page = pager.portion.of_counted(in_order)
+    return pager.showing(page.holding(read.intact(page)), root=root_key(read))
 
 
 @project_post(Right.MANAGE)

@@ -6,7 +6,7 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.actions.report_conflict import report_conflict
 from tests.memory.ledger.tampering import sql
-from tests.support.acts import add, correct
+from tests.support.acts import add, approve, correct, served
 
 QUEUE, MINE = "/queue/", "/proposals/"
 ENTRY, REVIEW = "/p/orchard/entries/1/", "/p/orchard/proposals/1/"
@@ -42,3 +42,48 @@ def test_an_altered_row_is_withheld(member, signed_in, noun, number, column, pag
         assert "Forged" not in text, page
         assert "match the signed ledger" in text, page
         assert f"{noun} {number}" in text, page
+
+
+@pytest.mark.parametrize(
+    ("alteration", "named"),
+    [
+        ("memory_entry SET statement = 'Forged' WHERE number = 3", "entry 3"),
+        ("memory_proposal SET reason = 'Forged' WHERE number = 1", "proposal 1"),
+        ("memory_check SET says = 'Forged'", "check 1"),
+        ("memory_episode SET title = 'Forged'", "episode 1"),
+        ("memory_actor SET name = 'Forged'", "name of actor 2"),
+        ("memory_key SET public = 'Forged' WHERE number = 4", "key 4"),
+        ("memory_event SET door = 'Forged' WHERE type = 'check.recorded'", "other details"),
+        ("memory_project SET time_zone = 'Nowhere'", ""),
+    ],
+)
+def test_no_altered_row_takes_an_auditors_page_down(
+    lead, member, auditor, assistant, signed_in, alteration, named
+):
+    entry = add(member, "Tea is at four", episodes=[record_episode(member, "Call", "Tea").number])
+    served(assistant, "tea")
+    record_check(member, entry.number, "differs", says="Tea is at five")
+    add(member, "Cake follows", premises=[entry.number])
+    approve(lead, correct(member, entry, "Tea is at five"))
+
+    sql(f"UPDATE {alteration}")
+
+    client, told = signed_in(auditor), ""
+    for path in (
+        *("history/?person=mira", "history/as-of/", "history/changes/", "history/export.csv"),
+        *("entries/1/trace/", "entries/1/lineage/", "receipts/", "ledger/", "ledger/keys/"),
+    ):
+        response = client.get(f"/p/orchard/{path}")
+        assert response.status_code == 200, path
+        told += response.getvalue().decode()
+    assert "Forged" not in told
+    assert named in told
+
+
+def test_an_assistant_is_given_the_names_that_were_signed(member, api):
+    record_check(member, add(member, "Tea is at four").number, "gone")
+    sql("UPDATE memory_actor SET name = 'Forged' WHERE name = 'mira'")
+
+    reply = str(api.get("entries/1"))
+    assert "Forged" not in reply
+    assert "report by mira" in reply
