@@ -19,13 +19,8 @@ def add(reading: Reading, record: Record) -> None:
             )
         record.statement = shorten(record.statement, LIMITS.text)
         record.reason = shorten(record.reason, LIMITS.text)
-        note(record, f"Shortened to {LIMITS.text:,} characters. The whole text is its episode.")
+        record.remark(f"Shortened to {LIMITS.text:,} characters. The whole text is its episode.")
     reading.records.append(record)
-
-
-def note(record: Record, text: str) -> None:
-    if text not in record.note:
-        record.note = shorten(f"{record.note} {text}".strip(), LIMITS.text)
 
 
 def too_many(record: Record) -> TooLarge:

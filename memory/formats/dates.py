@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memory.formats.words import fold
+from memory.formats.words import fold, shorten
 
 ORDERS = ("dmy", "mdy")
 
@@ -97,6 +97,10 @@ def parse(text: str) -> Written | None:
         return None
     before, after = found.string[: found.start()], found.string[found.end() :]
     return _written(found, text) if _BEFORE.fullmatch(before) and _AFTER.fullmatch(after) else None
+
+
+def unread(text: str) -> str:
+    return f"The date {shorten(text, 80)!r} could not be read."
 
 
 def mask(text: str, mark: str) -> str:

@@ -43,6 +43,8 @@ def encoding_of(file: File) -> str | None:
     """The encoding that was named, or else UTF-8, or else chardet's guess. None: it is binary."""
     if file.encoding or _is_utf8(file.data):
         return file.encoding or "utf-8"
+    if file.usual_encoding and b"\0" not in file.data:
+        return file.usual_encoding
     return chardet.detect(
         file.data,
         max_bytes=len(file.data),

@@ -170,11 +170,15 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 def _with_pointed_files(named: File, folder: Path, room: _Room) -> list[File]:
-    files = {named.path: named}
-    waiting = context.only_points_to(named) if len(named.data) < 4096 else []
-    for name in waiting:
-        path = Path(os.path.realpath(folder / name))
-        if name not in files and path.is_relative_to(folder.resolve()) and os.path.isfile(path):
-            files[name] = replace(room.file(name, partial(_open, path)), is_brought_along=True)
-            waiting += context.only_points_to(files[name])
-    return list(files.values())
+    """With the files that it includes or links to, if they are in its repository or folder."""
+    files, home = [named], _home(folder / named.path)
+    seen = {named.path}
+    for file in files:
+        is_text = file is not named or selection.may_hold_rules(named.path)
+        for name in context.points_to(file)[0] if is_text else ():
+            path = Path(os.path.realpath(folder / name)) if "\0" not in name else folder
+            inside = path.is_relative_to(home) and ".git" not in path.parts
+            if name not in seen and inside and os.path.isfile(path):
+                seen.add(name)
+                files.append(replace(room.file(name, partial(_open, path)), is_brought_along=True))
+    return files

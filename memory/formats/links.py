@@ -1,6 +1,7 @@
 """What must hold of a reading's refs and links, whatever its format."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 
 from memory.errors import Invalid, TooLarge
@@ -20,8 +21,12 @@ def check(records: list[Record]) -> None:
             raise Invalid(f"{where(record)}: the id {record.ref!r} is also used at {where(first)}.")
     for record in records:
         _check_targets(record, by_ref.__contains__)
-    _refuse_cycle(by_ref, "replace", replacements(records))
-    _refuse_cycle(by_ref, "derive from", ((r.ref, p) for r in records for p in r.derived_from))
+    _hold_back_cycles(by_ref, list(replacements(records)))
+    if cycle := find_cycle((r.ref, premise) for r in records for premise in r.derived_from):
+        raise Invalid(
+            f"{where(by_ref[cycle[0]])}: records derive from each other in a cycle: "
+            f"{show_cycle(cycle)}."
+        )
 
 
 def replacements(records: Iterable[Record]) -> Iterable[tuple[str, str]]:
@@ -33,11 +38,8 @@ def replacements(records: Iterable[Record]) -> Iterable[tuple[str, str]]:
 
 def find_cycle(edges: Iterable[tuple[str, str]]) -> list[str]:
     """The refs round one cycle, ending where it began; empty if there is none."""
-    graph: TopologicalSorter[str] = TopologicalSorter()
-    for start, end in edges:
-        graph.add(end, start)
     try:
-        graph.prepare()
+        _graph(edges).prepare()
     except CycleError as error:
         return list(error.args[1])
     return []
@@ -62,7 +64,32 @@ def _check_targets(record: Record, exists: Callable[[str], bool]) -> None:
                 raise Invalid(f"{where(record)}: it {name} {ref!r}, but no row has that id.")
 
 
-def _refuse_cycle(by_ref: dict[str, Record], verb: str, edges: Iterable[tuple[str, str]]) -> None:
-    if cycle := find_cycle(edges):
-        shown = show_cycle(cycle)
-        raise Invalid(f"{where(by_ref[cycle[0]])}: records {verb} each other in a cycle: {shown}.")
+def _hold_back_cycles(by_ref: dict[str, Record], edges: list[tuple[str, str]]) -> None:
+    """Nobody can tell which of these records stands, so each waits for a person."""
+    caught = _after_a_cycle(edges) & _after_a_cycle([(old, new) for new, old in edges])
+    for record in (by_ref[ref] for ref in caught):
+        record.status = "pending"
+        record.replaces = tuple(ref for ref in record.replaces if ref not in caught)
+        record.replaced_by = tuple(ref for ref in record.replaced_by if ref not in caught)
+    for new, old in dict.fromkeys(edges):
+        for ref in {new, old} if {new, old} <= caught else ():
+            by_ref[ref].remark(f"{new} replaces {old} in a cycle of replacements.")
+
+
+def _after_a_cycle(edges: list[tuple[str, str]]) -> set[str]:
+    """The refs that are on a cycle, or that one leads to."""
+    graph = _graph(edges)
+    with suppress(CycleError):
+        graph.prepare()
+    left = {ref for edge in edges for ref in edge}
+    while ready := graph.get_ready():
+        graph.done(*ready)
+        left.difference_update(ready)
+    return left
+
+
+def _graph(edges: Iterable[tuple[str, str]]) -> TopologicalSorter[str]:
+    graph: TopologicalSorter[str] = TopologicalSorter()
+    for start, end in edges:
+        graph.add(end, start)
+    return graph

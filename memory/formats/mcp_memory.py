@@ -14,8 +14,8 @@ from memory.limits import LIMITS
 
 def recognises(first: dict[str, Any]) -> bool:
     """Whether a file's first JSON object is the server's, from its store or from `read_graph`."""
-    signs = {"observations", "relationType", "entities"}
-    return "statement" not in first and bool(signs & first.keys())
+    signs = {"observations", "relationType", "entityType", "entities"}
+    return "statement" not in first and bool(signs & _unwrapped("", first).keys())
 
 
 def read(path: str, text: str) -> Reading:
@@ -24,8 +24,8 @@ def read(path: str, text: str) -> Reading:
     relations = []
     for line, item in _items(path, text):
         match item:
-            case {"name": str(name), "observations": list(observations)}:
-                statements = [said for said in map(as_text, observations) if said]
+            case {"name": str(name)} if isinstance(listed := item.get("observations") or [], list):
+                statements = [said for said in map(as_text, listed) if said]
                 for statement in statements:
                     record = Record(f"{name}#{len(entities[name]) + 1}", statement, path, line)
                     record.context = " ".join(name.split())
@@ -49,10 +49,22 @@ def read(path: str, text: str) -> Reading:
 
 def _items(path: str, text: str) -> Iterator[tuple[int, Any]]:
     for line, found in jsontext.objects(path, text):
+        found = _unwrapped(path, found)
         lists = [
             found[name] for name in ("entities", "relations") if isinstance(found.get(name), list)
         ]
         yield from ((line, item) for items in lists or [[found]] for item in items)
+
+
+def _unwrapped(path: str, found: dict[str, Any]) -> dict[str, Any]:
+    """The graph inside a tool's result, and that inside a JSON-RPC reply."""
+    match found:
+        case {"result": dict(inner)} | {"structuredContent": dict(inner)}:
+            return _unwrapped(path, inner)
+        case {"content": [{"text": str(text)}, *_]} | {"type": "text", "text": str(text)}:
+            if text.lstrip().startswith("{"):
+                return next(jsontext.objects(path or "The reply", text))[1]
+    return found
 
 
 def _derive(dependents: list[Record], relation: str, premises: list[Record]) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memory.formats.words import shorten
+
 Status = Literal[
     "current", "superseded", "partly_superseded", "retracted", "expired", "refused", "pending"
 ]
@@ -19,6 +21,8 @@ class File:
     content: bytes | Callable[[], bytes] = b""
     # As the user named it. Otherwise it is detected.
     encoding: str | None = None
+    # What takes the place of a guess, because the user named it for an earlier import.
+    usual_encoding: str = ""
     # For a symbolic link: the path that it leads to.
     target: str = ""
     # It is here only because the file that the user named points to it.
@@ -63,12 +67,38 @@ class Record:
     entry: int | None = None
     # What the reader was unsure of. Shown in the report.
     note: str = ""
+    # Its status as the source words it: empty if it gives none, and None where none is expected.
+    status_word: str | None = None
+    # All that a document decides, of which the statement is only the opening. None marks a
+    # record that is read as version 0.1.0 read it.
+    decision: str | None = ""
+    # What 0.1.0 made of the same text, if that was different.
+    formerly: tuple["Record", ...] = ()
+
+    def remark(self, text: str) -> None:
+        if text not in self.note:
+            self.note = shorten(f"{self.note} {text}")
+
+    @property
+    def pieces(self) -> tuple["Record", ...]:
+        return self.formerly or (self,)
 
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
     file: str
     why: str
+    can_be_included: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """What there is to choose from in a table, and the header that each field was read from."""
+
+    header: list[str]
+    columns: dict[str, str] = field(default_factory=dict)
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
 
 
 @dataclass(slots=True)
@@ -78,6 +108,14 @@ class Reading:
     skipped: list[Skipped] = field(default_factory=list)
     # The files that were opened.
     files: list[str] = field(default_factory=list)
+    # Of those, the ones that were opened only because another points to them.
+    pointed: list[str] = field(default_factory=list)
+    # Lines that 0.1.0 took for rules, such as banners.
+    dropped: list[Record] = field(default_factory=list)
+    layout: Layout | None = None
+    notice: str = ""
+    # The file says that it is not the whole source, so what it lacks has not been removed.
+    is_partial: bool = False
     # The encoding of each file that is not UTF-8.
     encodings: dict[str, str] = field(default_factory=dict)
     # For our own exports: the id of the ledger that `Record.entry` numbers belong to.

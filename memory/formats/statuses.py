@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from memory.formats import dates
 from memory.formats.records import DROPPED, Status
 from memory.formats.status_words import BY, NOTHING, PARTLY, SUPERSEDED, WORDS
-from memory.formats.words import any_of, fold
+from memory.formats.words import any_of, fold, shorten
 
 # Stands for each character of a date, and for a link, so that neither is taken for words.
 DATE = "\ue000"
@@ -70,7 +70,8 @@ _SOME_REMAINS = re.compile(
 _AMENDED = re.compile(r"\W*amended\b")
 _ANOTHER_RECORD = re.compile(rf"(?:{LINK}|\badr\W?\d+|\b0\d+)[\s(,:—–-]+$")
 _ANOTHER_SUBJECT = re.compile(
-    r"(?<!this)(?<!\bit)(?<!adr)(?<!decision) (?:is|are|was|were) [\w ]+$"
+    r"(?<!this)(?<!\bit)(?<!adr)(?<!decision)(?<!rfc)(?<!proposal)(?<!record)"
+    r" (?:is|are|was|were) [\w ]+$"
 )
 _RETIRING = re.compile(rf"\b(?:{SUPERSEDED}|{WORDS['retracted']}|{WORDS['refused']})")
 _PART_REPLACED = re.compile(rf"\b{SUPERSEDED}[\s*]+(?:{PARTLY} )?{BY}")
@@ -88,6 +89,37 @@ def read(text: str) -> Status | None:
     """The status that a table's cell gives, or None if it gives none that is known."""
     steps = changes(unicodedata.normalize("NFKC", text[:500]))
     return settle(steps).status if steps else None
+
+
+def as_chosen(text: str, chosen: Mapping[str, Status]) -> tuple[str, str]:
+    """The word that a status opens with, and the status with the user's outcome in its place."""
+    undated = dates.mask(fold(text), DATE)
+    letter = re.search(r"[^\W\d_]", undated)
+    start = letter.start() if letter else 0
+    for word in sorted(filter(None, chosen), key=len, reverse=True):
+        pattern = re.escape(word).replace(r"\ ", r"\s+")
+        found = re.search(rf"(?i){pattern}(?![^\W\d_])", text)
+        if found and found.start() <= start:
+            return word, f"{text[: found.start()]}{chosen[word]}{text[found.end() :]}"
+    lead = _LEAD.match(undated)
+    if lead and lead.lastgroup and (lead.lastgroup == "pending" or read(text) != "pending"):
+        word = text[slice(*lead.span(lead.lastgroup))]
+    else:
+        word = re.split(r"[,;:.()\[\]|/–—（、。]|\s-|\s\d", text[start:])[0] or text
+    return " ".join(word.lower().split()[:4])[:60], text
+
+
+def of_cell(text: str, chosen: Mapping[str, Status]) -> tuple[str, Status | None]:
+    """A cell's status word, and what it means: None if that is not known."""
+    word, meant = as_chosen(text[:500], chosen)
+    return word, read(meant) if text else chosen.get("")
+
+
+def doubt(written: str) -> str:
+    """The note for a status that could not be read."""
+    if not written:
+        return "No status is given."
+    return f"The status {shorten(written, 80)!r} is not a known one."
 
 
 def changes(text: str, *, is_status: bool = True) -> list[StatusChange]:

@@ -75,6 +75,7 @@ def read(path: str, text: str) -> Reading:
         FORMAT,
         sorted(entries + cutter.records, key=lambda record: record.line),
         cutter.skipped,
+        dropped=cutter.dropped,
         ledger=fields.get("ledger", ""),
         exported=_numbers(fields.get("entries", ""), path),
     )

@@ -1,71 +1,90 @@
-"""Reading one context file, or all those of a repository with the files that they include."""
+"""Reading one context file, or all those of a repository with the files that they point to."""
 
 import posixpath
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from memory.errors import Invalid
 from memory.formats import front_matter
-from memory.formats.context import export
-from memory.formats.context.places import folder_of, scope
+from memory.formats.context import export, places, pointers
+from memory.formats.context.pointers import Pointer
 from memory.formats.context.rules import Cutter
 from memory.formats.decoding import decode
-from memory.formats.records import File, Reading, Record, Skipped
+from memory.formats.records import File, Reading, Skipped
 
 FORMAT = "context"
 
-# The ending tells `@docs/style.md` from `@scope/pkg`.
-_PATH = r"[\w./~-]+\.(?:mdc?|markdown|txt)"
-_INCLUDE = re.compile(rf"(?<![^\s(])@({_PATH})(?![\w/])", re.IGNORECASE)
 # Where links are not supported, a symlink is checked out as a file that holds its target.
-_SYMLINK = re.compile(_PATH, re.IGNORECASE)
-_POINTER = re.compile(rf"(?:(?:see|read|follow)(?: also)?:? )?(?:@{_PATH}[\s.,]*)+", re.IGNORECASE)
-_CODE_SPAN = re.compile(r"```.*?```|`[^`]*`", re.S)
-_SELF_DESCRIPTION = re.compile(r"This file provides guidance (to|for) [^\n]{,150}")
+_SYMLINK = re.compile(r"(?i)[\w./~-]+\.(?:mdc?|markdown|txt)")
 
 
-def read(files: Sequence[File], chosen: Sequence[str] = ()) -> Reading:
+def read(
+    files: Sequence[File],
+    chosen: Sequence[str] = (),
+    why_not: Callable[[Pointer], str] = lambda pointer: "",
+) -> Reading:
     """Reads the `chosen` files, or else the first, and those others that they point to."""
     by_path = {file.path: file for file in files}
-    chosen = chosen or [files[0].path]
-    reading = Reading(FORMAT)
-    waiting = deque((path, folder_of(path)) for path in sorted(chosen, key=_reading_order))
-    seen, missing = set(chosen), []
+    roots = sorted(chosen, key=_reading_order) or [files[0].path]
+    reading = Reading(FORMAT, files=list(roots))
+    waiting = deque((path, places.folder_of(path), False) for path in roots)
     originals: dict[tuple[str, bytes], str] = {}
+    unfollowed: dict[str, Skipped] = {}
+    missing = []
     while waiting:
-        path, folder = waiting.popleft()
+        path, folder, is_guide = waiting.popleft()
         original = originals.setdefault((folder, by_path[path].data), path)
         if original != path:
             reading.skipped.append(Skipped(path, f"the same as {original}"))
             continue
-        part, targets = _read_file(by_path[path], folder)
+        part, found = _read_file(by_path[path], folder, is_guide=is_guide)
         _merge(reading, part)
-        for target in targets:
-            if target not in by_path:
-                missing.append(
-                    f"{path} only points to {target}. Import that file, or the folder with both."
-                )
-                reading.skipped.append(Skipped(target, f"{path} points to it, but it is not here"))
-            elif target not in seen:
-                seen.add(target)
-                waiting.append((target, folder))
-    reading.files = sorted(seen)
+        for pointer in found:
+            target = pointer.path
+            if target in by_path and target not in reading.files:
+                if why := why_not(pointer) if pointer.is_followed else _unfollowed(path, pointer):
+                    unfollowed[target] = Skipped(target, why, can_be_included=True)
+                else:
+                    reading.files.append(target)
+                    reading.pointed.append(target)
+                    waiting.append((target, folder, pointer.is_link))
+            elif target not in by_path and pointer.is_followed and pointer.is_certain:
+                missing.append(f"{path} only points to {target}")
+                unfollowed[target] = Skipped(target, f"{path} points to it, but it is not here")
+    reading.skipped += [skip for path, skip in unfollowed.items() if path not in reading.files]
     if not (reading.records or reading.ledger):
-        raise Invalid(missing[0] if missing else f"{chosen[0]} holds no rules.")
-    if len(seen) > 1:
-        for record in reading.records:
-            record.ref = f"{record.file}:{record.line}"
+        if missing:
+            raise Invalid(f"{missing[0]}. Import that file, or the folder with both.")
+        raise Invalid(f"{roots[0]} holds no rules.")
+    # A file that was named keeps its plain line numbers, whatever it brings along.
+    plain = roots[0] if not chosen or len(reading.files) == 1 else None
+    for record in reading.records + reading.dropped:
+        for piece in (record, *record.formerly) if record.file != plain else ():
+            piece.ref = f"{piece.file}:{piece.line}"
     return reading
 
 
-def only_points_to(file: File) -> list[str]:
-    """The files that this one points to, if it does nothing else."""
+def points_to(file: File) -> tuple[list[str], bool]:
+    """The files that an import of this one may read as well, and whether it only points."""
     try:
-        part, targets = _read_file(file, "")
+        part, found = _read_file(file, "")
     except Invalid:
-        return []
-    return [] if part.records else targets
+        return [], False
+    return [pointer.path for pointer in found if pointer.is_followed], not part.records
+
+
+def applies_on_request(file: File) -> bool:
+    """Copilot loads an instructions file by itself only where its `applyTo` says."""
+    if not file.path.lower().endswith(".instructions.md") or not file.data.strip():
+        return False
+    return not places.scope("", front_matter.split(decode(file))[0])
+
+
+def _unfollowed(origin: str, pointer: Pointer) -> str:
+    if pointer.is_link:
+        return f"{origin} links to it, but not as a guide to follow"
+    return f"{origin} includes it, but it is not a document"
 
 
 def _reading_order(path: str) -> tuple[int, str, bool, str]:
@@ -73,33 +92,29 @@ def _reading_order(path: str) -> tuple[int, str, bool, str]:
     return path.count("/"), folder, name.lower() != "agents.md", name
 
 
-def _read_file(file: File, folder: str) -> tuple[Reading, list[str]]:
+def _read_file(file: File, folder: str, *, is_guide: bool = False) -> tuple[Reading, list[Pointer]]:
     text = decode(file) if file.data.strip() else ""
     if export.is_export(text):
         return export.read(file.path, text), []
     if _SYMLINK.fullmatch(text.strip()):
         text = f"@{text.strip()}"
     settings, body = front_matter.split(text)
-    cutter = Cutter(file.path, text.split("\n"))
-    cutter.cut(body, (scope(folder, settings),))
-    targets = _targets(file.path, cutter.records)
-    rules = [record for record in cutter.records if not _POINTER.fullmatch(record.statement)]
-    if targets and all(_SELF_DESCRIPTION.fullmatch(rule.statement) for rule in rules):
-        return Reading(FORMAT, [], [Skipped(file.path, f"only points to {targets[0]}")]), targets
-    if not rules:
-        cutter.skipped.append(Skipped(file.path, "holds no rules"))
-    return Reading(FORMAT, rules, cutter.skipped), targets
 
+    def cut(scope: str) -> Cutter:
+        cutter = Cutter(file.path, text.split("\n"))
+        cutter.cut(body, (scope,))
+        return cutter
 
-def _targets(path: str, records: list[Record]) -> list[str]:
-    names = (
-        name
-        for record in records
-        if "@" in record.statement
-        for name in _INCLUDE.findall(_CODE_SPAN.sub("", record.statement))
-    )
-    folder = posixpath.dirname(path)
-    return list(dict.fromkeys(posixpath.normpath(posixpath.join(folder, name)) for name in names))
+    cutter = cut(scope := places.scope(folder, settings))
+    if settings and (former := places.former_scope(folder, text, settings)) != scope:
+        for record, earlier in zip(cutter.all, cut(former).all, strict=True):
+            record.formerly = earlier.pieces
+    found = pointers.find(file.path, cutter.prose, in_guide=is_guide)
+    if not cutter.records:
+        targets = [pointer.path for pointer in found if pointer.is_followed]
+        why = f"only points to {targets[0]}" if targets else "holds no rules"
+        cutter.skipped = [Skipped(file.path, why)]
+    return Reading(FORMAT, cutter.records, cutter.skipped, dropped=cutter.dropped), found
 
 
 def _merge(reading: Reading, part: Reading) -> None:
@@ -111,3 +126,4 @@ def _merge(reading: Reading, part: Reading) -> None:
             record.entry = None
     reading.records += part.records
     reading.skipped += part.skipped
+    reading.dropped += part.dropped

@@ -12,12 +12,44 @@ _NAME = re.compile(
     re.IGNORECASE,
 )
 _IN_RULES_FOLDER = re.compile(r"(^|/)(\.(cursor|claude|windsurf)/rules|\.clinerules)/.+\.md$")
+_PAGE = re.compile(r"(?i)(agents?|claude|gemini)\.md")
+_VARIANT = re.compile(r"(?i)(^|/)(agents?|claude|gemini)\.(?!override|instructions)[\w-]+\.md$")
+_ON_REQUEST = re.compile(
+    r"(^|/)(?!\.github/workflows/)\.[\w-]+/(agents?|chatmodes|commands?|hooks|prompts|skills|workflows)/"
+)
 _TOOL_FOLDERS = {".claude", ".clinerules", ".cursor", ".gemini", ".github", ".windsurf"}
 _GLOB_SETTINGS = ("globs", "applyto", "paths")
 
 
-def is_context_file(path: str) -> bool:
+def has_context_name(path: str) -> bool:
+    """Whether the file holds rules if a user names it. In a folder, more is asked."""
     return bool(_NAME.fullmatch(path.rpartition("/")[2]) or _IN_RULES_FOLDER.search(path))
+
+
+def is_context_file(path: str) -> bool:
+    return has_context_name(path) and not why_not_loaded(path)
+
+
+def why_not_loaded(path: str) -> str:
+    """Why no assistant takes this file as the team's rules, whatever its name suggests."""
+    name = path.rpartition("/")[2]
+    if is_personal(path):
+        return "a personal file"
+    if _ON_REQUEST.search(path):
+        return "a workflow, hook, skill or persona, and not a standing rule"
+    is_page = _PAGE.fullmatch(name) and not name.removesuffix(".md").isupper()
+    if is_page and folder_of(path) and not _IN_RULES_FOLDER.search(path):
+        return "an ordinary page: assistants load this name only in capitals"
+    return ""
+
+
+def is_personal(path: str) -> bool:
+    return path.lower().endswith((".local.md", ".local.mdc"))
+
+
+def is_variant(path: str) -> bool:
+    """`AGENTS.example.md` or `CLAUDE.fr.md`: a copy of a context file, which nothing loads."""
+    return bool(_VARIANT.search(path)) and not _IN_RULES_FOLDER.search(path)
 
 
 def folder_of(path: str) -> str:
@@ -38,4 +70,18 @@ def scope(folder: str, settings: Settings) -> str:
     # A list that is not YAML, such as `[*.ts, *.js]`, arrives as one text.
     lists = (re.sub(r"^\[(.*)\]$", r"\1", value) for name, value in given if name in _GLOB_SETTINGS)
     patterns = (glob for text in lists for glob in globs.listed(text))
-    return ", ".join(folder + glob.removeprefix(folder) for glob in patterns) or folder
+    anchored = (
+        "!" * glob.startswith("!") + folder + glob.removeprefix("!").removeprefix(folder)
+        for glob in patterns
+    )
+    return ", ".join(anchored) or folder
+
+
+def former_scope(folder: str, text: str, settings: Settings) -> str:
+    """The scope that 0.1.0 stored, which kept comments, escapes and `!` as part of a glob."""
+    found = re.search(r"(?im)^(?:globs|applyto|paths):(.*\S.*(?:\n[ \t-].*)*|(?:\s+-.*)+)", text)
+    if not found or scope(folder, settings) == folder:
+        return folder
+    written = re.sub(r"(?s)^\[(.*)\]$", r"\1", found[1].partition("\n---")[0].strip())
+    patterns = (glob.removeprefix("- ").strip(" \"'") for glob in globs.listed(written))
+    return ", ".join(folder + glob.removeprefix(folder) for glob in patterns)

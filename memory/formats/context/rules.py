@@ -5,27 +5,35 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from memory.formats.context.titles import BOLD, PART_LENGTH, SENTENCE_BREAK, title_of
-from memory.formats.markdown import Block, parse, render, table_rows, unwrap
+from memory.formats.context import lead_ins, pointers
+from memory.formats.context.lead_ins import (
+    BOLD,
+    LABEL_LENGTH,
+    SENTENCE_BREAK,
+    STOPS,
+    ends_with_colon,
+    is_label,
+)
+from memory.formats.markdown import Block, parse, render, table_rows, unwrap, walk
 from memory.formats.records import Record, Skipped
 from memory.formats.words import shorten
 from memory.limits import LIMITS
 from memory.text.contexts import CONTEXT_SEPARATOR
 
+# A heading or parent bullet is cut to this length in a context, and the whole to the second.
+PART_LENGTH = 200
 CONTEXT_LENGTH = 1_000
-# "Before committing:" only labels the list below it. Anything longer is a rule as well.
-LABEL_LENGTH = 40
 
 # Ranks below the six heading levels.
 _TAG_RANK, _BOLD_RANK = 7, 8
 _CODE = ("fence", "code_block")
+_PROSE = ("paragraph", "heading", "th", "td")
 _LISTS = ("bullet_list", "ordered_list", "table")
-_COLONS = (":", "：")
-_STOPS = (".", "!", "?", "。", "！", "？")
 _BOLD_LABEL = re.compile(r"\*\*[^*]+(:\*\*|\*\*:)\s*\S")
 _FILE_TITLE = re.compile(r"[\w.-]+\.mdc?|\.\w+rules", re.IGNORECASE)
 _SUMMARY = re.compile(r"<summary>(.*)</summary>")
 _LAYOUT_TAGS = {"a", "br", "center", "details", "div", "hr", "img", "p", "picture", "source"}
+_STRAY_BOLD = re.compile(r"(?<![/*])\*\*$")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 Context = tuple[str, ...]
@@ -41,19 +49,38 @@ class _Heading:
 
 @dataclass
 class Cutter:
-    """Collects the rules of one file. `lines` are the file's lines as written."""
+    """Collects the rules of one file. `lines` are the file's lines as written.
+
+    It cuts at every bullet and paragraph first, and then joins or drops what cannot stand alone.
+    A record keeps the pieces that it came from, because sources from 0.1.0 are stored as those.
+    """
 
     file: str
     lines: list[str]
-    records: list[Record] = field(default_factory=list)
+    # With an empty statement for each that was dropped.
+    all: list[Record] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    # Every paragraph, heading and cell.
+    prose: list[str] = field(default_factory=list)
     _has_headings: bool = False
 
+    @property
+    def records(self) -> list[Record]:
+        return [record for record in self.all if record.statement]
+
+    @property
+    def dropped(self) -> list[Record]:
+        return [piece for record in self.all if not record.statement for piece in record.pieces]
+
     def cut(self, text: str, context: Context, *, first_line: int = 0) -> None:
-        blocks = self._parse(text, first_line)
+        blocks, start = self._parse(text, first_line), len(self.all)
         self._has_headings = any(block.kind == "heading" for block in blocks)
+        self.prose += [unwrap(block.text) for block in walk(blocks) if block.kind in _PROSE]
         self._sections(blocks, context)
-        self.records.sort(key=lambda record: record.line)
+        for record in self.all[start:]:
+            if ends_with_colon(record.statement) and lead_ins.says_nothing(record.statement):
+                self._trim(record, "a lead-in to nothing")
+        self.all.sort(key=lambda record: record.line)
 
     def _parse(self, text: str, first_line: int) -> list[Block]:
         """Rules pasted with an indent are still rules, though Markdown calls them code."""
@@ -73,7 +100,10 @@ class Cutter:
             if any(block.kind not in ("comment", "hr") for block in body):
                 for heading in headings:
                     heading.used = True
-            self._body(body, (*context, *(heading.title for heading in headings)))
+            inner, start = (*context, *(heading.title for heading in headings)), len(self.all)
+            self._body(body, inner)
+            if headings and headings[-1].block.kind == "paragraph" and len(body) == 1:
+                self._complete(start, [headings[-1].block], body, inner[:-1])
             body.clear()
             while headings and headings[-1].rank >= rank:
                 heading = headings.pop()
@@ -106,8 +136,10 @@ class Cutter:
                 self._skip(block, "a comment")
         groups = list(_with_their_code([b for b in blocks if b.kind not in ("comment", "tag")]))
         introduced: Context = ()
+        starts = []
         for position, group in enumerate(groups):
             first = group[0]
+            starts.append(len(self.all))
             following = groups[position + 1][0] if position + 1 < len(groups) else None
             inner, introduced = (*context, *introduced), ()
             if first.kind == "paragraph" and len(group) == 1:
@@ -123,14 +155,45 @@ class Cutter:
                 self._body(first.children, context)
             else:
                 self._add(render(group), group, context)
+            if position and [block.kind for block in groups[position - 1]] == ["paragraph"]:
+                self._complete(starts[-2], groups[position - 1], group, context)
+
+    def _complete(
+        self, start: int, lead_in: list[Block], rest: list[Block], context: Context
+    ) -> None:
+        """Settles a lead-in and what follows it, whose records begin at `start`."""
+        text, cut = render(lead_in), self.all[start:]
+        if not (cut and ends_with_colon(text)):
+            return
+        blocks = sorted(lead_in + rest, key=lambda block: block.start)
+        whole, items = render(blocks), [render(item.children) for item in rest[0].children]
+        is_own = cut[0].line == lead_in[0].start + 1
+        if rest[0].kind in ("paragraph", "blockquote"):
+            is_one = is_own and not ends_with_colon(whole)
+        else:
+            is_one = rest[0].kind == "bullet_list" and lead_ins.is_completed_by(text, items)
+        has_words = any(record.statement for record in cut[is_own:])
+        if is_one and has_words and len(whole) <= LIMITS.text:
+            del self.all[start:]
+            self._add(whole, blocks, context)
+            self.all[-1].formerly = tuple(piece for record in cut for piece in record.pieces)
+        elif is_own and rest[0].kind in _LISTS and "\n" not in text:
+            # The items carry its last sentence as their context.
+            self._trim(cut[0], "" if has_words else "a lead-in to other files")
+
+    def _trim(self, record: Record, why: str) -> None:
+        record.formerly = record.formerly or (replace(record),)
+        record.statement = lead_ins.before(record.statement)
+        if why:
+            self.skipped.append(Skipped(f"{self.file}:{record.line}", why))
 
     def _paragraph(self, block: Block, following: Block | None, context: Context) -> Context:
         """Adds a paragraph, and returns what it says about the list that follows it."""
         text = unwrap(block.text)
         if following and following.kind in _LISTS and self._introduces(text):
-            if not _is_label(text) or _BOLD_LABEL.match(text):
+            if not is_label(text) or _BOLD_LABEL.match(text):
                 self._add(text, [block], context)
-            return (title_of(SENTENCE_BREAK.split(text)[-1]),)
+            return (lead_ins.title(SENTENCE_BREAK.split(text)[-1]),)
         lines = [line.strip() for line in block.text.split("\n")]
         if _one_rule_a_line(lines, plain=not self._has_headings):
             for number, line in enumerate(lines, block.start):
@@ -141,19 +204,21 @@ class Cutter:
 
     def _introduces(self, text: str) -> bool:
         # In a file without headings, a few bare words above a list are its title.
-        title = not self._has_headings and _is_label(text) and text.replace(" ", "").isalpha()
-        return title or _ends_with_colon(text) or bool(_BOLD_LABEL.match(text))
+        title = not self._has_headings and is_label(text) and text.replace(" ", "").isalpha()
+        return title or ends_with_colon(text) or bool(_BOLD_LABEL.match(text))
 
     def _item(self, item: Block, context: Context) -> None:
         """A bullet keeps its own paragraphs, code and steps. Bullets under it are rules too."""
         nested = [block for block in item.children if block.kind in ("bullet_list", "table")]
         own = [block for block in item.children if block.kind not in ("bullet_list", "table")]
-        text = render(own)
-        topic = _ends_with_colon(text) or (BOLD.fullmatch(text) and len(text.split()) < 3)
-        if not (nested and topic and _is_label(text)):
+        text, start = render(own), len(self.all)
+        topic = ends_with_colon(text) or (BOLD.fullmatch(text) and len(text.split()) < 3)
+        if not (nested and topic and is_label(text)):
             self._add(text, own, context)
         for block in nested:
-            self._body([block], (*context, title_of(text.partition("\n")[0])))
+            self._body([block], (*context, lead_ins.title(text.partition("\n")[0])))
+        if own and nested:
+            self._complete(start, own, nested, context)
 
     def _table(self, table: Block, context: Context) -> None:
         for row, text in table_rows(table):
@@ -178,10 +243,27 @@ class Cutter:
         if len(statement) > LIMITS.text:
             record.statement, record.episode = shorten(statement, LIMITS.text), statement
             record.note = "Too long for one statement: the whole text is kept as an episode."
-        self.records.append(record)
+        tidy = (context[0], *map(_without_stray_bold, context[1:])) if context else ()
+        what = _not_a_rule(statement)
+        if what or tidy != context:
+            record = replace(record, context=join_context(tidy), formerly=(record,))
+        if what:
+            record.statement = ""
+            self._skip(blocks[0], what)
+        self.all.append(record)
 
     def _skip(self, block: Block, what: str) -> None:
         self.skipped.append(Skipped(f"{self.file}:{block.start + 1}", what))
+
+
+def _not_a_rule(statement: str) -> str:
+    if lead_ins.is_banner(statement):
+        return "a banner"
+    return "only a pointer" if pointers.only_points(statement) else ""
+
+
+def _without_stray_bold(part: str) -> str:
+    return part.replace("**", "") if _STRAY_BOLD.search(part) else part
 
 
 def join_context(parts: Context) -> str:
@@ -195,10 +277,10 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
     text = unwrap(block.text)
     if block.kind == "heading":
         underlined = not block.markup.startswith("#")
-        if underlined and (text.endswith(_STOPS) or "\n" in block.text):
+        if underlined and (text.endswith(STOPS) or "\n" in block.text):
             return None  # A paragraph with a ruler right below it.
         rank = {"=": 1, "-": 2}.get(block.markup, len(block.markup))
-        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else title_of(text), block)
+        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else lead_ins.title(text), block)
     if block.kind == "tag":
         name = text.strip("</>").split()[0]
         silent = text.startswith("</") or text.endswith("/>") or name.lower() in _LAYOUT_TAGS
@@ -206,11 +288,11 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
     if block.kind != "paragraph" or following is None:
         return None
     if summary := _SUMMARY.fullmatch(text):
-        return _Heading(_BOLD_RANK, title_of(summary[1]), block)
+        return _Heading(_BOLD_RANK, lead_ins.title(summary[1]), block)
     if BOLD.fullmatch(text):
-        title = title_of(text)
-        short = len(title) <= LABEL_LENGTH and not title.rstrip("\"”'").endswith(_STOPS)
-        if short and (_ends_with_colon(text) or following.kind in _LISTS + _CODE):
+        title = lead_ins.title(text)
+        short = len(title) <= LABEL_LENGTH and not title.rstrip("\"”'").endswith(STOPS)
+        if short and (ends_with_colon(text) or following.kind in _LISTS + _CODE):
             return _Heading(_BOLD_RANK, title, block)
     return None
 
@@ -222,7 +304,7 @@ def _with_their_code(blocks: list[Block]) -> Iterator[list[Block]]:
         last = group[-1] if group else None
         if last and last.kind == "bullet_list" and block.kind in _CODE:
             item = last.children[-1]
-            if _ends_with_colon(render(item.children)):
+            if ends_with_colon(render(item.children)):
                 longer = replace(item, children=[*item.children, block])
                 group[-1] = replace(last, children=[*last.children[:-1], longer])
                 continue
@@ -239,7 +321,7 @@ def _continues(group: list[Block], block: Block) -> bool:
     if block.kind in _CODE:
         belongs = group[0].kind in ("paragraph", "ordered_list")
     elif block.kind == "ordered_list":
-        belongs = len(group) == 1 and last.kind == "paragraph" and _ends_with_colon(last.text)
+        belongs = len(group) == 1 and last.kind == "paragraph" and ends_with_colon(last.text)
     else:
         return False
     return belongs and len(render([*group, block])) <= LIMITS.text
@@ -251,19 +333,5 @@ def _one_rule_a_line(lines: list[str], *, plain: bool) -> bool:
         return False
     if all(_BOLD_LABEL.match(line) for line in lines):
         return True
-    sentences = all(line.endswith(_STOPS) for line in lines)
+    sentences = all(line.endswith(STOPS) for line in lines)
     return plain and (sentences or (len(lines) > 2 and all(line[:1].isupper() for line in lines)))
-
-
-def _ends_with_colon(text: str) -> bool:
-    return text.rstrip("*_ ").endswith(_COLONS)
-
-
-def _is_label(text: str) -> bool:
-    title = title_of(text)
-    return (
-        len(title.encode()) <= LABEL_LENGTH
-        and "\n" not in text
-        and not SENTENCE_BREAK.search(title)
-        and not title.endswith(_STOPS)
-    )

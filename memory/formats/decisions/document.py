@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from memory.formats import dates, statuses
+from memory.formats import dates, front_matter, statuses
 from memory.formats.decisions import markup
 from memory.formats.decisions.markup import Section
-from memory.formats.status_words import BY, SUPERSEDED
-from memory.formats.words import any_of, label
+from memory.formats.status_words import BY, NOTHING, PARTLY, SUPERSEDED
+from memory.formats.words import any_of, fold, label
 
 _LABELS = {
     "status": "(?:adr |decision |current |document |final )?(?:status|state), "
@@ -20,6 +20,8 @@ _LABELS = {
     "date": "date, (?:decision|proposal|creation) date, created, datum, fecha, "
     "date (?:of decision|decided|accepted|created|proposed), "
     "(?:decided|accepted|created|proposed) (?:on|at|date), date de (?:la )?decision, data, revdate",
+    "began": "(?:start|effective|approval|acceptance|publication|adoption|original|issue) date, "
+    "date (?!superseded|deprecated|due|(?:of )?(?:next|last|review))[a-z ]+, decided, started",
     "updated": "(?:last )?(?:updated|modified), last update",
     "ended": "(?:superseded|deprecated|deprecation|retired) (?:on|date|at), date superseded",
     "author": "authors?, author s, deciders?, decision makers?, decided by, owners?, auteurs?, "
@@ -30,6 +32,16 @@ _LABELS = {
     "(?:reemplaza|sustituye)(?: a)?, substitui, sostituisce, vervangt",
     "replaced_by": f"{SUPERSEDED} {BY}, obsoleted by, successor",
 }
+_IN_OTHER_SCRIPTS = {
+    **dict.fromkeys(("ステータス", "状態", "状态", "狀態", "상태", "статус"), "status"),
+    **dict.fromkeys(("決定", "決定事項", "决定", "决策", "결정", "решение"), "decision"),
+    **dict.fromkeys(("日付", "決定日", "作成日", "日期", "날짜", "дата"), "date"),
+}
+# "Supersedes (partial)" and "Partly superseded by" are links, to a part.
+_QUALIFIER = re.compile(rf"\([^()]*\)|{PARTLY}")
+NO_VALUE = re.compile(
+    rf"[^a-z\d]*+(?:$|(?:adr\W*)?(?:x{{2,}}|[ny]{{3,}})|{NOTHING}|(?:no|not|if)\b)"
+)
 _MOST_STATUS_LINES = 100
 _LONGEST_STATUS = 1_000
 _FIELDS = {name: re.compile(any_of(labels)) for name, labels in _LABELS.items()}
@@ -37,10 +49,12 @@ _LABELLED = re.compile(
     r"[^\w\[]*(?P<label>[^\W\d][\w ()&/'-]{0,40}?)\s*(?:::?|：)(?!//)\s*(?P<value>.*)"
 )
 _WITHOUT_COLON = re.compile(
-    r"\W*(?P<label>Status|Statut|Estado)\s+(?:[-–—=]\s+|(?=[A-Z]\w+(?:$| by )))(?P<value>.+)"
+    r"\W*(?P<label>Status|Statut|Estado|Date|Datum|Created)\s+"
+    r"(?:[-–—=]\s+|(?=[A-Z]\w+(?:$| by )|(?:\w+ )?\d[\w ,./-]{5,20}$))(?P<value>.+)"
 )
 _ASIDE = re.compile(
     r"option|alternativ|pros and cons|opcion|rejected|considered|\b(?:phase|step|milestone)s?\b"
+    r"|\b(?:approaches|candidates|proposals|solutions)\b"
 )
 # Several fields may share a line: "Date: 3 May. Status: accepted | Deciders: Mira".
 _NEXT_FIELD = re.compile(
@@ -103,8 +117,10 @@ class Document:
         )
 
 
-def parse(path: str, text: str) -> Document:
-    sections = _statuses_as_text(markup.outline(path, text))
+def parse(path: str, text: str, metadata: str = "") -> Document:
+    """`metadata` is the YAML file that lies beside it."""
+    beside = front_matter.load(metadata[: front_matter.LONGEST]) if metadata else None
+    sections = _statuses_as_text(markup.outline(path, text, beside or []))
     title = _title_index(sections)
     head = title + 1
     while head < len(sections) and _continues_head(sections[head]):
@@ -122,16 +138,21 @@ def unnumbered(title: str) -> str:
 
 def topic(section: Section) -> str:
     """A section's heading as plain words, without its number."""
+    if name := _IN_OTHER_SCRIPTS.get(section.title.lower()):
+        return name
     return re.sub(r"^(?:\d+ )+", "", label(markup.plain(section.title)))
 
 
 @lru_cache(maxsize=1024)
 def field_name(text: str) -> str | None:
+    text = _IN_OTHER_SCRIPTS.get(text.strip("*_:： ").lower(), text)
     # A heading may be given in two scripts: "状态 (Status)".
     words = " ".join(word for word in label(text).split() if word.isascii())
     if words == "remplace" and "é" in text.lower():
         return None
-    return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(words)), None)
+    bare = label(_QUALIFIER.sub(" ", fold(text)))
+    named = (name for each in (words, bare) for name in _FIELDS if _FIELDS[name].fullmatch(each))
+    return next(named, None)
 
 
 def without_fields(lines: list[str]) -> list[str]:
@@ -218,13 +239,15 @@ def _labelled(lines: list[str]) -> Iterator[tuple[str, str]]:
             continue
         value = found["value"] if found else ""
         rest = lines[n + 1 : n + 12]
+        partly = "partly " * bool(found and re.search(rf"{PARTLY}|\bonly", fold(found["label"])))
         if value.strip("|>- "):
-            yield name, " ".join([value, *_wrapped(rest)])[:_LONGEST_STATUS]
+            is_link = name in ("replaces", "replaced_by") and not NO_VALUE.match(fold(value))
+            yield name, " ".join([partly * is_link + value, *_wrapped(rest)])[:_LONGEST_STATUS]
         else:
             entries = _entries(_block_below(rest, under_bullet=bool(markup.BULLET.match(line))))
             # An empty field may be followed by unrelated text, but hardly by an unrelated list.
             if name == "status" or any(rest[:1]) or markup.BULLET.match("".join(rest[1:2])):
-                yield from ((name, entry) for entry in entries)
+                yield from ((name, partly + entry) for entry in entries)
 
 
 def _wrapped(lines: list[str]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from memory.formats import front_matter, markdown
+from memory.formats.front_matter import Settings
 from memory.formats.words import tidy
 
 BULLET = re.compile(r"\s*(?:[-*+•]+|\d{1,3}[.)])\s+")
@@ -40,6 +41,8 @@ _LONGEST_LINE = 5_000
 BOLD_LEVEL = 7
 # Stands where a block of code was.
 OMITTED = "[…]"
+# Starts each line of code, on its way to `Section.code`.
+_CODE = "\ue002"
 
 
 @dataclass(slots=True)
@@ -49,20 +52,24 @@ class Section:
     level: int
     title: str
     lines: list[str] = field(default_factory=list)
+    code: list[str] = field(default_factory=list)
     # About something else, such as an option, whose status is not the record's.
     is_aside: bool = False
 
 
-def outline(path: str, text: str) -> list[Section]:
-    """The document's sections, without comments and code. Front matter opens the first."""
+def outline(path: str, text: str, beside: Settings) -> list[Section]:
+    """The document's sections, without comments and code. Metadata opens the first."""
     settings, text = front_matter.split(tidy(text))
     sections = [Section(0, "")]
-    for name, pairs in groupby(settings, itemgetter(0)):
+    for name, pairs in groupby(beside + settings, itemgetter(0)):
         values = ", ".join(" ".join(value.split()) for _, value in pairs)
         sections[0].lines += [f"{name}: {values}", ""]
     for part in _parts(path, _as_markdown(text, PurePosixPath(path).suffix.lower())):
         if isinstance(part, Section):
             sections.append(part)
+        elif part.startswith(_CODE):
+            sections[-1].code.append(part[1:])
+            sections[-1].lines.append("")
         elif bold := _BOLD_HEADING.fullmatch(part):
             sections.append(Section(BOLD_LEVEL, bold[1]))
         else:
@@ -112,9 +119,10 @@ def _parts(path: str, text: str) -> Iterator[Section | str]:
             yield from _uncommented(lines[done : block.start])
             done = block.end
         if is_heading:
-            yield Section(len(block.markup), _uncommented([block.text])[0].rstrip("# "))
+            title = re.sub(r"\{ ?#[^{}]*\}$", "", _uncommented([block.text])[0])
+            yield Section(len(block.markup), title.rstrip("# "))
         elif block.kind == "fence":
-            yield from ("", OMITTED, "")
+            yield from (_CODE + block.text, OMITTED, "")
     yield from _uncommented(lines[done:])
 
 
@@ -127,12 +135,18 @@ def _as_markdown(text: str, suffix: str) -> str:
     text = "\n".join(line[:_LONGEST_LINE].rstrip() for line in text.split("\n"))
     text = _FENCED_FIELDS.sub(r"\1\2", text)
     if suffix in (".adoc", ".asciidoc"):
-        text = re.sub(r"(?ms)^(----|\.\.\.\.|////)$.*?(?:^\1$|\Z)", "", text)
+        text = re.sub(r"(?ms)^(----|\.\.\.\.|////)$.*?(?:^\1$|\Z)", _as_code, text)
+        # A table may give each cell a line, with an empty one between rows.
+        text = re.sub(r"(?m)^(\| ?[\w -]{1,30})\n(\|[^|\n=]*)$(?=\n(?:\n|\|===))", r"\1 \2", text)
         text = re.sub(r"(?m)^(?://|\|===|\[cols|\[source).*\n?", "", text)
         text = re.sub(r"(?m)^={1,6}(?= )", lambda marks: "#" * len(marks[0]), text)
     lines = _without_rst_blocks(text.split("\n")) if suffix == ".rst" else text.split("\n")
     text = _with_hashes(lines, is_rst=suffix == ".rst")
     return _links_inlined(_CRAMPED_HEADING.sub(r"\1 ", text))
+
+
+def _as_code(block: re.Match[str]) -> str:
+    return _CODE + block[0].replace("\n", " ")
 
 
 def _with_hashes(lines: list[str], *, is_rst: bool) -> str:
@@ -163,7 +177,7 @@ def _without_rst_blocks(lines: list[str]) -> list[str]:
     for line in lines:
         indent = len(line) - len(line.lstrip())
         if hidden_below is not None and (not line or indent > hidden_below):
-            kept.append("")
+            kept.append(line and _CODE + line)
             continue
         hidden_below = None
         if kept and kept[-1].lstrip().startswith("* - ") and line.lstrip().startswith("- "):

@@ -71,7 +71,10 @@ def notices(document: Document, catalogue: Catalogue) -> Iterator[tuple[str, Sta
         for text in paragraphs:
             itself = _ABOUT_ITSELF.search(fold(text))
             if itself and (step := _retirement(text[itself.start(1) :])):
-                yield text[itself.start(1) :], step
+                # Under an option, "this proposal" is the option.
+                is_option = section.is_aside and topic(section) != "rejected"
+                if not is_option or step.status in ("superseded", "partly_superseded"):
+                    yield text[itself.start(1) :], step
             elif in_head and _PART_OF_ITSELF.search(fold(text)):
                 yield text, StatusChange("partly_superseded")
             elif not _is_field(text) and (step := _retirement(text)):

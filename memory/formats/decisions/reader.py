@@ -1,18 +1,20 @@
 """A folder of documents, read as records that may replace one another."""
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from memory.errors import Invalid
-from memory.formats import bounds, dates, selection, statuses
+from memory.formats import dates, selection, statuses
+from memory.formats.choices import Choices
 from memory.formats.decisions import markup, standing, statement
 from memory.formats.decisions.claims import Claim
-from memory.formats.decisions.document import Document, parse, topic, unnumbered
+from memory.formats.decisions.document import NO_VALUE, Document, parse, topic, unnumbered
 from memory.formats.decisions.references import Catalogue
 from memory.formats.decisions.standing import Standing
 from memory.formats.decoding import decode
 from memory.formats.records import IN_FORCE, File, Reading, Record, Skipped
-from memory.formats.words import label, shorten
+from memory.formats.words import fold, label, shorten
 from memory.limits import LIMITS
 
 _TEMPLATE = r"(?:templates?|vorlage|plantilla|modele|gabarit|skeleton)"
@@ -28,20 +30,26 @@ _PLACEHOLDER_TITLE = re.compile(
 _GUIDES = re.compile(r"_?(?:readme|index|toc|summary|contributing|changelog|license)(?:\.\w+)?")
 
 
-def read(files: list[File], date_order: str | None = None) -> Reading:
+def read(
+    files: list[File], date_order: str | None, choices: Choices, metadata: Mapping[str, File] = {}
+) -> Reading:
     reading = Reading("adr")
     documents = []
     for file in files:
         if len(files) > 1 and not file.data.strip():
             reading.skipped.append(Skipped(file.path, "empty"))
             continue
-        document = parse(file.path, decode(file))
-        if why := _why_not_a_record(document):
-            reading.skipped.append(Skipped(file.path, why))
+        beside = metadata.get(file.path)
+        settings = decode(beside) if beside and beside.data.strip() else ""
+        document = parse(file.path, decode(file), settings)
+        # Including its folder does not make a template a record. Naming it does.
+        is_named = choices.paths.get(file.path) or choices.paths.get(f"/{file.path}")
+        if not is_named and (why := _why_not_a_record(document)):
+            reading.skipped.append(Skipped(file.path, why, can_be_included=True))
         else:
             documents.append(document)
     catalogue = Catalogue(documents)
-    standings = {document.path: standing.read(document, catalogue) for document in documents}
+    standings = {d.path: standing.read(d, catalogue, choices.statuses) for d in documents}
     written = {d.path: _date(d, standings[d.path]) for d in documents}
     order = date_order or dates.shown_order(filter(None, written.values()))
     records = {d.path: _record(d, standings[d.path], written[d.path], order) for d in documents}
@@ -51,6 +59,10 @@ def read(files: list[File], date_order: str | None = None) -> Reading:
         _link(record, claim, records)
     reading.records = list(records.values())
     return reading
+
+
+def decision_in(path: str, text: str) -> str:
+    return statement.decision(parse(path, text))
 
 
 def is_decision_record(file: File) -> bool:
@@ -94,6 +106,7 @@ def _date(document: Document, stands: Standing) -> dates.Written | None:
     candidates = (
         *map(dates.find, document.values("date")),
         stands.began,
+        *map(dates.find, document.values("began")),
         *(dates.parse(markup.plain(line)) for line in head),
         dates.find(document.name),
         *(dates.find(markup.plain(" ".join(lines[:4]))) for lines in log),
@@ -116,17 +129,22 @@ def _record(
         tags=tuple(filter(None, _names(document.values("tags")).split(", "))),
         reason=stands.reason,
         note=stands.note,
+        status_word=stands.word,
+        decision=statement.decision(document),
     )
+    stated = document.values("date") or document.values("began")
+    if stated and not any(map(dates.find, stated)) and not NO_VALUE.match(fold(stated[0])):
+        record.remark(dates.unread(markup.plain(stated[0])))
     ended = stands.ended or next(map(dates.find, document.values("ended")), None)
     for name, day in (("date", date), ("ended", ended if stands.status not in IN_FORCE else None)):
         if day and (known := day.under(order) or day.under(None)):
             setattr(record, name, known)
         elif day:
-            bounds.note(record, f"Left without a date: {day.doubt()}")
+            record.remark(f"Left without a date: {day.doubt()}")
     if len(document.text.encode()) <= LIMITS.episode_bytes:
         record.episode = document.text
     else:
-        bounds.note(record, "The document is too large to be kept as an episode.")
+        record.remark("The document is too large to be kept as an episode.")
     return record
 
 
@@ -141,18 +159,16 @@ def _link(record: Record, claim: Claim, records: dict[str, Record]) -> None:
         if not claim.partly:
             verb = "replaces" if claim.replaces else "is replaced by"
             name = shorten(markup.plain(claim.target.text), 120)
-            bounds.note(
-                record, f"It {verb} {name!r}, which matches no single record in this import."
-            )
+            record.remark(f"It {verb} {name!r}, which matches no single record in this import.")
     elif not claim.replaces:
         if record.status == "pending":
-            bounds.note(record, f"It names {other.ref} as replacing it, at least in part.")
+            record.remark(f"It names {other.ref} as replacing it, at least in part.")
         elif not (claim.partly and record.replaced_by):
             record.replaced_by = _with(record.replaced_by, other.ref)
     elif claim.partly and other.status == "superseded" and not other.replaced_by:
         record.replaces = _with(record.replaces, other.ref)
     elif claim.partly or (other.status == "partly_superseded" and record.ref in other.replaced_by):
-        bounds.note(record, f"It replaces a part of {other.ref}.")
+        record.remark(f"It replaces a part of {other.ref}.")
         if record.status in IN_FORCE and other.status in IN_FORCE:
             other.status = "partly_superseded"
             other.replaced_by = _with(other.replaced_by, record.ref)

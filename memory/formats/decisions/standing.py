@@ -1,22 +1,19 @@
 """Where a record stands by its own account: its status, and what it says of other records."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from memory.formats import dates, statuses
 from memory.formats.decisions import claims, markup, phrasing, prose
 from memory.formats.decisions.claims import Claim
-from memory.formats.decisions.document import Document
+from memory.formats.decisions.document import NO_VALUE, Document
 from memory.formats.decisions.references import Catalogue
 from memory.formats.records import IN_FORCE, Status
-from memory.formats.status_words import NOTHING, PARTLY
+from memory.formats.status_words import PARTLY
 from memory.formats.statuses import StatusChange
 from memory.formats.words import fold, label, shorten
 
-_NO_VALUE = re.compile(
-    rf"[^a-z\d]*+(?:$|(?:adr\W*)?(?:x{{2,}}|[ny]{{3,}})|{NOTHING}|(?:no|not|if)\b)"
-)
 _SHELVED = re.compile(r"archived?|archives?|archiv|archivo|attic|old|legacy|inactive|historical")
 _BYGONE = re.compile(
     r"(?i)\b(?:no longer|archived|outdated|abandoned|(?<!and )(?<!the )historical)\b"
@@ -35,12 +32,15 @@ class Standing:
     # The record's own words for why it no longer stands, in whole or in part.
     reason: str = ""
     note: str = ""
+    word: str | None = None
 
 
-def read(document: Document, catalogue: Catalogue) -> Standing:
-    written = stated(document)
-    reworded = [phrasing.direct(text) for text in written]
-    steps = _steps(reworded) if written else _filed_under(document)
+def read(document: Document, catalogue: Catalogue, chosen: Mapping[str, Status]) -> Standing:
+    written = stated(document) or _in_chosen_words(document, chosen)
+    worded = [statuses.as_chosen(text, chosen) for text in written]
+    reworded = [phrasing.direct(text) for _, text in worded]
+    missing = [StatusChange(chosen[""])] if "" in chosen else []
+    steps = _steps(reworded) if written else _filed_under(document) or missing
     notices = list(prose.notices(document, catalogue))
     marks = [*_title_marks(document), *_place_marks(document)]
     result = Standing(began=_began(steps))
@@ -52,16 +52,16 @@ def read(document: Document, catalogue: Catalogue) -> Standing:
     own = statuses.settle(steps or [StatusChange("pending")])
     final = statuses.settle([own, *later])
     result.status = final.status
+    deciding = (word for word, text in worded if statuses.read(text) == own.status)
+    if worded or steps == missing:
+        result.word = next(deciding, worded[0][0]) if worded else ""
     if final.status not in ("current", "pending"):
         said = written if own.status == final.status else [text for text, _ in notices[:1]]
         result.reason = shorten(markup.plain(" ".join(said)), 500)
     if final.status not in (*IN_FORCE, "pending"):
         result.ended = final.date
     if not steps and final.status == "pending":
-        shown = shorten(markup.plain(written[0]), 80) if written else ""
-        result.note = (
-            f"The status {shown!r} is not a known one." if shown else "No status is given."
-        )
+        result.note = statuses.doubt(markup.plain(written[0]) if written else "")
     elif final.status == "current" and (doubt := _doubt(document)):
         result.status, result.note = "pending", doubt
     if result.status == "current" and any(c.target.ref and not c.replaces for c in result.claims):
@@ -119,9 +119,16 @@ def _unlabelled(document: Document) -> list[str]:
     return [line for line in lines if not markup.BULLET.match(line) and prose.mark(line)]
 
 
+def _in_chosen_words(document: Document, chosen: Mapping[str, Status]) -> list[str]:
+    """A word that the user has explained is a status under any label, in any language."""
+    lines = (line for section in document.sections[: document.head + 1] for line in section.lines)
+    values = (re.split("[:：]", markup.plain(line), maxsplit=1)[-1].strip("-* ") for line in lines)
+    return [value for value in values if value and value.lower() in chosen][:1]
+
+
 def _link_fields(document: Document) -> Iterator[str]:
     for found in document.fields:
-        if found.name in ("replaces", "replaced_by") and not _NO_VALUE.match(fold(found.value)):
+        if found.name in ("replaces", "replaced_by") and not NO_VALUE.match(fold(found.value)):
             verb = "Supersedes" if found.name == "replaces" else "Superseded by"
             yield f"{verb} {found.value}"
 
@@ -130,7 +137,7 @@ def _successor_fields(document: Document, catalogue: Catalogue) -> list[StatusCh
     steps = []
     for found in document.fields:
         value = found.value
-        if found.name != "replaced_by" or _NO_VALUE.match(fold(value)):
+        if found.name != "replaced_by" or NO_VALUE.match(fold(value)):
             continue
         if found.in_head or any(m.ref for m in catalogue.mentions(value, document.path)):
             partly = re.search(rf"{PARTLY}|§|\bonly\b", fold(prose.without_links(value)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory.formats.decisions import markup, prose, standing
-from memory.formats.decisions.document import Document, topic, without_fields
+from memory.formats.decisions.document import Document, field_name, topic, without_fields
 from memory.formats.words import any_of, label, shorten
 from memory.limits import LIMITS
 
@@ -45,6 +45,23 @@ def compose(document: Document) -> str:
     elif markup.BULLET.match(core):
         joint = joint.rstrip() + "\n"
     return shorten(f"{title}{joint}{core}" if core else title, LIMITS.text)
+
+
+def decision(document: Document) -> str:
+    """All of the decision, with its code. Where no section is named for it, it is the body."""
+    sections = document.sections[document.head :] or document.sections[-1:]
+    inside, level = [], None
+    for section in sections:
+        if level is None or section.level <= level:
+            is_decision = any(pattern.fullmatch(topic(section)) for pattern in _TOPICS[:2])
+            level = section.level if is_decision else None
+        inside += [section] * (level is not None)
+    parts = [[section.title, *section.lines, *section.code] for section in inside] or [
+        [*without_fields(section.lines), *section.code]
+        for section in sections
+        if not field_name(topic(section))
+    ]
+    return " ".join(word for part in parts for line in part for word in line.split())
 
 
 def _with_option_named(core: str, document: Document) -> str:

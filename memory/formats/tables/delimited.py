@@ -10,34 +10,34 @@ from typing import Any
 from memory.errors import Invalid
 from memory.formats import spreadsheets
 from memory.formats.tables import columns
-from memory.formats.tables.columns import Row, Table
+from memory.formats.tables.columns import Chosen, Row, Table
 
 _SEPARATORS = ",;\t|"
 
 
-def table(path: str, text: str) -> Table:
+def table(path: str, text: str, chosen: Chosen) -> Table:
     # Cells are bounded by the file's size, and overlong statements get their own message.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    separator, (line, header) = _header(path, text)
+    separator, (line, header) = _header(path, text, chosen)
     style = _quoting(path, text, separator, line)
     rows = _checked(path, text, len(header), _rows(path, text, separator, line, style))
-    return columns.table(path, line, header, rows)
+    return columns.table(path, line, header, rows, chosen)
 
 
 def has_header(text: str) -> bool:
     """Whether a file of unknown kind is a table. A line that says "Rules" does not make it one."""
     try:
-        _, (_, header) = _header("", text)
+        _, (_, header) = _header("", text, {})
     except Invalid:
         return False
-    return columns.score(header) > 1 or "statement" in map(str.lower, header)
+    return columns.score(header, {}) > 1 or "statement" in map(str.lower, header)
 
 
 def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
 
 
-def _header(path: str, text: str) -> tuple[str, Row]:
+def _header(path: str, text: str, chosen: Chosen) -> tuple[str, Row]:
     """The separator that makes the best header. Lines are split singly: a title is not CSV."""
     top = [line[:20_000] for line in islice(_lines(text), columns.HEADER_ROWS)]
     rows = [
@@ -48,9 +48,9 @@ def _header(path: str, text: str) -> tuple[str, Row]:
         for number, line in enumerate(top, 1)
         for separator in sorted(_SEPARATORS, key=line.count, reverse=True)
     ]
-    index = columns.header_index([row for _, row in rows])
+    index = columns.header_index([row for _, row in rows], chosen)
     if index is None:
-        raise columns.no_header(path, [row for _, row in rows])
+        raise columns.no_header(path, [row for _, row in rows[:20]], chosen)
     separator, (line, header) = rows[index]
     # In a table of one column, commas are only text.
     return separator if len(header) > 1 else "\0", (line, [name.strip() for name in header])

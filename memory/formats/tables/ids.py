@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-from memory.formats import bounds
 from memory.formats.records import Record
 
 _LINKS = ("replaces", "replaced_by", "derived_from")
@@ -29,7 +28,7 @@ def resolve(records: list[Record], empty: set[str]) -> None:
                     p if p in known else loosely.get(_loose(p)) or p for p in named
                 )
                 for ref in sorted(refs.keys() & empty):
-                    bounds.note(record, f"Its link to row {ref}, which is empty, is left out.")
+                    record.remark(f"Its link to row {ref}, which is empty, is left out.")
                 setattr(record, link, tuple(ref for ref in refs if ref not in empty))
 
 

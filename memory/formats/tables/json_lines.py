@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from memory.formats import jsontext
 from memory.formats.tables import columns
-from memory.formats.tables.columns import Row, Table
+from memory.formats.tables.columns import Chosen, Row, Table
 from memory.formats.words import label
 
 
-def table(path: str, text: str) -> Table:
+def table(path: str, text: str, chosen: Chosen) -> Table:
     # Parsed twice, for the keys and then for the rows, so that the objects are never all held.
     keys: dict[str, None] = {}
     for _, found in jsontext.objects(path, text):
@@ -17,10 +17,10 @@ def table(path: str, text: str) -> Table:
     for key in keys:
         spellings[label(key) or key].append(key)
     header = [names[0] for names in spellings.values()]
-    if "statement" not in columns.positions(header):
-        raise columns.no_header(path, [(1, header)])
+    if "statement" not in columns.positions(header, chosen):
+        raise columns.no_header(path, [(1, header)], chosen)
     # Rows may each bring keys of their own, which are reported but need no cell.
-    read = sorted(columns.positions(header).values())
+    read = sorted({*columns.positions(header, chosen).values()})
     order = [*read, *(n for n in range(len(header)) if n not in read)]
     groups = list(spellings.values())
     position = {key: place for place, n in enumerate(order[:100]) for key in groups[n]}
@@ -33,4 +33,4 @@ def table(path: str, text: str) -> Table:
         return line, cells
 
     rows = (row(*item) for item in jsontext.objects(path, text))
-    return columns.table(path, 1, [header[n] for n in order], rows)
+    return columns.table(path, 1, [header[n] for n in order], rows, chosen)

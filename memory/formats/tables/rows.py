@@ -3,13 +3,14 @@
 import datetime
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 
 from memory.errors import Invalid
 from memory.formats import bounds, dates, statuses
+from memory.formats.choices import Choices
 from memory.formats.links import where
-from memory.formats.records import Reading, Record, Skipped
+from memory.formats.records import Reading, Record, Skipped, Status
 from memory.formats.tables import ids
 from memory.formats.tables.columns import Table
 from memory.formats.words import label, shorten, tidy
@@ -25,17 +26,21 @@ _date = lru_cache(maxsize=16_384)(dates.parse)
 _Dated = tuple[Record, str, dates.Written]
 
 
-def read(table: Table, format: str, date_order: str | None) -> Reading:
-    reading = Reading(format)
-    _find_unnamed_status(table)
+def read(table: Table, format: str, date_order: str | None, choices: Choices) -> Reading:
+    if "status" not in choices.columns:
+        _find_unnamed_status(table)
+    reading = Reading(format, layout=table.layout)
+    status_of = lru_cache(maxsize=256)(partial(statuses.of_cell, chosen=choices.statuses))
     dated: list[_Dated] = []
     empty: set[str] = set()
     for number, (line, cells) in enumerate(_filled(table), 1):
+        cells["statement"] = _joined(cells["statement"], _value(cells, "details"))
         if not cells["statement"]:
             reading.skipped.append(Skipped(table.path, f"line {line} has no statement"))
             empty.add(cells.get("id", ""))
             continue
         record = _record(table.path, line, number, cells)
+        _set_status(record, cells, *status_of(cells.get("status", "")))
         dated += _dates(record, cells)
         reading.ledger = reading.ledger or cells.get("ledger", "")
         if reading.ledger and cells.get("ledger") == reading.ledger:
@@ -49,6 +54,9 @@ def read(table: Table, format: str, date_order: str | None) -> Reading:
     read_columns = set(table.positions.values())
     if unread := [name for n, name in enumerate(table.header) if name and n not in read_columns]:
         why = f"columns that are not read: {shorten(', '.join(unread), 300)}"
+        reading.skipped.append(Skipped(table.path, why))
+    for name in (name for name in table.sheets if name != table.sheet):
+        why = f"the sheet {name!r}: only {table.sheet!r} is read"
         reading.skipped.append(Skipped(table.path, why))
     return reading
 
@@ -110,23 +118,27 @@ def _record(path: str, line: int, number: int, cells: dict[str, str]) -> Record:
         if (known := label(kind).removesuffix("s")) in _KINDS:
             record.kind = known
         else:
-            bounds.note(record, f"The kind {shorten(kind, 80)!r} is not known, so it is a fact.")
-    _set_status(record, cells)
+            record.remark(f"The kind {shorten(kind, 80)!r} is not known, so it is a fact.")
     return record
 
 
-def _set_status(record: Record, cells: dict[str, str]) -> None:
-    if (written := cells.get("status")) is not None:
-        record.status = _status(written) or "pending"
-        if not written:
-            bounds.note(record, "No status is given.")
-        elif not _status(written):
-            bounds.note(record, f"The status {shorten(written, 80)!r} is not a known one.")
+def _joined(title: str, details: str) -> str:
+    if not (title and details) or details.startswith(title.rstrip(".")):
+        return details or title
+    return f"{title} {details}" if title.endswith((".", "?", "!", ":")) else f"{title}. {details}"
+
+
+def _set_status(record: Record, cells: dict[str, str], word: str, status: Status | None) -> None:
+    record.status = status or ("pending" if "status" in cells else "current")
+    if "status" in cells:
+        record.status_word = word
+        if not status:
+            record.remark(statuses.doubt(cells["status"]))
     if record.status == "current" and record.replaced_by:
         record.status = "superseded"
     if record.status == "current" and "suspended" in cells.get("marks", ""):
         record.status = "pending"
-        bounds.note(record, "It was suspended when it was exported.")
+        record.remark("It was suspended when it was exported.")
 
 
 def _dates(record: Record, cells: dict[str, str]) -> Iterator[_Dated]:
@@ -142,9 +154,7 @@ def _dates(record: Record, cells: dict[str, str]) -> Iterator[_Dated]:
         if written := _date(text):
             yield record, column, written
         elif column != "ends" and not re.search(r"\d", text):
-            bounds.note(
-                record, f"Its {column} column says {shorten(text, 80)!r}, which is no date."
-            )
+            record.remark(f"Its {column} column says {shorten(text, 80)!r}, which is no date.")
         else:
             raise Invalid(
                 f"{where(record)}: {shorten(text, 80)!r} in the {column} column is not a date. "
@@ -173,4 +183,4 @@ def _doubt_ended(records: list[Record]) -> None:
     for record in records:
         if record.status == "current" and record.ended and record.ref not in replaced:
             record.status = "pending"
-            bounds.note(record, f"It ended on {record.ended}, but no status says how.")
+            record.remark(f"It ended on {record.ended}, but no status says how.")

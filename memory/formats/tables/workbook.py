@@ -1,17 +1,19 @@
-"""The first sheet of an XLSX workbook that has a `statement` column."""
+"""The chosen sheet of an XLSX workbook, or the first that has a `statement` column."""
 
 import datetime
 import io
 import re
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from memory.errors import Invalid, TooLarge
+from memory.formats.choices import Choices
 from memory.formats.files import ZIP_ERRORS, too_large
-from memory.formats.records import File, Skipped
+from memory.formats.records import File, Layout
 from memory.formats.tables import columns
 from memory.formats.tables.columns import Row, Table
 from memory.limits import LIMITS
@@ -21,31 +23,47 @@ _MOST_CELLS = 10_000_000
 _FILLED_CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]{0,200}(?<!/)>""")
 
 
-def table(file: File) -> tuple[Table, list[Skipped]]:
-    """The table, and the sheets that were not read."""
+def table(file: File, choices: Choices) -> Table:
+    names: list[str] = []
     try:
         _check_size(file)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        sheets = workbook.sheets_metadata
-        first: list[Row] = []
-        for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible):
-            rows = _rows(workbook.get_sheet_by_name(sheet.name))
-            top = list(islice(rows, columns.HEADER_ROWS))
-            first = first or top
-            index = columns.header_index(top)
-            if index is not None and any(any(cells) for _, cells in top[index + 1 :]):
-                why = "the sheet {!r}: only {!r} is read"
-                others = [other.name for other in sheets if other.name != sheet.name]
-                found = columns.table(file.path, *top[index], chain(top[index + 1 :], rows))
-                return found, [Skipped(file.path, why.format(name, sheet.name)) for name in others]
+        sheets = sorted(
+            workbook.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible
+        )
+        names = [sheet.name for sheet in sheets]
+        found = _first_table(file.path, workbook, names, choices)
     except (CalamineError, *ZIP_ERRORS):
         raise Invalid(
             f"{file.path} cannot be read as XLSX: it is cut off, damaged, protected by a password "
             "or in another format. Save it again as XLSX or CSV."
         ) from None
-    if columns.header_index(first) is not None:
-        raise Invalid(f"{file.path} has no rows under its header.")
-    raise columns.no_header(file.path, first)
+    except columns.Unplaced as refusal:
+        refusal.layout = replace(refusal.layout, sheets=names, sheet=choices.sheet)
+        raise
+    found.sheets = names
+    return found
+
+
+def _first_table(
+    path: str, workbook: CalamineWorkbook, names: list[str], choices: Choices
+) -> Table:
+    wanted = [n for n in names if choices.sheet.lower() in ("", " ".join(n.lower().split()))]
+    if not wanted:
+        message = f"{path} has no sheet “{choices.sheet}”. It has: {', '.join(names)}."
+        raise columns.unplaced(message, Layout([]), "sheet")
+    first: list[Row] = []
+    for name in wanted:
+        rows = _rows(workbook.get_sheet_by_name(name))
+        top = list(islice(rows, columns.HEADER_ROWS))
+        first = first or top
+        index = columns.header_index(top, choices.columns)
+        if index is not None and any(any(cells) for _, cells in top[index + 1 :]):
+            found = columns.table(path, *top[index], chain(top[index + 1 :], rows), choices.columns)
+            return replace(found, sheet=name)
+    if columns.header_index(first, choices.columns) is not None:
+        raise columns.unplaced(f"{path} has no rows under its header.", Layout([]), "sheet")
+    raise columns.no_header(path, first[:5], choices.columns)
 
 
 def _check_size(file: File) -> None:
