@@ -25,7 +25,7 @@ def add_entry(
         content = Content.drafted(draft)
         fingerprint = act.fingerprint(content.statement)
         precedents = Precedents(act.project, [fingerprint])
-        if duplicate := precedents.duplicate(fingerprint, content.context):
+        if duplicate := precedents.duplicate(fingerprint, content.statement, content.context):
             raise already_current(duplicate)
         precedents.ask_author(fingerprint, content, unlike)
         if not act.caller.acts_directly or precedents.brought_back(fingerprint, content):

@@ -56,14 +56,18 @@ class Choices:
             self.statuses | later.statuses,
             later.sheet or self.sheet,
             (self.columns if same_sheet else {}) | later.columns,
-            self.paths | later.paths,
+            {p: read for p, read in self.paths.items() if not later.overrules(p)} | later.paths,
             later.encoding or self.encoding,
         )
 
     def wants(self, path: str) -> bool | None:
         """None if no pattern matches. Of several, the longest decides."""
-        matching = [pattern for pattern in self.paths if matches(pattern, path)]
+        matching = [pattern for pattern in self.paths if globs.matches(pattern, path)]
         return self.paths[max(reversed(matching), key=len)] if matching else None
+
+    def overrules(self, earlier: str) -> bool:
+        """A choice about a folder takes the place of earlier ones about what is in it."""
+        return self.wants(earlier.lstrip("/")) is not None
 
     def as_options(self) -> list[tuple[str, str]]:
         return [
@@ -76,13 +80,6 @@ class Choices:
 
 
 NONE = Choices()
-
-
-def matches(pattern: str, path: str) -> bool:
-    """As in .gitignore: a folder covers what is in it, and a bare name is found at any depth."""
-    stem = pattern.replace("\\", "/").rstrip("/")
-    anchored = stem.removeprefix("./").lstrip("/") if "/" in stem else f"**/{stem}"
-    return globs.covers(f"{anchored}/**", path)
 
 
 def _texts(given: Iterable[str], name: str) -> list[str]:

@@ -25,6 +25,7 @@ from memory.limits import LIMITS
 FORMATS = ("context", "adr", "csv", "tsv", "xlsx", "jsonl", "mem0", "mcp-memory")
 ALIASES = {"agents-md": "context"}
 DATE_ORDERS = dates.ORDERS
+UNWANTED = "not a file that this import reads"
 
 # A zip, and the container of old or password-protected Excel files.
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -57,8 +58,8 @@ def read(
         raise _nothing_found(reading.files or [file.path for file in files], reading.skipped)
     links.check(reading.records)
     used = {record.file for record in reading.records if reading.format != "xlsx"}
-    named = ((file.path, encoding_of(file)) for file in files if file.path in used)
-    reading.encodings = {path: name for path, name in named if name and is_unusual(name)}
+    read_as = ((file.path, encoding_of(file)) for file in files if file.path in used)
+    reading.encodings = {path: name for path, name in read_as if name and is_unusual(name)}
     return reading
 
 
@@ -112,8 +113,7 @@ def _unread(files: list[File], listing: selection.Listing, reading: Reading) -> 
                 notable[path] = Skipped(path, why, can_be_included=True)
     paths = [listing.checkout(file.path) or file.path for file in files]
     rest = selection.unread(paths, known | set(notable))
-    why = "not a file that this import reads"
-    return [*notable.values(), *(Skipped(p, why, selection.is_document(p)) for p in rest)]
+    return [*notable.values(), *(Skipped(p, UNWANTED, selection.is_document(p)) for p in rest)]
 
 
 def _read_file(

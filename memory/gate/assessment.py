@@ -182,7 +182,9 @@ def copies_to_suspend(project: Project, assessment: Assessment) -> dict[int, int
 def _assess_statement(project: Project, assessment: Assessment) -> None:
     proposal = assessment.proposal
     precedents = Precedents(project, [proposal.fingerprint])
-    duplicate = precedents.duplicate(proposal.fingerprint, proposal.context, proposal.replaces)
+    duplicate = precedents.duplicate(
+        proposal.fingerprint, proposal.statement, proposal.context, proposal.replaces
+    )
     assessment.restates = restates(proposal.statement, assessment.replaces)
     if not assessment.restates and not duplicate:
         _assess_revival(project, assessment, precedents)

@@ -12,6 +12,7 @@ from memory.models.numbered import row_ids
 from memory.models.reliance import rely_on
 from memory.sql import fetch
 from memory.text.contexts import overlap
+from memory.text.casing import differ_in_case
 from memory.text.sameness import same
 
 
@@ -20,6 +21,7 @@ class Precedent(NamedTuple):
     state: str
     context: str
     restated: bool
+    statement: str
 
 
 _SAID = f"""
@@ -44,10 +46,11 @@ class Precedents:
         rely_on(Entry, row_ids(self.project.pk, (row[1] for row in rows)))
 
     def duplicate(
-        self, fingerprint: str, context: str, besides: Collection[int] = ()
+        self, fingerprint: str, statement: str, context: str, besides: Collection[int] = ()
     ) -> int | None:
         """The current entry that says this in the same context, or else in one that overlaps."""
-        current = self.current(fingerprint)
+        alike = self.current(fingerprint)
+        current = [said for said in alike if not differ_in_case(said.statement, statement)]
         # Keeping an entry's words and its context adds no overlap that was not there.
         stays = any(said.number in besides and same(said.context, context) for said in current)
         others = [said for said in current if said.number not in besides]

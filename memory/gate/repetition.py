@@ -10,6 +10,7 @@ from memory.gate.inheritance import restates
 from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status, graph
 from memory.models.content import Content, Draft
 from memory.models.numbered import SPAN, row_ids
+from memory.text.casing import differ_in_case
 from memory.text.sameness import same
 
 
@@ -67,6 +68,8 @@ class Asked:
     def _covers(self, filed: Content | None, new: Content | None, olds: Sequence[int]) -> bool:
         if filed is None or new is None:
             return True
+        if differ_in_case(filed.statement, new.statement):
+            return False
         if olds:
             if filed.statement != new.statement:
                 return False

@@ -11,6 +11,8 @@ from django.db import models
 class ImportedSource(models.Model):
     project = models.ForeignKey("memory.Project", models.PROTECT, related_name="+", db_index=False)
     name = models.TextField()
+    # A `memory.formats.choices.Choices`. Null if 0.1.0 was the last to import it.
+    choices = models.JSONField(null=True, default=dict)
 
     class Meta:
         constraints = [
@@ -34,6 +36,8 @@ class ImportedLine(models.Model):
     wording = models.CharField()
     context = models.CharField()
     details = models.CharField()
+    # Null where the line is as 0.1.0 read it. See `memory.actions.importing.upgrading`.
+    decision = models.CharField(null=True)  # noqa: DJ001
     # See memory.importers.context.stencil.
     stencil = models.JSONField(default=list)
 

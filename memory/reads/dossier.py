@@ -15,6 +15,7 @@ from memory.reads.deciding import Change, changes_shown
 from memory.reads.reading import Read, reading
 from memory.reads.repeats import Finding, with_entries
 from memory.search import Shelf
+from memory.text.diff import Piece, changed_lines
 
 LISTED = 50
 
@@ -39,6 +40,8 @@ class Dossier:
     olds: list[Entry] = field(default_factory=list)
     premises: list[Entry] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)
+    # How its document differs from the one that the replaced entry rests on.
+    document_changes: list[Piece] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
     revived: Entry | None = None
     findings: list[Finding] = field(default_factory=list)
@@ -129,6 +132,11 @@ def gather(caller: Caller, number: int) -> Dossier:
 def _add_evidence(read: Read, dossier: Dossier) -> None:
     proposal = dossier.proposal
     dossier.episodes = read.intact(Episode.objects.numbered(read.project, proposal.episodes))
+    if dossier.episodes and (old := dossier.only_old) and old.episodes != proposal.episodes:
+        new = dossier.episodes[-1]
+        for before in read.intact(Episode.objects.numbered(read.project, old.episodes)):
+            if before.title == new.title and before.text and new.text:
+                dossier.document_changes = changed_lines(before.text, new.text)[:LISTED]
     checks = Check.objects.filter(entry__in=dossier.olds).select_related("author")
     if not proposal.is_pending:
         dossier.checks = list(checks.filter(pk__in=[proposal.answers_id or 0]))

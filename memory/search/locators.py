@@ -12,6 +12,8 @@ from memory.text import globs
 from memory.text.contexts import CONTEXT_SEPARATOR
 
 GLOB = "=glob:"
+# In a glob's term, this comes before each pattern that is excepted from it.
+BUT = ",!"
 # How many folders at the end of an absolute path can belong to the repository.
 DEEPEST = 16
 
@@ -97,10 +99,15 @@ def _is_locator(name: str) -> bool:
 def _scope_terms(context: str) -> Iterator[str]:
     """The first part of a context says which files it covers, unless it is a mere heading."""
     scope = " ".join(context.partition(CONTEXT_SEPARATOR)[0].split())
-    patterns = globs.split(unicodedata.normalize("NFC", scope).casefold().replace("\\", "/"))
-    for pattern in patterns:
-        if globs.is_glob(pattern):
+    # A backslash parts folders, as on Windows, unless it escapes a bracket.
+    scope = re.sub(r"\\([\[\]()])", r"[\1]", unicodedata.normalize("NFC", scope)).replace("\\", "/")
+    patterns = globs.split(scope)
+    but = "".join(f"{BUT}{p[1:].removeprefix('./')}" for p in patterns if p.startswith("!"))
+    names_files = any(_BARE_FILE.fullmatch(p) or _EXTENSION.search(p.casefold()) for p in patterns)
+    for pattern in (p.casefold() for p in patterns if not p.startswith("!")):
+        is_bare = names_files and "/" not in pattern and " " not in pattern
+        if globs.is_glob(pattern) or is_bare or but or "[[]" in pattern:
             if len(pattern) <= globs.LONGEST:
-                yield GLOB + pattern
-        elif "/" in pattern or _EXTENSION.search(pattern) or _BARE_FILE.fullmatch(scope):
+                yield GLOB + pattern + but.casefold() * (len(but) <= globs.LONGEST)
+        elif "/" in pattern or _EXTENSION.search(pattern):
             yield term("covers", posixpath.normpath(pattern))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
 from memory.search.bitsets import without
-from memory.search.locators import DEEPEST, GLOB, is_absolute, is_url, normal, tails, term
+from memory.search.locators import BUT, DEEPEST, GLOB, is_absolute, is_url, normal, tails, term
 from memory.search.postings import Postings
 from memory.search.shelves import ENTRIES, Found, Hit, Shelf
 from memory.text import globs
@@ -25,10 +25,10 @@ def by_source(
         for score, found_under in _terms_for(locator):
             terms[score].add(found_under)
     postings = Postings(project_id, shelves, set().union(*terms.values()))
-    if paths := [path for locator in asked if not is_url(locator) for path in _readings(locator)]:
+    if paths := [_readings(locator) for locator in asked if not is_url(locator)]:
         for glob in postings.fetch_starting_with(GLOB):
-            pattern = glob.removeprefix(GLOB)
-            if any(globs.covers(pattern, path) for path in paths):
+            pattern, *excepted = glob.removeprefix(GLOB).split(BUT)
+            if any(_covers(pattern, excepted, readings) for readings in paths):
                 terms[_by_depth(pattern.partition("*")[0].count("/"))].add(glob)
 
     hits: list[Hit] = []
@@ -38,6 +38,11 @@ def by_source(
         hits += postings.hits(matches, score, limit - len(hits))
         seen |= matches
     return Found(hits, seen.bit_count())
+
+
+def _covers(pattern: str, excepted: list[str], readings: list[str]) -> bool:
+    is_excepted = any(globs.matches(but, path) for but in excepted for path in readings)
+    return not is_excepted and any(globs.covers(pattern, path) for path in readings)
 
 
 def _readings(path: str) -> list[str]:

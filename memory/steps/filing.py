@@ -115,7 +115,9 @@ class Filer:
         project = self.act.project
         if content.own_decision and self.act.caller.assistant:
             raise Forbidden("Only a person may mark an entry as their own decision. Cite a source.")
-        if entry := self.precedents.duplicate(fingerprint, content.context, filing.replaces):
+        if entry := self.precedents.duplicate(
+            fingerprint, content.statement, content.context, filing.replaces
+        ):
             raise already_current(entry)
         self._require_grounds(content, filing.replaces)
         revived = None if filing.replaces else self.precedents.brought_back(fingerprint, content)

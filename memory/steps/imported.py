@@ -46,6 +46,7 @@ class Stored:
     entry: int | None = None
     proposal: int | None = None
     divergence: int | None = None
+    decision: str | None = ""
 
 
 _COLUMNS = [column.name for column in fields(Stored)]
@@ -84,6 +85,10 @@ class Known(Stored):
         parts = zip(DETAILS, before, details.split("|"), strict=False)
         edited = {name for name, old, new in parts if old != new}
         return edited if context == self.context else edited | {"context"}
+
+    def decided_otherwise(self, decision: str | None) -> bool:
+        before, now = ((each or "").partition("|")[0] for each in (self.decision, decision))
+        return bool(before) and before != now
 
     def as_line(self) -> Comparable:
         return Comparable(self.wording, self.context, self.text, self.key)

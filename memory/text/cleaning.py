@@ -9,8 +9,16 @@ from memory.text.credentials import refuse_credentials
 from memory.text.sameness import INVISIBLE
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# The flags of England, Scotland and Wales are spelled in tag characters, which elsewhere hide text.
+_FLAGS = [
+    "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in f"{region}\x7f")
+    for region in ("gbeng", "gbsct", "gbwls")
+]
+_IN_A_FLAG = "|".join(f"(?<={flag[:n]}){flag[n:]}" for flag in _FLAGS for n in range(2, 8))
+DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _FORBIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+    f"(?!{_IN_A_FLAG})"
 )
 # What a page must show as a badge. Episodes are verbatim, so they may hold forbidden ones too.
 HIDDEN = re.compile(f"(?!\r){_FORBIDDEN.pattern}|{INVISIBLE.pattern}|[\u2028\u2029]")

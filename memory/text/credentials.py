@@ -4,9 +4,16 @@ import re
 
 from memory.errors import Invalid
 
+# A key's first line is no secret until its data follows, perhaps after some header lines.
+_KEY_DATA = r"(?:(?!-----)[\s\S]){0,300}?(?=[a-z]*[A-Z0-9])[A-Za-z0-9+/]{40}"
+# Vendors' documented examples, jwt.io's among them, and what people type in place of a secret.
+_PLACEHOLDER = re.compile(
+    r"(?i:example|placeholder|redacted|changeme|your[_-]|x{6})|YOUR[A-Z]{3}|0{12}"
+    r"|\.eyJzdWIiOiIxMjM0NTY3ODkw"
+)
 _FORMATS = {
-    "a private key": r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----",
-    "a PuTTY private key": r"PuTTY-User-Key-File-\d: ",
+    "a private key": rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_KEY_DATA}",
+    "a PuTTY private key": rf"PuTTY-User-Key-File-\d: {_KEY_DATA}",
     "an age private key": r"\bAGE-SECRET-KEY-1[0-9A-Z]{58}",
     "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
     "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40})",
@@ -30,7 +37,7 @@ _ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()), re.
 
 
 def refuse_credentials(text: str, field: str) -> None:
-    if found := _ANY.search(text):
+    if found := _find(text):
         what = list(_FORMATS)[(found.lastindex or 1) - 1]
         raise Invalid(
             f"The text at position {found.start() + 1} looks like {what}. Credentials are refused, "
@@ -42,4 +49,10 @@ def refuse_credentials(text: str, field: str) -> None:
 
 def without_credentials(text: str) -> str:
     """For text that is noted but not refused, such as the query on a receipt."""
-    return "[held a credential]" if _ANY.search(text) else text
+    return "[held a credential]" if _find(text) else text
+
+
+def _find(text: str) -> re.Match[str] | None:
+    # A key's header lines may well name example.org. Only its data can be a placeholder.
+    secrets = ((found, found[0].split()[-1]) for found in _ANY.finditer(text))
+    return next((found for found, secret in secrets if not _PLACEHOLDER.search(secret)), None)

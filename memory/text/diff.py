@@ -50,6 +50,18 @@ def compare(old: str, new: str) -> list[Piece]:
     ]
 
 
+def changed_lines(old: str, new: str) -> list[Piece]:
+    """Each run of lines in which two documents differ."""
+    before, after = old.splitlines(), new.splitlines()
+    pieces, old_done, new_done = [], 0, 0
+    for run in [*_shared(before, after), _Run(len(before), len(after), 0)]:
+        pieces.append(
+            Piece("\n".join(before[old_done : run.old]), "\n".join(after[new_done : run.new]))
+        )
+        old_done, new_done = run.old + run.length, run.new + run.length
+    return [piece for piece in pieces if piece.old.split() != piece.new.split()]
+
+
 def contradicted(old: str, new: str) -> str:
     """What the new statement contradicts in the old, for an author who did not say."""
     removed = [piece.old.strip() for piece in compare(old, new) if piece.changed]

@@ -59,6 +59,13 @@ def covers(pattern: str, path: str) -> bool:
     return len(names) in reached
 
 
+def matches(pattern: str, path: str) -> bool:
+    """As in .gitignore: a folder covers what is in it, and a bare name is found at any depth."""
+    stem = pattern.replace("\\", "/").rstrip("/")
+    anchored = stem.removeprefix("./").lstrip("/") if "/" in stem else f"**/{stem}"
+    return covers(f"{anchored}/**", path)
+
+
 def _fits(name: str, step: str) -> bool:
     # Some frameworks have folders that are really called `[id]`.
     return name == step or fnmatchcase(name, step)

@@ -146,7 +146,9 @@ def import_file(
     A source that was imported before is compared with that import. A token never adopts.
     """
     # Ninja drops what it does not expect. An `adopt`, or a `?dry_run=true`, must not go unheard.
-    given = request.GET.dict() | request.POST.dict()
+    given: dict[str, object] = {**request.GET.dict(), **request.POST.dict()}
+    for name in ("status", "column", "include", "exclude"):
+        given[name] = request.GET.getlist(name) + request.POST.getlist(name)
     options = problems.parsed(inputs.NewImport, {n: value for n, value in given.items() if value})
     if len(request.FILES.getlist("file")) > 1:
         raise Invalid("Send one file. Put several in a zip.", field="file")

@@ -197,6 +197,18 @@ class NewImport(Input):
     """How to read dates like 03/04/2024, where the file leaves it open: `dmy` or `mdy`."""
     encoding: str | None = None
     """Such as `cp1250`. Detected unless given."""
+    status: list[str] = []
+    """What a status means, as `Parked=refused`, or `=current` for none. The source remembers it."""
+    sheet: str | None = None
+    """The sheet of a workbook to read. The source remembers it."""
+    column: list[str] = []
+    """Which column holds what, as `statement=Title`. The source remembers it."""
+    include: list[str] = []
+    """Patterns of files to read too. The source remembers them."""
+    exclude: list[str] = []
+    """Patterns of files to leave out. The source remembers them."""
+    afresh: bool = False
+    """Forget what was chosen for this source before."""
     force: bool = False
     """Go ahead even if it matches under half of the source's previous import."""
     dry_run: bool = False

@@ -13,6 +13,7 @@ from memory.actions.record_episode import record_episode
 from memory.actions.report_conflict import report_conflict
 from memory.actions.withdraw import withdraw
 from memory.formats import files
+from memory.formats.choices import Choices
 from memory.models import Entry
 from memory.models.content import Draft, Ending, Source
 from memory.permissions import Caller
@@ -170,6 +171,14 @@ def import_file(
         format=new.format,
         date_order=new.date_order,
         encoding=new.encoding,
+        choices=Choices.parse(
+            status=new.status,
+            sheet=new.sheet,
+            column=new.column,
+            include=new.include,
+            exclude=new.exclude,
+        ),
+        afresh=new.afresh,
         force=new.force,
         dry_run=new.dry_run,
     )

@@ -221,6 +221,14 @@ class ImportReport(Reply):
     records: list[ImportedRecord]
     encodings: dict[str, str]
     """The encoding that each file was read in, where it is not UTF-8."""
+    notice: str
+    """What a person should know about the import as a whole. Mostly empty."""
+    unknown_statuses: dict[str, int]
+    """How many records wait because of each status word. The empty word is a missing status."""
+    choices: list[str]
+    """All that the source remembers, as `status=parked=refused`."""
+    resembles: str | None
+    """The known source that this new one is mostly a copy of."""
 
 
 class Repeat(Reply):

@@ -19,6 +19,7 @@ from memory.steps.admitting import admit, keep_episode
 from memory.steps.cascading import cascade
 from memory.steps.conflicts import join_subjects
 from memory.steps.nesting import nest
+from memory.text.casing import cased
 from memory.text.sameness import normalise, same
 
 # Time zones cannot be applied to the very first days of the calendar.
@@ -27,7 +28,7 @@ EARLIEST = datetime.date(1000, 1, 1)
 
 class Adoption:
     def __init__(self, filer: SourceFiler, items: Sequence[Incoming]) -> None:
-        self.filer, self.act, self.items = filer, filer.act, items
+        self.filer, self.act, self.items = filer, filer.act, [i for i in items if not i.is_held]
         self.by_ref = {item.record.ref: item for item in items}
         self.entering: list[Incoming] = []
         self.waiting: list[Incoming] = []
@@ -84,7 +85,8 @@ class Adoption:
     def _sort_current(
         self, item: Incoming, retired_alike: list[Incoming], current: dict[str, dict[str, int]]
     ) -> None:
-        alike, context = current[item.fingerprint], normalise(item.content.context)
+        alike = current[item.fingerprint + cased(item.content.statement)]
+        context = normalise(item.content.context)
         overlapping = (
             (alike.get(context) or alike.get("")) if context else min(alike.values(), default=None)
         )

@@ -3,12 +3,17 @@
 from collections.abc import Collection, Sequence
 
 from memory.actions.importing.incoming import Incoming
+from memory.formats import decisions
 from memory.gate import inheritance
-from memory.models import Entry, graph
+from memory.limits import LIMITS
+from memory.models import Entry, Episode, graph
 from memory.models.content import Content, Draft, distinct
+from memory.text.cleaning import HIDDEN
+from memory.text.diff import changed_lines, contradicted
 
 # Beside the names of a draft's fields: premises are to be added, and none taken away.
 LINKS = "links"
+DECISION = "decision"
 
 
 def still_asked(asked: Content, base: Content, item: Incoming) -> set[str]:
@@ -36,6 +41,27 @@ def draft(
         context=stated.context if "context" in edited else None,
         tags=stated.tags if "tags" in edited else None,
     )
+
+
+def document_before(item: Incoming, old: Entry) -> str | None:
+    """The document that the entry rests on, or None if it decides what this one does."""
+    episodes = Episode.objects.numbered(old.project, old.episodes[-1:])
+    before = episodes.values_list("text", flat=True).first() or ""
+    is_same = before and decisions.decision_in(item.record.file, before) == item.record.decision
+    return None if is_same or not item.record.decision else before
+
+
+def differences(before: str, after: str) -> tuple[str, str]:
+    """The lines that changed in a document, and the words that those contradict."""
+    changes = changed_lines(*(HIDDEN.sub("", text) for text in (before, after)))
+    marked = (
+        f"{sign} {line}"
+        for change in changes
+        for sign, side in zip("-+", change, strict=True)
+        for line in side.splitlines()
+    )
+    old, new = ("\n".join(change[side] for change in changes)[: LIMITS.text] for side in (0, 1))
+    return "\n".join(["Its decision was edited:", *marked]), contradicted(old, new)
 
 
 def _premises(

@@ -37,7 +37,9 @@ class SourceFiler(Filer):
             yield chunk
 
     def duplicate(self, item: Incoming) -> int | None:
-        return self.precedents.duplicate(item.fingerprint, item.content.context)
+        return self.precedents.duplicate(
+            item.fingerprint, item.content.statement, item.content.context
+        )
 
     def revives(self, item: Incoming) -> bool:
         return self.precedents.brought_back(item.fingerprint, item.content) is not None

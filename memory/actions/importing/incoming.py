@@ -1,6 +1,7 @@
 """Records made ready to reconcile: through the text rules, and with their links weighed."""
 
 import datetime
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -13,14 +14,15 @@ from memory.formats.context.stencil import cut
 from memory.formats.records import IN_FORCE, RETIRED, Record
 from memory.formats.words import shorten
 from memory.models.content import Content, Ending, Source
-from memory.steps.imported import CHUNK, Digests, Stored
-from memory.text.cleaning import clean, clean_line, verbatim
+from memory.steps.imported import CHUNK, DETAILS, Digests, Stored
+from memory.text.cleaning import DIRECTION_MARKS, clean, clean_line, verbatim
 from memory.text.sameness import SOURCE_CHANGES
 
 # Called with what is being done, how many records it is done for, and how many there are.
 Progress = Callable[[str, int, int], object]
 T = TypeVar("T")
 
+HELD = "held"
 _UNTIL_IT_CHANGES = Ending("trigger", SOURCE_CHANGES)
 
 
@@ -46,6 +48,9 @@ class Incoming:
     unlinked: int = 0
     # Its line was erased, and importing the same words again does not undo that.
     is_forgotten: bool = False
+    # Its text cannot be stored, so the import leaves it, and what it stood for, alone.
+    is_held: bool = False
+    decision: str | None = None
 
     @property
     def was_ever_in_force(self) -> bool:
@@ -78,6 +83,14 @@ class Incoming:
             self.digests = digests.of_content(self.content, record.sources, record.derived_from)
         return self.digests
 
+    def decided(self, digests: Digests) -> str | None:
+        return self.decision or (self.record.decision and digests.of(self.record.decision))
+
+    def keep(self, line: Stored) -> None:
+        """Count as saying what the line said."""
+        self.status, self.decision = line.status, line.decision
+        self.digests = line.wording, line.context, "|".join(line.details.split("|")[: len(DETAILS)])
+
     def await_premise(self, ref: str) -> None:
         self.unlinked += 1
         self.row.remark(
@@ -95,13 +108,15 @@ def prepare(
     records: Sequence[Record], name: str, today: datetime.date, progress: Progress
 ) -> list[Incoming]:
     files = {record.file for record in records}
-    locators = {file: _locator(file, name, alone=len(files) == 1) for file in files}
+    locators = {file: _locator(file, name, files) for file in files}
     items = [
         _item(record, locators[record.file], today)
         for chunk in chunks(records, "Checking", progress)
         for record in chunk
     ]
     _link(items)
+    for item in items:
+        item.status = HELD if item.is_held else item.status
     return items
 
 
@@ -111,40 +126,73 @@ def chunks(items: Sequence[T], stage: str, progress: Progress) -> Iterator[Seque
         progress(stage, min(start + CHUNK, len(items)), len(items))
 
 
-def _locator(file: str, name: str, *, alone: bool) -> str:
+def _locator(file: str, name: str, files: set[str]) -> str:
     """A source is named by its path in its repository, unless someone chose another name."""
     suffix = PurePosixPath(name).suffix
-    if alone and suffix:
+    if name in files:
+        return file
+    if len(files) == 1 and suffix:
         return name if suffix == PurePosixPath(file).suffix else file
+    if suffix and posixpath.basename(name) in files:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(name), file))
     return f"{name.rstrip('/')}/{file}" if "/" in name else file
 
 
 def _item(record: Record, locator: str, today: datetime.date) -> Incoming:
+    _drop_direction_marks(record)
+    content = Content(
+        statement=record.statement,
+        ends=Ending(*record.ends) if record.ends else _UNTIL_IT_CHANGES,
+        sources=tuple(map(Source, record.sources or [locator])),
+        kind=record.kind,
+        subject=record.subject,
+        context=record.context,
+        tags=record.tags,
+        claimed_author=record.author,
+    )
+    is_named = False
     try:
-        content = Content(
-            statement=record.statement,
-            ends=Ending(*record.ends) if record.ends else _UNTIL_IT_CHANGES,
-            sources=tuple(map(Source, record.sources or [locator])),
-            kind=record.kind,
-            subject=record.subject,
-            context=record.context,
-            tags=record.tags,
-            claimed_author=record.author,
-        ).cleaned()
+        # Refs are quoted in reasons, and a record with its own sources has not shown its file yet.
+        is_named = bool(clean_line(f"{record.ref} {locator}", "id or file name"))
+        content = content.cleaned()
         record.reason = clean(record.reason, "reason")
         record.note = clean(shorten(record.note), "note")
-        # Refs are quoted in reasons, and a record with its own sources has not shown its file yet.
-        clean_line(f"{record.ref} {locator}", "id or file name")
         if record.episode:
             verbatim(record.episode, "text")
     except Invalid as fault:
+        if is_named and fault.code in ("credential", "forbidden_character"):
+            record.status_word = None
+            row = Row(record.ref, "skipped", note=f"It is held back. {fault.message}")
+            return Incoming(
+                record,
+                Content(record.statement, _UNTIL_IT_CHANGES),
+                locator,
+                record.status,
+                row,
+                is_held=True,
+            )
         message = f"{links.where(record)}: {fault.message}"
         raise type(fault)(message, field="file", code=fault.code) from None
     row = Row(record.ref, note=record.note, statement=content.statement, context=content.context)
+    row.date, row.author, row.ended, row.ends = (
+        record.date,
+        record.author,
+        record.ended,
+        record.ends,
+    )
     status: str = record.status
     if status in IN_FORCE and content.ends.date and content.ends.date < today:
         status = "expired"
     return Incoming(record, content, locator, status, row)
+
+
+def _drop_direction_marks(record: Record) -> None:
+    """They come with a phone number or a name that was pasted, and nobody meant them."""
+    for name in ("statement", "context", "author", "reason", "subject"):
+        text = getattr(record, name)
+        if not text.isascii() and DIRECTION_MARKS.search(text):
+            setattr(record, name, DIRECTION_MARKS.sub("", text))
+            record.remark("Invisible marks of writing direction were removed.")
 
 
 def _link(items: list[Incoming]) -> None:
@@ -182,4 +230,5 @@ def stored(item: Incoming, digests: Digests) -> Stored:
         item.entry,
         item.proposal,
         item.divergence,
+        item.decided(digests),
     )

@@ -19,7 +19,7 @@ from memory.ledger.replay import require_intact
 from memory.models import Check, Entry, Outcome, Proposal, ProposalKind
 from memory.models.content import Content, Draft, distinct
 from memory.steps.imported import REMOVED, Digests, Known
-from memory.text.diff import contradicted
+from memory.text.diff import changed_lines, contradicted
 
 
 class Reimport:
@@ -75,6 +75,8 @@ class Reimport:
         """Take over what its line stood for."""
         item.entry, item.proposal, item.divergence = line.entry, line.proposal, line.divergence
         item.row.entry, item.unlinked = line.entry, line.unlinked
+        if item.is_held:
+            item.keep(line)
         words, context, details = item.digested(self.digests)
         item.is_forgotten = line.is_forgotten and line.wording == words
         same_ending = "ends" not in line.edited(context, details)
@@ -84,6 +86,10 @@ class Reimport:
 
     def _is_unchanged(self, item: Incoming, sound: set[int]) -> bool:
         line = self.lines.get(item)
+        if item.is_held:
+            self.held.add(item.entry)
+            self.held_proposals.add(item.proposal)
+            return True
         if line is None or line.is_overtaken:
             return False
         if item.status in DROPPED and line.status in DROPPED:
@@ -92,6 +98,8 @@ class Reimport:
             return True
         words, context, details = item.digested(self.digests)
         if (line.status, line.wording) != (item.status, words) or line.edited(context, details):
+            return False
+        if line.decided_otherwise(item.decided(self.digests)):
             return False
         missing = sum(self.by_ref[ref].entry not in sound for ref in item.record.derived_from)
         if missing < line.unlinked:
@@ -131,7 +139,7 @@ class Reimport:
     def _refile(self, successor: Incoming) -> bool:
         """An unchanged record that waits as an addition has since been named a successor."""
         line = self.lines[successor]
-        if line.is_waiting and line.entry is None:
+        if line.is_waiting and line.entry is None and not successor.is_held:
             self.held_proposals.discard(line.proposal)
             successor.row.note = successor.record.note
             return True
@@ -155,6 +163,7 @@ class Reimport:
         # Words that were refused, or corrected here, are not proposed again for a new heading.
         speaks = (
             line.status != item.status
+            or line.decided_otherwise(item.decided(self.digests))
             or line.wording != self.digests.of(item.content.statement)
             or (earlier is not None and wording(earlier.statement) == wording(item.row.statement))
         )
@@ -225,6 +234,8 @@ class Reimport:
         draft = edits.draft(statement, item, old, edited, premises)
         if statement != old.statement:
             self._reword(item, old, draft)
+        elif edits.DECISION in edited and (before := edits.document_before(item, old)) is not None:
+            self._redecide(item, old, self._inherit(item, draft, old), before)
         elif not inheritance.changes_nothing(content := self._inherit(item, draft, old), [old]):
             self._restate(item, old, content)
         elif not agreeing:
@@ -249,6 +260,8 @@ class Reimport:
         edited = line.edited(context, details)
         if item.unlinked < line.unlinked:
             edited.add(edits.LINKS)
+        if line.decided_otherwise(item.decided(self.digests)) or (earlier and earlier.episodes):
+            edited.add(edits.DECISION)
         if earlier and earlier.has_statement:
             base = self.entries[(earlier.replaces or line.successors)[0]]
             edited |= edits.still_asked(Content.of(earlier), Content.of(base), item)
@@ -267,6 +280,24 @@ class Reimport:
         self.filer.ask(item, filing)
         item.row.remark(note)
         item.row.entry, item.row.was = old.number, old.statement
+
+    def _redecide(self, item: Incoming, old: Entry, content: Content, before: str) -> None:
+        """The statement is only the decision's opening, and the change lies further down."""
+        says, removed = edits.differences(before, item.record.episode)
+        item.divergence = self.filer.diverge(old.number, Outcome.DIFFERS, item.locator, says)
+        filing = Filing(
+            ProposalKind.REPLACE,
+            content,
+            [old.number],
+            contradicted=removed,
+            reason=f"its decision was edited in {item.locator}",
+            check=item.divergence,
+            undecided=item.status == "pending",
+            episode=item.episode,
+        )
+        self.filer.ask(item, filing)
+        item.row.remark("Its decision was edited further down.")
+        item.row.entry, item.row.changes = old.number, changed_lines(before, item.record.episode)
 
     def _inherit(
         self, item: Incoming, draft: Draft, old: Entry, check: Check | None = None

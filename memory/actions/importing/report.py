@@ -1,8 +1,15 @@
 """What an import did, or would do, with every record and every file."""
 
+import datetime
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from memory.formats import statuses
+from memory.formats.choices import NONE, Choices
+from memory.formats.records import Layout
+from memory.text.diff import Piece
 
 OUTCOMES = (
     "pending", "current", "superseded", "retracted", "expired", "refused",
@@ -22,6 +29,14 @@ class Row:
     statement: str = ""
     context: str = ""
     was: str = ""
+    date: datetime.date | None = None
+    author: str = ""
+    ended: datetime.date | None = None
+    ends: tuple[str, str] | None = None
+    # In its document, where the statement is as it was.
+    changes: Sequence[Piece] = ()
+    # A file that was left out, and that a user may ask for.
+    can_be_included: bool = False
 
     def remark(self, sentence: str) -> None:
         self.note = f"{self.note} {sentence}".strip()
@@ -39,6 +54,23 @@ class Report:
     notice: str = ""
     # The encoding of each file that is not UTF-8.
     encodings: dict[str, str] = field(default_factory=dict)
+    # All that applied: those that were given, and those that the source remembered.
+    choices: Choices = NONE
+    # How many records have each status word. The empty word is a missing status.
+    status_words: Counter[str] = field(default_factory=Counter)
+    layout: Layout | None = None
+    # The known source that a new one is mostly a copy of.
+    resembles: str = ""
+
+    def remark(self, sentence: str) -> None:
+        self.notice = f"{self.notice} {sentence}".strip()
+
+    def meaning_of(self, word: str) -> str | None:
+        return self.choices.statuses.get(word) or statuses.read(word)
+
+    @property
+    def unknown_statuses(self) -> dict[str, int]:
+        return {word: n for word, n in self.status_words.most_common() if not self.meaning_of(word)}
 
     @property
     def counts(self) -> dict[str, int]:
@@ -59,4 +91,8 @@ class Report:
                 for row in self.rows
             ],
             "encodings": self.encodings,
+            "notice": self.notice,
+            "unknown_statuses": self.unknown_statuses,
+            "choices": [f"{name}={value}" for name, value in self.choices.as_options()],
+            "resembles": self.resembles or None,
         }

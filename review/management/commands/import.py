@@ -1,4 +1,5 @@
 import json
+import shlex
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,23 @@ from memory.actions.importing.report import Report
 from memory.actions.people import find_person
 from memory.errors import NotFound, Refusal, WrongState
 from memory.formats import files, readers
+from memory.formats.choices import Choices
 from memory.models import Door
 from memory.permissions import Caller
 from review.management import base
 
 LISTED = 30
-OPTIONS = ("format", "date_order", "encoding", "adopt", "force", "dry_run")
+OPTIONS = ("format", "date_order", "encoding", "afresh", "adopt", "force", "dry_run")
+# Each may be given several times, and the source remembers it.
+CHOICES = {
+    "status": (
+        "WORD=OUTCOME",
+        "what a status means, as in Parked=refused; =current if none is given",
+    ),
+    "column": ("FIELD=HEADER", "which column of a table holds what, as in statement=Title"),
+    "include": ("PATTERN", "read these files too"),
+    "exclude": ("PATTERN", "leave these files out"),
+}
 
 
 class Command(base.Command):
@@ -42,6 +54,14 @@ class Command(base.Command):
             "--date-order", choices=readers.DATE_ORDERS, help="how to read dates like 03/04/2024"
         )
         parser.add_argument("--encoding", metavar="E", help="such as cp1250 (default: detected)")
+        for name, (metavar, what) in CHOICES.items():
+            parser.add_argument(
+                f"--{name}", metavar=metavar, action="append", default=[], help=what
+            )
+        parser.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook to read")
+        parser.add_argument(
+            "--afresh", action="store_true", help="forget what was chosen for this source before"
+        )
         parser.add_argument(
             "--adopt",
             action="store_true",
@@ -56,7 +76,7 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         report = self._import(_caller(options["slug"], options["username"]), options)
         if report.notice:
-            self.stderr.write(report.notice, style_func=str)
+            self.stderr.write(_printable(report.notice), style_func=str)
         if options["json"]:
             self.stdout.write(json.dumps(report.as_json()))
         else:
@@ -78,6 +98,7 @@ class Command(base.Command):
                     caller,
                     files.from_path(path),
                     name=options["name"] or default_name(files.source_name(path)),
+                    choices=Choices.parse(**{name: options[name] for name in (*CHOICES, "sheet")}),
                     progress=advance,
                     **{name: options[name] for name in OPTIONS},
                 )
@@ -90,6 +111,7 @@ class Command(base.Command):
         notable = [
             row for row in report.rows if row.was or (row.note and row.outcome != "unchanged")
         ]
+        notable.sort(key=lambda row: (row.note == readers.UNWANTED, row.outcome != "skipped"))
         for row in notable[:LISTED]:
             said = row.note or f"Replaces entry {row.entry}."
             self._print(f"  {row.outcome.replace('_', ' '):<12}{row.ref}: {said}")
@@ -97,6 +119,12 @@ class Command(base.Command):
             self._print(f"  and {len(notable) - LISTED:,} more, which --json lists")
         for path, encoding in report.encodings.items():
             self._print(f"{path} was read as {encoding}. If that is wrong, use --encoding.")
+        for word, count in list(report.unknown_statuses.items())[:LISTED]:
+            which = f"the unknown status “{word}”" if word else "no status"
+            option = f"--status {shlex.quote(f'{word}=OUTCOME')}"
+            self._print(f"Records with {which}: {count:,}. Say what that means with {option}.")
+        if options := [f"--{name} {shlex.quote(v)}" for name, v in report.choices.as_options()]:
+            self._print(f"Kept for this source: {' '.join(options)}")
         counts = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in report.counts.items())
         self._print(f"{report.name} ({report.format}): {counts or 'no records'}.")
         if report.dry_run:
@@ -105,10 +133,13 @@ class Command(base.Command):
             self._print(f"Review what is pending at /p/{slug}/batches/{report.batch}/")
 
     def _print(self, line: str) -> None:
-        """File names and notes are other people's text, which must not drive the terminal."""
-        line = "".join(c if c.isprintable() else "?" for c in line)
         encoding = getattr(self.stdout, "encoding", None) or "utf-8"
-        self.stdout.write(line.encode(encoding, "replace").decode(encoding))
+        self.stdout.write(_printable(line).encode(encoding, "replace").decode(encoding))
+
+
+def _printable(line: str) -> str:
+    """File names and notes are other people's text, which must not drive the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in line)
 
 
 def _caller(slug: str, username: str) -> Caller:

@@ -10,8 +10,10 @@ from django.conf import settings
 
 from memory.actions.import_source import default_name
 from memory.formats import files, readers
+from memory.formats.choices import Choices
 from memory.formats.records import File
 from memory.limits import LIMITS
+from memory.text.globs import listed
 from review.web.forms import Form, FreeText
 
 _LABELS = {
@@ -25,7 +27,17 @@ _LABELS = {
 }
 FORMATS = [("", "Detect it"), *((name, _LABELS.get(name, name)) for name in readers.FORMATS)]
 DATE_ORDERS = [("", "Detect it"), ("dmy", "3 April"), ("mdy", "March 4")]
-OPTIONS = ("name", "format", "date_order", "encoding", "adopt", "force")
+READING_OPTIONS = ("format", "date_order", "encoding", "include", "exclude")
+OPTIONS = ("name", "format", "date_order", "encoding", "afresh", "adopt", "force")
+
+
+class Several(forms.Field):
+    """All that is sent under one name, from any number of controls."""
+
+    widget: Any = forms.SelectMultiple
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
 
 
 class ImportForm(Form):
@@ -50,11 +62,20 @@ class ImportForm(Form):
     format = forms.ChoiceField(choices=FORMATS, required=False)
     date_order = forms.ChoiceField(label="03/04 means", choices=DATE_ORDERS, required=False)
     encoding = FreeText(placeholder="Detect it", help_text="Such as cp1250.", strip=True)
+    status, column = Several(), Several()
+    sheet = FreeText()
+    include = Several(label="Also read", help_text="Paths or patterns, such as docs/guides/.")
+    exclude = Several(label="Leave out", help_text="Separate several with commas.")
+    afresh = forms.BooleanField(
+        label="Forget what was chosen for this source before", required=False
+    )
     kept = forms.CharField(required=False)
     kept_name = forms.CharField(required=False)
     previewed = forms.CharField(required=False)
 
     upload: File | None = None
+    # Their controls are drawn from what the file holds, so their errors go to the top.
+    aliases = dict.fromkeys(("status", "column", "sheet"), "__all__")
 
     def __init__(self, *args: Any, can_adopt: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -78,13 +99,29 @@ class ImportForm(Form):
     def options(self) -> dict[str, Any]:
         assert self.upload
         options = {name: self.cleaned_data[name] for name in OPTIONS}
-        return options | {"name": options["name"].strip() or default_name(self.upload.path)}
+        name = options["name"].strip()
+        return options | {"name": name or default_name(self.upload.path), "choices": self.choices}
+
+    @property
+    def choices(self) -> Choices:
+        given = self.cleaned_data
+        return Choices.parse(
+            status=given["status"],
+            sheet=given["sheet"],
+            column=given["column"],
+            include=self.patterns("include"),
+            exclude=self.patterns("exclude"),
+        )
+
+    def patterns(self, name: str) -> list[str]:
+        return sorted({pattern for text in self[name].value() or () for pattern in listed(text)})
 
     @property
     def digest(self) -> str:
         """Stands for the file and the options, so that only what was previewed is imported."""
         assert self.upload
-        return hashlib.sha256(ascii(self.options).encode() + self.upload.data).hexdigest()
+        options = self.options | {"choices": sorted(self.choices.as_options())}
+        return hashlib.sha256(ascii(options).encode() + self.upload.data).hexdigest()
 
     def packed(self) -> str:
         """Empty for a file too large to travel in a form field. That one is chosen again."""
@@ -96,10 +133,19 @@ class ImportForm(Form):
         return bool(self["force"].errors or self["force"].value())
 
     @property
+    def typed_patterns(self) -> list[tuple[forms.BoundField, str]]:
+        return [(self[name], ", ".join(self.patterns(name))) for name in ("include", "exclude")]
+
+    def given(self, name: str) -> list[str]:
+        return [
+            value
+            for value in forms.SelectMultiple().value_from_datadict(self.data, {}, name)
+            if value
+        ]
+
+    @property
     def shows_reading_options(self) -> bool:
-        return any(
-            self[name].errors or self[name].value() for name in ("format", "date_order", "encoding")
-        )
+        return any(self[name].errors or any(self[name].value() or ()) for name in READING_OPTIONS)
 
 
 def _unpack(packed: str) -> bytes:

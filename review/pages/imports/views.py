@@ -7,9 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from memory.actions.import_source import can_adopt, import_source
-from memory.actions.importing.report import OUTCOMES, Report
+from memory.actions.importing.report import Report
+from memory.formats.readers import UNWANTED
+from memory.formats.tables.columns import Unplaced
 from memory.models import Batch
 from memory.permissions import Caller, Right
+from review.pages.imports import menus
 from review.pages.imports.forms import ImportForm
 from review.web.access import project_page
 from review.web.forms import posted, render_form
@@ -17,7 +20,9 @@ from review.web.forms import posted, render_form
 ROWS_SHOWN = 200
 SOURCES_SHOWN = 50
 
+# What was left out comes first, as it is the easiest to miss.
 HEADINGS = {
+    "skipped": "Skipped",
     "pending": "For review",
     "current": "Current",
     "superseded": "Superseded",
@@ -26,21 +31,29 @@ HEADINGS = {
     "refused": "Refused",
     "out_of_date": "Out of date in the source",
     "unchanged": "Unchanged",
-    "skipped": "Skipped",
 }
 
 
 @project_page(Right.WRITE)
 def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
-    form = ImportForm(posted(request), request.FILES or None, can_adopt=can_adopt(caller))
+    given = posted(request)
+    if given and given.get("rename"):
+        given = given.copy()
+        given["name"] = request.POST.get("rename", "")
+    form = ImportForm(given, request.FILES or None, can_adopt=can_adopt(caller))
     context: dict[str, Any] = {}
     if form.is_valid():
-        confirmed = "confirm" in request.POST and form.cleaned_data["previewed"] == form.digest
+        report = None
         with form.showing_refusals():
+            confirmed = "confirm" in request.POST and form.cleaned_data["previewed"] == form.digest
             report = import_source(caller, form.read(), **form.options, dry_run=not confirmed)
             context = {"report": report, "groups": _groups(report)}
             if confirmed:
                 return render(request, "imports/report.html", context)
+        layout = form.refusal.layout if isinstance(form.refusal, Unplaced) else None
+        sections = menus.sections(form, report, report.layout if report else layout)
+        context |= {"sections": sections, "undrawn": menus.undrawn(form, sections)}
+        context["has_changed"] = "confirm" in request.POST
     sources = Batch.objects.of(caller.project).values("name").annotate(at=Max("imported_at"))
     context |= {"kept": form.packed(), "sources": sources.order_by("-at")[:SOURCES_SHOWN]}
     return render_form(request, "imports/upload.html", form, context)
@@ -48,8 +61,9 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 def _groups(report: Report) -> list[dict[str, Any]]:
     groups = []
-    for outcome in OUTCOMES:
+    for outcome in HEADINGS:
         if rows := [row for row in report.rows if row.outcome == outcome]:
+            rows.sort(key=lambda row: row.note == UNWANTED)
             groups.append(
                 {
                     "outcome": outcome,
@@ -57,7 +71,7 @@ def _groups(report: Report) -> list[dict[str, Any]]:
                     "count": len(rows),
                     "rows": rows[:ROWS_SHOWN],
                     "left_out": max(len(rows) - ROWS_SHOWN, 0),
-                    "is_open": outcome not in ("unchanged", "skipped"),
+                    "is_open": outcome != "unchanged" and rows[0].note != UNWANTED,
                 }
             )
     return groups

@@ -235,7 +235,7 @@ def test_the_queue_has_one_row_an_entry_with_the_most_read_contradiction_on_top(
         ("\u200b ", "required"),
         ("x" * 4001, "limit is 4,000"),
         ("key: " + "AKIA" + "A1" * 8, "AWS access key"),
-        ("-----BEGIN OPENSSH " + "PRIVATE KEY-----", "private key"),
+        ("-----BEGIN OPENSSH " + "PRIVATE KEY-----\n" + "Ab3d" * 16, "private key"),
     ],
     ids=range(8),
 )

@@ -77,6 +77,13 @@ def test_a_file_that_only_points_to_its_sibling_brings_it_along(tmp_path):
     assert statements(files.from_path(tmp_path / "CLAUDE.md")) == ["Use pnpm"]
 
 
+def test_a_named_file_brings_its_includes_from_anywhere_in_its_repository(tmp_path):
+    rules = "- Ours\n\n@../docs/a.md\n\n@../../out.md"
+    contents = {"in/.git/HEAD": "", "in/web/CLAUDE.md": rules, "in/docs/a.md": "- Shared"}
+    write(tmp_path, contents | {"out.md": "- Private"})
+    assert statements(files.from_path(tmp_path / "in/web/CLAUDE.md")) == ["Ours", "Shared"]
+
+
 def test_a_zips_top_folder_and_finder_files_do_not_change_refs():
     data = zipped({"adr/0001-dns.md": RECORD, "__MACOSX/adr/._0001-dns.md": "\0", ".DS_Store": ""})
     reading = readers.read(files.from_upload("adr.zip", data))

@@ -66,3 +66,38 @@ def test_files_written_by_the_real_tools_are_read(shared_data, name, format, cou
     reading = readers.read(files.from_path(shared_data / "peers" / name))
     assert (reading.format, len(reading.records)) == (format, count)
     assert sum(bool(record.derived_from) for record in reading.records) == 8
+
+
+GRAPH = {"entities": ENTITIES, "relations": RELATIONS}
+AS_TEXT = {"content": [{"type": "text", "text": json.dumps(GRAPH, indent=2)}]}
+
+
+@pytest.mark.parametrize(
+    "reply", [AS_TEXT, {"structuredContent": GRAPH}, {"jsonrpc": "2.0", "id": 1, "result": AS_TEXT}]
+)
+def test_a_whole_read_graph_reply_is_read(reply):
+    assert read(reply).records == read(GRAPH).records
+
+
+def test_mem0s_other_shapes_give_owner_date_ending_and_successor():
+    old = {"id": "a", "memory": "Tea", "userId": "mira", "createdAt": "2025-03-04T10:00:00Z"}
+    old |= {"lifecycle_state": "superseded", "replaced_by": "b"}
+    new = {"id": "b", "memory": "Coffee", "metadata": {"expirationDate": "2030-01-01"}}
+    first, second = read({"results": [old, new]}).records
+    assert (first.context, first.date) == ("user mira", date(2025, 3, 4))
+    assert (first.status, first.replaced_by) == ("superseded", ("b",))
+    assert (second.status, second.ends) == ("current", ("date", "2030-01-01"))
+
+
+@pytest.mark.parametrize(
+    ("count", "page", "notice"),
+    [
+        (20, {}, "may be cut off"),
+        (2, {"count": 9}, "only 2 of 9"),
+        (2, {"next": "https://example.org/?page=2"}, "only the first 2"),
+    ],
+)
+def test_a_page_that_is_cut_off_is_noticed(count, page, notice):
+    memories = [{"id": str(n), "memory": f"Fact {n}"} for n in range(count)]
+    assert notice in read({"results": memories} | page).notice
+    assert not read({"results": memories, "count": count, "next": None}).notice

@@ -8,9 +8,12 @@ from memory.text.credentials import without_credentials
 # Put together here, so that scanners do not take this file for a leak.
 FILLER = "Ab3dE6gH9j" * 6
 SECRETS = [
-    ("private key", "-----BEGIN OPENSSH PRIVATE" + " KEY-----"),
-    ("private key", "-----BEGIN PGP PRIVATE" + " KEY BLOCK-----"),
-    ("PuTTY", "PuTTY-User-Key" + "-File-3: ssh-ed25519"),
+    ("private key", "-----BEGIN OPENSSH PRIVATE" + " KEY-----\n" + FILLER),
+    (
+        "private key",
+        "-----BEGIN PGP PRIVATE" + " KEY BLOCK-----\nComment: example.org\n\n" + FILLER,
+    ),
+    ("PuTTY", "PuTTY-User-Key" + "-File-3: ssh-ed25519\nPublic-Lines: 2\n" + FILLER),
     ("age", "AGE-SECRET-KEY-1" + FILLER.upper()[:58]),
     ("AWS", "AKIA" + FILLER.upper()[:16]),
     ("GitHub", "ghp_" + FILLER[:36]),
@@ -48,6 +51,10 @@ def test_a_credential_is_refused_by_name_and_not_repeated(name, secret, around):
         "GitHub tokens start with ghp_ and live in the vault.",
         "Set OPENAI_API_KEY=sk-... in .env.",
         "-----BEGIN PUBLIC KEY-----",
+        "Never commit a file that starts with `-----BEGIN RSA PRIVATE" + " KEY-----`.",
+        "Tests use AKIAIOSFODNN7" + "EXAMPLE as the key.",
+        "Set GITHUB_TOKEN=ghp_" + "x" * 36,
+        "Set the key to sk-ant-api03-your-key-goes-here-and-nowhere-else",
         "Pinned to commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
         "See the task-admin-permissions-and-everything-that-follows-from-them page.",
         "Use postgres://app:password@localhost/app locally.",

@@ -66,6 +66,15 @@ def test_the_encoding_can_be_given_and_is_reported(api):
     assert list(upload(api, "- Use pnpm\n", 422, encoding="klingon")["errors"]) == ["encoding"]
 
 
+def test_choices_can_be_repeated_and_are_remembered(api):
+    rows = "Words,status\nUse pnpm,Parked\nUse vite,Live\n"
+    chosen = {"status": ["Parked=refused", "Live=current"], "column": "statement=Words"}
+    assert outcomes(upload(api, rows, 200, "log.csv", **chosen)) == ["skipped", "pending"]
+    again = upload(api, rows, 200, "log.csv")
+    assert (outcomes(again), again["unknown_statuses"]) == (["unchanged"] * 2, {})
+    assert list(upload(api, rows, 422, "log.csv", status="Live")["errors"]) == ["status"]
+
+
 def test_the_order_of_dates_can_be_given(api):
     rows = "statement,date\nUse pnpm,03/04/2024\n"
     assert list(upload(api, rows, 422, "log.csv")["errors"]) == ["date_order"]

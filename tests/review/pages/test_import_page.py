@@ -41,6 +41,28 @@ def test_the_preview_names_the_encoding_and_takes_another(signed_in, member):
     assert ("was read as cp866" in page.text, "Счета в евро" in page.text) == (True, True)
 
 
+def test_the_preview_offers_columns_and_statuses_and_shows_who_and_when(signed_in, lead):
+    client, rows = signed_in(lead), b"Words,status,date,author\nUse pnpm,Live,2024-03-04,Mira\n"
+    assert 'value="statement=Words"' in preview(client, rows, "log.csv").text
+    chosen = {"column": "statement=Words", "adopt": "on"}
+    page = preview(client, rows, "log.csv", **chosen)
+    assert all(text in page.text for text in ('value="live=current"', "4 March 2024", "by Mira"))
+    chosen["status"] = "live=current"
+    page = confirm(client, page, **chosen)
+    assert served(lead) == []
+    confirm(client, page, **chosen)
+    assert served(lead) == ["Use pnpm"]
+
+
+def test_a_copy_of_a_known_source_is_offered_its_name(signed_in, lead):
+    bring(lead, "- Use tabs\n- Be kind\n- Sign tags", "web/AGENTS.md", adopt=True)
+    client = signed_in(lead)
+    page = preview(client, b"- Use tabs\n- Be kind\n- Sign all tags", "AGENTS (1).md")
+    assert 'name="rename" value="web/AGENTS.md"' in page.text
+    report = confirm(client, page, rename="web/AGENTS.md").context["report"]
+    assert (report.name, report.counts) == ("web/AGENTS.md", {"pending": 1, "unchanged": 2})
+
+
 def test_a_zip_is_known_by_its_folders_name(signed_in, member, project):
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:

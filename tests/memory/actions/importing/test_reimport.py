@@ -6,9 +6,9 @@ from memory import clock
 from memory.actions.import_source import import_source
 from memory.actions.projects import change_project
 from memory.actions.refuse import refuse
-from memory.errors import Forbidden, Invalid, WrongState
+from memory.errors import Forbidden, WrongState
 from memory.formats.records import File
-from memory.models import Batch, Entry
+from memory.models import Entry
 from memory.models.content import Ending
 from memory.models.imports import ImportedLine
 from memory.steps.imported import forget
@@ -200,11 +200,31 @@ def test_a_dry_run_reports_and_writes_nothing(lead, project):
     assert (head(project), ImportedLine.objects.count()) == (before, 0)
 
 
-@pytest.mark.parametrize("fault", ["Use \u202etabs", "The key is AKIA" + "A" * 16])
-def test_a_record_that_fails_the_text_rules_is_named_and_stops_all(lead, fault):
-    with pytest.raises(Invalid, match=r"AGENTS\.md, line 5"):
-        bring(lead, f"{FILE}- {fault}", adopt=True)
-    assert not Batch.objects.exists()
+@pytest.mark.parametrize("fault", ["Use \x07tabs", "The key is AKIA" + "A" * 16])
+def test_a_record_that_fails_the_text_rules_is_held_back_alone(lead, fault):
+    report = bring(lead, f"{FILE}- {fault}", adopt=True)
+    assert outcomes(report) == ["current", "current", "current", "skipped"]
+    assert ("held back" in report.rows[3].note, fault in str(report)) == (True, False)
+
+
+def test_a_line_that_gains_a_secret_leaves_its_entry_alone_until_it_is_mended(lead, project):
+    bring(lead, "- Be kind\n- Deploy with the key of the build user", adopt=True)
+    before = head(project)
+    for _ in range(2):
+        bring(lead, f"- Be kind\n- Deploy with the key AKIA{'A' * 16} of the build user")
+    assert head(project) == before
+    bring(lead, "- Be kind\n- Deploy with the vault key of the build user")
+    assert [kind for kind, _, _ in asked(project)] == ["replace"]
+
+
+def test_a_held_record_still_supersedes_and_is_proposed_once_mended(lead, project):
+    rows = "id,statement,replaces\n1,Old way,\n2,Use {},1\n"
+    assert outcomes(table(lead, rows.format("AKIA" + "A" * 16), adopt=True)) == [
+        "superseded",
+        "skipped",
+    ]
+    table(lead, rows.format("the vault"))
+    assert asked(project) == [("add", [], "Use the vault")]
 
 
 def test_no_word_of_a_statement_is_stored_with_the_import(adopted):
@@ -329,8 +349,7 @@ def test_a_successor_that_is_set_back_to_proposed_retires_nothing(lead, project)
 def test_a_readers_note_passes_the_text_rules_too(member, fault):
     memory = f'{{"id": "a", "memory": "Tea", "metadata": {{"derived_from": "x {fault}"}}}}'
     memories = f'{{"results": [{memory}]}}'
-    with pytest.raises(Invalid, match=r"mem0\.json.*(hidden or control|Credentials are refused)"):
-        bring(member, memories, "mem0.json")
+    assert outcomes(bring(member, memories, "mem0.json")) == ["skipped"]
 
 
 def test_a_date_that_passes_in_the_source_does_not_undo_an_extension(lead, project, monkeypatch):

@@ -2,6 +2,7 @@ import pytest
 
 from memory.errors import Invalid
 from memory.formats import readers
+from memory.formats.choices import Choices
 from memory.formats.records import File
 
 
@@ -61,7 +62,7 @@ def test_includes_are_followed_once_and_only_inside_the_folder():
         ("", "Use @scope/pkg"),
         ("", "Rebase"),
     ]
-    assert [skip.file for skip in reading.skipped] == ["../secret.md"]
+    assert reading.skipped[-1].file == "../secret.md"
 
 
 def test_an_empty_file_does_not_stop_a_folder():
@@ -69,3 +70,60 @@ def test_an_empty_file_does_not_stop_a_folder():
     assert [(skip.file, skip.why) for skip in reading.skipped] == [
         ("a/AGENTS.md", "holds no rules")
     ]
+
+
+def said(files, **options):
+    found = [File(path, text.encode()) for path, text in files.items()]
+    reading = readers.read(found, choices=Choices.parse(**options))
+    return [r.statement for r in reading.records], {s.file: s.why for s in reading.skipped}
+
+
+@pytest.mark.parametrize(
+    ("path", "why"),
+    [
+        ("docs/agent.md", "an ordinary page"),
+        ("CLAUDE.local.md", "a personal file"),
+        ("AGENTS.example.md", "not a name that assistants load"),
+        (".claude/agents/claude.md", "persona"),
+        (".clinerules/workflows/review.md", "a workflow"),
+        (".github/instructions/sql.instructions.md", "only on request"),
+        ("web/AGENTS.md", "replaced by web/AGENTS.override.md"),
+    ],
+)
+def test_what_is_not_a_standing_rule_is_left_out_by_name_until_it_is_included(path, why):
+    files = {"AGENTS.md": "- Ours", "web/AGENTS.override.md": "- Web", path: "- Other"}
+    statements, skipped = said(files)
+    assert (statements, why in skipped[path]) == (["Ours", "Web"], True)
+    assert "Other" in said(files, include=[f"/{path}"])[0]
+
+
+def test_the_longest_pattern_decides():
+    files = {f"{folder}AGENTS.md": f"- In {folder}" for folder in ("", "a/", "a/b/")}
+    statements, skipped = said(files, exclude=["a"], include=["a/b"])
+    assert (statements, list(skipped)) == (["In", "In a/b/"], ["a/AGENTS.md"])
+
+
+@pytest.mark.parametrize(
+    ("line", "path"),
+    [
+        ("@README", "README"),
+        ("@docs/style.rst", "docs/style.rst"),
+        ("@docs/git#rules", "docs/git"),
+        ("@docs/my\\ notes.md", "docs/my notes.md"),
+        ("## @docs/a.md", "docs/a.md"),
+        ("**@docs/a.md**", "docs/a.md"),
+        ("- Testing: @docs/a.md", "docs/a.md"),
+        ("Read these first:\n- @docs/a.md", "docs/a.md"),
+        ("Follow the [style guide](docs/a.md).", "docs/a.md"),
+        ("For tests, see [`docs/a.md`](./docs/a.md#tests).", "docs/a.md"),
+    ],
+)
+def test_includes_and_guides_are_followed_and_their_pointers_are_no_rules(line, path):
+    assert said({"CLAUDE.md": f"- Ours\n\n{line}", path: "- Theirs"})[0] == ["Ours", "Theirs"]
+
+
+def test_a_link_to_a_manual_page_and_an_include_in_code_are_not_followed():
+    rules = "- The [agent](docs/agent.md) class is public\n- Write `@docs/a.md` to include"
+    statements, skipped = said({"CLAUDE.md": rules, "docs/agent.md": "Hi", "docs/a.md": "Ho"})
+    assert len(statements) == 2
+    assert "not as a guide" in skipped["docs/agent.md"]

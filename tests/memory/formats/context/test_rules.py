@@ -50,12 +50,31 @@ def test_a_bold_line_is_a_heading_unless_it_is_a_rule():
     ]
 
 
-def test_a_list_is_never_served_without_the_line_that_introduces_it():
-    assert rules("# Git\nMain is shared. Never do these:\n- Force-push\n\nAvoid:\n- Merges") == [
-        ("Git", "Main is shared. Never do these:"),
-        ("Git › Never do these", "Force-push"),
-        ("Git › Avoid", "Merges"),
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Main is shared. Never do these:\n- Force-push",
+        "Avoid:\n- Merges into the main branch on a Friday.",
+        "**Do not:**\n- Skip the tests",
+        "Every handler must:\n- check the token\n- log the call",
+        "Databases:\n- Postgres\n- SQLite",
+    ],
+)
+def test_a_list_that_completes_its_lead_in_is_one_statement(text):
+    assert rules(f"# Git\n{text}") == [("Git", text)]
+
+
+def test_rules_that_stand_alone_have_their_lead_in_as_context():
+    assert rules("When you write a migration, do the following:\n- Name it.\n- Test it.") == [
+        ("When you write a migration, do the following", "Name it."),
+        ("When you write a migration, do the following", "Test it."),
     ]
+
+
+def test_banners_and_lead_ins_to_nothing_are_reported():
+    reading = read("=== php ===\n\nFollow these rules:\n\n## Style\n- Never push to main:")
+    assert [record.statement for record in reading.records] == ["Never push to main:"]
+    assert [skip.why for skip in reading.skipped] == ["a banner", "a lead-in to nothing"]
 
 
 def test_a_numbered_procedure_is_one_rule():

@@ -4,6 +4,7 @@ import pytest
 
 from memory.errors import Invalid
 from memory.formats import readers
+from memory.formats.choices import Choices
 from memory.formats.records import File
 from memory.limits import LIMITS
 
@@ -252,9 +253,35 @@ def test_records_with_one_number_stay_apart_and_a_link_does_not_guess_between_th
     assert records[0].replaced_by == ()
 
 
-def test_records_that_replace_each_other_are_refused():
-    with pytest.raises(Invalid, match="cycle"):
-        read({OLD: "Status: superseded by ADR-9", NEW: "Status: superseded by ADR-2"})
+def test_records_that_replace_each_other_wait():
+    reading = read({OLD: "Status: superseded by ADR-9", NEW: "Status: superseded by ADR-2"})
+    assert [(r.status, "cycle" in r.note) for r in reading.records] == [("pending", True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("head", "option", "status"),
+    [
+        ("Status: Parked (2024-01-05)", "PARKED=rejected", "refused"),
+        ("Status: Provisional", "provisional=current", "current"),
+        ("Status: Accepted pending review", "accepted=current", "pending"),
+        ("Status: Accepted pending review", "accepted pending review=current", "current"),
+        ("Status: 🟢", "🟢=current", "current"),
+        ("- Tila: Hyväksytty", "hyväksytty=current", "current"),
+        ("Status: Parked", "=current", "pending"),
+        ("> This decision was replaced by ADR-9.", "=current", "superseded"),
+    ],
+)
+def test_a_user_says_what_a_status_means(head, option, status):
+    assert record(headed(head), choices=Choices.parse(status=[option])).status == status
+
+
+@pytest.mark.parametrize(
+    "written", ["Not-Implemented", "2024-01-05: Parked, for now", "✅", "承認済み"]
+)
+def test_the_word_that_a_reading_offers_settles_its_record(written):
+    text = headed(f"## Status\n\n{written}")
+    choices = Choices.parse(status=[f"{record(text).status_word}=retracted"])
+    assert record(text, choices=choices).status == "retracted"
 
 
 def test_templates_and_indexes_are_skipped_but_records_about_templates_are_not():

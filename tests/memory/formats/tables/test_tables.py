@@ -10,6 +10,7 @@ import pytest
 
 from memory.errors import Invalid, TooLarge
 from memory.formats import files, readers
+from memory.formats.choices import Choices
 from memory.formats.records import File
 from memory.limits import LIMITS
 
@@ -134,10 +135,7 @@ def test_an_ambiguous_date_names_its_line_and_the_option_that_settles_it():
         ("statement,Statement\nA,B\n", "line 1: two columns"),
         ("id,statement\n1,A\n1,B\n", "line 3: the id '1' is also used at t.csv, line 2"),
         ("id,statement,replaces\n1,A,7\n", "line 2: it replaces '7', but no row"),
-        (
-            "id,statement,replaces\n1,A,2\n2,B,1\n",
-            r"line \d: records replace each other in a cycle",
-        ),
+        (r"line \d: records replace each other in a cycle",),
         ("id,statement,derived_from\n1,A,1\n", "line 2: records derive from each other"),
         ("id,statement\n1,A, and B\n", "line 2: the row has 3 cells"),
         ('id,statement\n1,A\n2,"B and', "line 3: a quotation mark is never closed"),
@@ -197,3 +195,27 @@ def test_the_peps_keep_their_statuses_and_links(shared_data):
     counts = Counter(record.status for record in records)
     assert counts == {"current": 423, "superseded": 25, "refused": 202, "pending": 86}
     assert next(record for record in records if record.ref == "566").replaces == ("345", "426")
+
+
+def test_a_title_is_followed_by_its_description_unless_a_column_is_chosen():
+    def statement(*column):
+        text = "Title,Description,Words\nUse pnpm,It is quicker.,Ours\n"
+        return read(text, choices=Choices.parse(column=column)).records[0].statement
+
+    assert statement() == "Use pnpm. It is quicker."
+    assert statement("details=") == statement("statement=title") == "Use pnpm"
+    assert statement("statement=Words") == "Ours"
+    with pytest.raises(Invalid, match="no column is named “Who”"):
+        statement("author=Who")
+
+
+def test_a_sheet_can_be_chosen():
+    book = workbook([["statement"], ["First"]], [["statement"], ["Second"]])
+    assert read(book, choices=Choices.parse(sheet="sheet2")).records[0].statement == "Second"
+    with pytest.raises(Invalid, match=r"no sheet “Log”\. It has: .*Sheet2"):
+        read(book, choices=Choices.parse(sheet="Log"))
+
+
+def test_only_the_rows_of_a_cycle_wait():
+    records = read("id,statement,replaces\n1,A,2\n2,B,1\n3,C,4\n4,D,\n").records
+    assert [record.status for record in records] == ["pending", "pending", "current", "current"]

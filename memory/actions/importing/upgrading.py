@@ -1,0 +1,136 @@
+"""A source that version 0.1.0 imported is not changed by being read better.
+
+Its `choices` are null until its next import, and a line's `decision` for as long as the line
+stands for what 0.1.0 read.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from memory.actions.importing.incoming import Incoming, prepare
+from memory.actions.importing.pairing import Pairing
+from memory.formats import context, decisions, selection
+from memory.formats.choices import Choices
+from memory.formats.context.pointers import only_points
+from memory.formats.records import File, Reading, Record
+from memory.models import Entry, Episode, Project, Proposal
+from memory.models.imports import ImportedSource
+from memory.steps.imported import REMOVED, Digests, Known
+
+
+def kept_choices(
+    source: ImportedSource, files: Sequence[File], read: Callable[[Choices], Reading]
+) -> Choices:
+    """The choices under which the same files and columns are read as before."""
+    cited = set(source.lines.values_list("file", flat=True).distinct())
+    listing = selection.Listing([file.path for file in files])
+    paths = {
+        f"/{file.path}": True
+        for file in files
+        if len(files) > 1 and {file.path, f"{source.name.rstrip('/')}/{file.path}"} & cited
+        if _is_left_out(file, listing)
+    }
+    reading = read(Choices(paths=paths))
+    if reading.pointed:
+        digests, said = Digests(source.project), set(source.lines.values_list("wording", flat=True))
+        pieces = (piece for record in reading.records for piece in record.pieces)
+        known = {piece.file for piece in pieces if digests.of(piece.statement) in said}
+        new = {record.file for record in reading.records} - known
+        paths |= {f"/{path}": False for path in reading.pointed if path in new}
+    has_details = reading.layout and "details" in reading.layout.columns
+    return Choices(columns={"details": ""} if has_details else {}, paths=paths)
+
+
+def _is_left_out(file: File, listing: selection.Listing) -> bool:
+    is_rules = context.has_context_name(file.path)
+    return bool(listing.checkout(file.path)) or (
+        is_rules and (bool(listing.why_not(file.path)) or context.applies_on_request(file))
+    )
+
+
+def as_first_cut(source: ImportedSource, reading: Reading) -> list[Record]:
+    """The records, with each rule in the pieces that are stored for it, if any are."""
+    rules = [record for record in reading.records if record.formerly and record.raw]
+    if not (rules or reading.dropped):
+        return reading.records
+    lines = source.lines.filter(decision=None).exclude(status=REMOVED)
+    stored, digests = set(lines.values_list("wording", "context")), Digests(source.project)
+
+    def is_stored(piece: Record) -> bool:
+        return (digests.of(piece.statement), digests.of(piece.context)) in stored
+
+    records = [replace(piece, decision=None) for piece in reading.dropped if is_stored(piece)]
+    for record in reading.records:
+        if stored and record.raw and any(map(is_stored, record.formerly)):
+            kept = (
+                piece
+                for piece in record.formerly
+                if is_stored(piece) or not only_points(piece.statement)
+            )
+            records += [replace(piece, decision=None) for piece in kept]
+        else:
+            records.append(record)
+    order = {path: position for position, path in enumerate(reading.files)}
+    return sorted(records, key=lambda record: (order.get(record.file, 0), record.line))
+
+
+def keep_readings(
+    project: Project, items: Sequence[Incoming], paired: Pairing, digests: Digests, choices: Choices
+) -> int:
+    """Lets documents and memories that have not changed stand as they are stored. Counts them."""
+    first = {item: line for item, line in paired.pairs.items() if line.decision is None}
+    documents = _documents(project, [line for item, line in first.items() if item.episode])
+    edited = {
+        i for i, line in first.items() if documents.get(line, i.record.episode) != i.record.episode
+    }
+    # One record's status can follow from another's text.
+    is_gone = any(line.status != REMOVED for line in paired.left)
+    is_untouched = not (edited or is_gone) and len(paired.pairs) == len(items)
+    kept = 0
+    for item, line in paired.pairs.items():
+        if item.is_held or not (item.record.key and (item.episode or item.record.formerly)):
+            continue
+        if line in documents:
+            line.decision = digests.of(decisions.decision_in(item.record.file, documents[line]))
+        is_same = item in first and (
+            (item not in edited and (is_untouched or line.status == item.status))
+            if line in documents
+            else _was(item, line, project, digests)
+        )
+        now = (item.status, *item.digested(digests))
+        mark = f"{item.decided(digests)}|{digests.of(' '.join(now))}"
+        is_chosen = item.record.status_word in choices.statuses and line.status != item.status
+        if (is_same or line.decision == mark) and not is_chosen and now != _stored(line):
+            item.row.remark(f"It is now read as {item.status}, and stays as it was first read.")
+            item.keep(line)
+            item.decision = line.decision = mark
+            kept += 1
+    return kept
+
+
+def _stored(line: Known) -> tuple[str, ...]:
+    return line.status, line.wording, line.context, line.details.rpartition("|")[0]
+
+
+def _was(item: Incoming, line: Known, project: Project, digests: Digests) -> bool:
+    alone = [replace(former, derived_from=()) for former in item.record.formerly]
+    for former in prepare(alone, "", project.today(), lambda *progress: None):
+        former.record.derived_from = item.record.derived_from
+        return (former.status, *former.digested(digests)) == _stored(line)
+    return False
+
+
+def _documents(project: Project, lines: Sequence[Known]) -> dict[Known, str]:
+    """The episode that each line's last proposal, or else its entry, was given."""
+    if not lines:
+        return {}
+    proposals = Proposal.objects.by_number(project, (line.proposal or 0 for line in lines))
+    entries = Entry.objects.by_number(project, (line.entry or 0 for line in lines))
+    numbers = {
+        line: number
+        for line in lines
+        for row in (entries.get(line.entry or 0), proposals.get(line.proposal or 0))
+        for number in (row.episodes[-1:] if row else ())
+    }
+    texts = Episode.objects.by_number(project, numbers.values())
+    return {line: texts[n].text for line, n in numbers.items() if texts[n].text}
