@@ -32,6 +32,21 @@ Never stack more than **four** crates. See [the guide](docs/stacking.md).
 make labels
 ```
 """
+CELLAR = """\
+=== cellar rules ===
+
+Every barrel must have:
+- a date
+- a bung
+
+**2. Rack the cider** :
+
+- Leave the lees behind.
+- Taste with `sip -s`
+- Taste with `sip -S`
+
+See the [style guide](docs/style.md).
+"""
 DECISION = """\
 # {0}. Store plums at {1} degrees
 
@@ -76,6 +91,19 @@ FILES = {
     "windows.md": FRENCH.encode("cp1252"),
     "cyrillic.md": RUSSIAN.encode("cp1251"),
     "notepad.md": "- Ladders are checked in März.\r\n".encode("utf-16"),
+    # Later releases read these differently.
+    "cellar/AGENTS.md": CELLAR,
+    "cellar/CLAUDE.local.md": "- I like my cider dry.\n",
+    "cellar/docs/agent.md": "The agent sells our cider abroad.\n",
+    "cellar/docs/style.md": "- Labels are green.\n",
+    "cellar/.claude/rules/vats.md": '---\npaths:\n  - "vats/**"  # steel\n---\n- Scrub vats.\n',
+    "CLAUDE.md": "- Turn the bottles weekly.\n\n@cellar/docs/style.md\n",
+    "notes/0001-oak.md": "# Use oak {#oak}\n\nStatus: accepted\n",
+    "notes/0002-tin.md": "# Use tin\n\nStatus: accepted\nSupersedes (partial): ADR-1\n",
+    "notes/3-cork/README.md": "# Use cork\n\n## Summary\n\nIt breathes.\n",
+    "notes/3-cork/kep.yaml": "status: implemented\n",
+    "titles.csv": "Title,Description\nGraft in March,The sap is rising then.\n",
+    "hosted.json": json.dumps([{"id": "h", "memory": "Likes perry", "userId": "mira"}]),
     "to-zip/AGENTS.md": "- Net the cherries in May.\n",
 }
 
