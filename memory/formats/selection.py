@@ -48,7 +48,7 @@ class Listing:
         self.wants = cache(choices.wants)
         self.checkouts = {found[0] for path in paths if (found := _CHECKOUT.match(path))}
         ours = (path for path in self.paths if is_context_file(path) and not self.checkout(path))
-        self._has_originals = not all(map(places.is_variant, ours))
+        self._has_originals = any(map(places.is_original, ours))
 
     def choose(self, format: str | None) -> tuple[str | None, list[str]]:
         """The folder's format, and the files to read. A table's format is left to its content."""

@@ -24,13 +24,14 @@ def kept_choices(
     """The choices under which the same files and columns are read as before."""
     cited = set(source.lines.values_list("file", flat=True).distinct())
     listing = selection.Listing([file.path for file in files])
+    had = {f.path: f for f in files if {f.path, f"{source.name.rstrip('/')}/{f.path}"} & cited}
     paths = {
-        f"/{file.path}": True
-        for file in files
-        if len(files) > 1 and {file.path, f"{source.name.rstrip('/')}/{file.path}"} & cited
-        if _is_left_out(file, listing)
+        f"/{path}": True for path in had if len(files) > 1 and _is_left_out(had[path], listing)
     }
     reading = read(Choices(paths=paths))
+    paths |= {
+        f"/{s.file}": True for s in reading.skipped if s.file in had and s.why == decisions.TEMPLATE
+    }
     if reading.pointed:
         digests, said = Digests(source.project), set(source.lines.values_list("wording", flat=True))
         pieces = (piece for record in reading.records for piece in record.pieces)

@@ -8,6 +8,8 @@ from memory.limits import LIMITS
 LABEL_LENGTH = 40
 # Past this, a list whose items can stand alone is easier to correct item by item.
 _JOINED_LENGTH = 1_200
+# A longer sentence says something of its own, and would not fit in a context.
+_LONGEST_LEAD_IN = 200
 
 STOPS = (".", "!", "?", "。", "！", "？")
 BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1([:：]?)")
@@ -72,11 +74,14 @@ def before(lead_in: str) -> str:
     return start if start.count("**") % 2 == 0 and start.count("`") % 2 == 0 else ""
 
 
-def says_nothing(lead_in: str) -> bool:
-    """Whether one that nothing follows is no rule. A rule may end in a colon by a slip."""
+def what_it_states(lead_in: str, *, has_list: bool) -> str:
+    """Without its last sentence if that only leads in, and otherwise with a full stop."""
     words = _plain(lead_in)
-    is_short = len(words.split()) < 3 and is_label(lead_in)
-    return is_short or bool(_UNFINISHED.search(words) or _ANNOUNCES.search(words))
+    is_title = is_label(words) and (has_list or len(words.split()) < 3)
+    leads_in = is_title or _UNFINISHED.search(words) or _ANNOUNCES.search(words)
+    if leads_in and len(words) <= _LONGEST_LEAD_IN:
+        return before(lead_in)
+    return re.sub(r" ?([:：])(?=[*_ ]*$)", lambda colon: "." if colon[1] == ":" else "。", lead_in)
 
 
 def _plain(lead_in: str) -> str:

@@ -47,6 +47,10 @@ def is_personal(path: str) -> bool:
     return path.lower().endswith((".local.md", ".local.mdc"))
 
 
+def is_original(path: str) -> bool:
+    return bool(_PAGE.fullmatch(path.rpartition("/")[2]))
+
+
 def is_variant(path: str) -> bool:
     """`AGENTS.example.md` or `CLAUDE.fr.md`: a copy of a context file, which nothing loads."""
     return bool(_VARIANT.search(path)) and not _IN_RULES_FOLDER.search(path)

@@ -23,7 +23,9 @@ _GUIDE = re.compile(
     r"(?i)guid(?:e|ance)|convention|(?<![a-z])rules|standard|style|instruction|contributing|practice"
 )
 _AGENTS_FOLDER = re.compile(r"(?i)(?:agents?|ai|llm)[-_](?:docs|guides)/[^/]+$")
-_MANUAL = re.compile(r"(?i)(?:^|/)(?:readme|changelog|license|faq|api|reference|adrs?|decisions)\b")
+_MANUAL = re.compile(
+    r"(?i)(?:^|/)(?:readme|changelog|license|faq|api(?=[./])|reference|adrs?|decisions)\b"
+)
 
 
 class Pointer(NamedTuple):
@@ -68,8 +70,8 @@ def _pointers(origin: str, text: str, in_guide: bool) -> Iterator[Pointer]:
         if not found[1]:
             sent = alone or _SENDS_READER.search(prose[max(0, found.start() - 80) : found.start()])
             named = _GUIDE.search(name if in_guide else f"{name} {found[2]}")
-            is_guide = named or _AGENTS_FOLDER.search(path) or (sent and not in_guide)
-            yield Pointer(path, True, bool(is_guide) and not _MANUAL.search(path))
+            is_guide = (named or (sent and not in_guide)) and not _MANUAL.search(path)
+            yield Pointer(path, True, bool(is_guide or _AGENTS_FOLDER.search(path)))
         elif not in_guide:
             is_document = bool(_DOCUMENT.search(name))
             yield Pointer(path, False, is_document or "." not in name, is_document or alone)

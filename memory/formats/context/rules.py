@@ -78,8 +78,8 @@ class Cutter:
         self.prose += [unwrap(block.text) for block in walk(blocks) if block.kind in _PROSE]
         self._sections(blocks, context)
         for record in self.all[start:]:
-            if ends_with_colon(record.statement) and lead_ins.says_nothing(record.statement):
-                self._trim(record, "a lead-in to nothing")
+            if ends_with_colon(record.statement) and not record.episode:
+                self._trim(record, "a lead-in to nothing", has_list=False)
         self.all.sort(key=lambda record: record.line)
 
     def _parse(self, text: str, first_line: int) -> list[Block]:
@@ -179,12 +179,12 @@ class Cutter:
             self.all[-1].formerly = tuple(piece for record in cut for piece in record.pieces)
         elif is_own and rest[0].kind in _LISTS and "\n" not in text:
             # The items carry its last sentence as their context.
-            self._trim(cut[0], "" if has_words else "a lead-in to other files")
+            self._trim(cut[0], "" if has_words else "a lead-in to other files", has_list=True)
 
-    def _trim(self, record: Record, why: str) -> None:
+    def _trim(self, record: Record, why: str, *, has_list: bool) -> None:
         record.formerly = record.formerly or (replace(record),)
-        record.statement = lead_ins.before(record.statement)
-        if why:
+        record.statement = lead_ins.what_it_states(record.statement, has_list=has_list)
+        if why and not record.statement:
             self.skipped.append(Skipped(f"{self.file}:{record.line}", why))
 
     def _paragraph(self, block: Block, following: Block | None, context: Context) -> Context:

@@ -21,7 +21,7 @@ _LABELS = {
     "date (?:of decision|decided|accepted|created|proposed), "
     "(?:decided|accepted|created|proposed) (?:on|at|date), date de (?:la )?decision, data, revdate",
     "began": "(?:start|effective|approval|acceptance|publication|adoption|original|issue) date, "
-    "date (?!superseded|deprecated|due|(?:of )?(?:next|last|review))[a-z ]+, decided, started",
+    "date (?!superseded|deprecated|due|(?:of )?(?:next|last|review))[a-z]+(?: [a-z]+)?, decided, started",
     "updated": "(?:last )?(?:updated|modified), last update",
     "ended": "(?:superseded|deprecated|deprecation|retired) (?:on|date|at), date superseded",
     "author": "authors?, author s, deciders?, decision makers?, decided by, owners?, auteurs?, "
@@ -127,7 +127,11 @@ def parse(path: str, text: str, metadata: str = "") -> Document:
         head += 1
     _mark_asides(sections[head:])
     fields = [field for n, section in enumerate(sections) for field in _fields(section, n < head)]
-    named = (f.value.strip("\"' ") for f in fields if f.name == "title" and f.in_head)
+    named = (
+        re.sub(r"""^(["'])(.*)\1$""", r"\2", f.value.strip())
+        for f in fields
+        if f.name == "title" and f.in_head
+    )
     heading = sections[title].title if unnumbered(sections[title].title) else ""
     return Document(path, text, next(named, "") or heading, sections, head, fields)
 

@@ -136,9 +136,10 @@ def _as_markdown(text: str, suffix: str) -> str:
     text = _FENCED_FIELDS.sub(r"\1\2", text)
     if suffix in (".adoc", ".asciidoc"):
         text = re.sub(r"(?ms)^(----|\.\.\.\.|////)$.*?(?:^\1$|\Z)", _as_code, text)
+        text = re.sub(r"(?m)^//.*\n?", "", text)
         # A table may give each cell a line, with an empty one between rows.
         text = re.sub(r"(?m)^(\| ?[\w -]{1,30})\n(\|[^|\n=]*)$(?=\n(?:\n|\|===))", r"\1 \2", text)
-        text = re.sub(r"(?m)^(?://|\|===|\[cols|\[source).*\n?", "", text)
+        text = re.sub(r"(?m)^(?:\|===|\[cols|\[source).*\n?", "", text)
         text = re.sub(r"(?m)^={1,6}(?= )", lambda marks: "#" * len(marks[0]), text)
     lines = _without_rst_blocks(text.split("\n")) if suffix == ".rst" else text.split("\n")
     text = _with_hashes(lines, is_rst=suffix == ".rst")

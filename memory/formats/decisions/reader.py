@@ -17,8 +17,11 @@ from memory.formats.records import IN_FORCE, File, Reading, Record, Skipped
 from memory.formats.words import fold, label, shorten
 from memory.limits import LIMITS
 
+TEMPLATE = "a template"
+
 _TEMPLATE = r"(?:templates?|vorlage|plantilla|modele|gabarit|skeleton)"
 _TEMPLATE_NAME = re.compile(
+    r"(?:[a-z]+ (?=adr ))?"
     r"(?:(?:\d+|[xn]+|y+|mm|dd|m?adr\d*|architect\w+|decisions?|records?|short|long) )*"
     rf"{_TEMPLATE}(?: (?:m?adr|short|long|full|minimal|bare|simple|v?\d+|[a-z]{{2}}))*"
     r"|(?:adr )?(?:x{3,}|n{3,}|y{4})\b.*"
@@ -88,7 +91,7 @@ def _why_not_a_record(document: Document) -> str:
     if any(map(_TEMPLATE_NAME.fullmatch, names)) or _PLACEHOLDER_TITLE.fullmatch(
         document.heading[:200]
     ):
-        return "a template"
+        return TEMPLATE
     if label(unnumbered(document.name)) in ("index", "readme"):
         return "an index or guide, not a decision record"
     if document.is_log:

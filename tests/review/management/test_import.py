@@ -106,7 +106,10 @@ def test_a_real_edit_proposes_exactly_what_changed(project, shared_data, edit, c
     assert len(pending(project)) == len(changes) + renamed
     before = head(project)
     third = rows(folder / "new.md", "--name", "AGENTS.md")
-    assert ({row["outcome"] for row in third.values()}, head(project)) == ({"unchanged"}, before)
+    assert ({row["outcome"] for row in third.values()} - {"skipped"}, head(project)) == (
+        {"unchanged"},
+        before,
+    )
 
 
 OUTCOMES = {

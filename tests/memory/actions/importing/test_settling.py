@@ -32,8 +32,8 @@ def test_a_source_remembers_its_choices_until_it_is_imported_afresh(lead, projec
 
 
 def test_a_named_encoding_is_remembered_for_files_that_are_not_unicode(member):
-    def sent(encoding, **options):
-        file = File("a.md", "- Счета в евро".encode(encoding))
+    def sent(saved_as, **options):
+        file = File("a.md", "- Счета в евро".encode(saved_as))
         return outcomes(import_source(member, [file], name="a.md", **options))
 
     sent("cp855", encoding="cp855")

@@ -73,7 +73,7 @@ def test_rules_that_stand_alone_have_their_lead_in_as_context():
 
 def test_banners_and_lead_ins_to_nothing_are_reported():
     reading = read("=== php ===\n\nFollow these rules:\n\n## Style\n- Never push to main:")
-    assert [record.statement for record in reading.records] == ["Never push to main:"]
+    assert [record.statement for record in reading.records] == ["Never push to main."]
     assert [skip.why for skip in reading.skipped] == ["a banner", "a lead-in to nothing"]
 
 

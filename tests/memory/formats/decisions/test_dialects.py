@@ -286,7 +286,13 @@ def test_the_word_that_a_reading_offers_settles_its_record(written):
 
 def test_templates_and_indexes_are_skipped_but_records_about_templates_are_not():
     text = headed("Status: Approved")
-    skipped = ["README.md", "0000-template.md", "adr-short-template.md", "templates/a.md"]
+    skipped = [
+        "README.md",
+        "0000-template.md",
+        "adr-short-template.md",
+        "ODH-ADR-0000-template.md",
+        "templates/a.md",
+    ]
     kept = ["0003-use-helm-templates.md", "0004-dns/README.md"]
     reading = read(dict.fromkeys(skipped + kept, text) | {"0000-x.md": "# {short title}\n"})
     assert [found.ref for found in reading.records] == kept

@@ -135,7 +135,6 @@ def test_an_ambiguous_date_names_its_line_and_the_option_that_settles_it():
         ("statement,Statement\nA,B\n", "line 1: two columns"),
         ("id,statement\n1,A\n1,B\n", "line 3: the id '1' is also used at t.csv, line 2"),
         ("id,statement,replaces\n1,A,7\n", "line 2: it replaces '7', but no row"),
-        (r"line \d: records replace each other in a cycle",),
         ("id,statement,derived_from\n1,A,1\n", "line 2: records derive from each other"),
         ("id,statement\n1,A, and B\n", "line 2: the row has 3 cells"),
         ('id,statement\n1,A\n2,"B and', "line 3: a quotation mark is never closed"),
