@@ -21,7 +21,8 @@ _LABELS = {
     "date (?:of decision|decided|accepted|created|proposed), "
     "(?:decided|accepted|created|proposed) (?:on|at|date), date de (?:la )?decision, data, revdate",
     "began": "(?:start|effective|approval|acceptance|publication|adoption|original|issue) date, "
-    "date (?!superseded|deprecated|due|(?:of )?(?:next|last|review))[a-z]+(?: [a-z]+)?, decided, started",
+    "date (?!superseded|deprecated|due|(?:of )?(?:next|last|review))[a-z]+(?: [a-z]+)?, "
+    "decided, started",
     "updated": "(?:last )?(?:updated|modified), last update",
     "ended": "(?:superseded|deprecated|deprecation|retired) (?:on|date|at), date superseded",
     "author": "authors?, author s, deciders?, decision makers?, decided by, owners?, auteurs?, "

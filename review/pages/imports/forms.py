@@ -137,11 +137,8 @@ class ImportForm(Form):
         return [(self[name], ", ".join(self.patterns(name))) for name in ("include", "exclude")]
 
     def given(self, name: str) -> list[str]:
-        return [
-            value
-            for value in forms.SelectMultiple().value_from_datadict(self.data, {}, name)
-            if value
-        ]
+        sent = self[name].value() or []
+        return list(filter(None, [sent] if isinstance(sent, str) else sent))
 
     @property
     def shows_reading_options(self) -> bool:
