@@ -11,8 +11,8 @@ from memory.models.content import Content
 from memory.models.numbered import row_ids
 from memory.models.reliance import rely_on
 from memory.sql import fetch
-from memory.text.contexts import overlap
 from memory.text.casing import differ_in_case
+from memory.text.contexts import overlap
 from memory.text.sameness import same
 
 
@@ -49,8 +49,7 @@ class Precedents:
         self, fingerprint: str, statement: str, context: str, besides: Collection[int] = ()
     ) -> int | None:
         """The current entry that says this in the same context, or else in one that overlaps."""
-        alike = self.current(fingerprint)
-        current = [said for said in alike if not differ_in_case(said.statement, statement)]
+        current = self.current(fingerprint, statement)
         # Keeping an entry's words and its context adds no overlap that was not there.
         stays = any(said.number in besides and same(said.context, context) for said in current)
         others = [said for said in current if said.number not in besides]
@@ -58,8 +57,9 @@ class Precedents:
         found += [said for said in others if overlap(said.context, context) and not stays]
         return found[0].number if found else None
 
-    def current(self, fingerprint: str) -> list[Precedent]:
-        return sorted(s for s in self._said.get(fingerprint, ()) if s.state == State.CURRENT)
+    def current(self, fingerprint: str, statement: str) -> list[Precedent]:
+        alike = (said for said in self._said.get(fingerprint, ()) if said.state == State.CURRENT)
+        return sorted(said for said in alike if not differ_in_case(said.statement, statement))
 
     def revived(self, fingerprint: str, context: str) -> Precedent | None:
         """The retired entry that this would bring back: the latest, in this context if any."""
@@ -109,7 +109,11 @@ def displaced(project: Project, revived: Precedent, fingerprint: str, context: s
 def with_same_words(project: Project, olds: Collection[Entry]) -> dict[int, int]:
     """The other current entries that say what one of these says, each with that one."""
     precedents = Precedents(project, {old.fingerprint for old in olds})
-    found = {s.number: old.number for old in olds for s in precedents.current(old.fingerprint)}
+    found = {
+        s.number: old.number
+        for old in olds
+        for s in precedents.current(old.fingerprint, old.statement)
+    }
     return {n: found[n] for n in sorted(found.keys() - {old.number for old in olds})}
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from memory.formats.context.titles import BOLD, SENTENCE_BREAK, title_of
 from memory.limits import LIMITS
 
 # "Before committing:" only labels the list below it.
@@ -12,8 +13,6 @@ _JOINED_LENGTH = 1_200
 _LONGEST_LEAD_IN = 200
 
 STOPS = (".", "!", "?", "。", "！", "？")
-BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1([:：]?)")
-SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _NEGATES = re.compile(r"(?i)\b(?:never|not|avoid|forbidden|prohibited)\b|n['’]ts?\b|禁止|不要")
 _UNFINISHED = re.compile(
     r"(?i)\b(?:be|is|are|ha(?:s|ve)|(?:include|use|prefer|contain|need|require|mean)s?|must|should"
@@ -36,14 +35,8 @@ def ends_with_colon(text: str) -> bool:
     return text.rstrip("*_ ").endswith((":", "："))
 
 
-def title(text: str) -> str:
-    if bold := BOLD.fullmatch(text):
-        text = bold[2]
-    return " ".join(text.rstrip(":： ").split())
-
-
 def is_label(text: str) -> bool:
-    words = title(text)
+    words = title_of(text)
     return (
         len(words.encode()) <= LABEL_LENGTH
         and "\n" not in text
@@ -85,4 +78,4 @@ def what_it_states(lead_in: str, *, has_list: bool) -> str:
 
 
 def _plain(lead_in: str) -> str:
-    return title(SENTENCE_BREAK.split(lead_in)[-1].replace("*", ""))
+    return title_of(SENTENCE_BREAK.split(lead_in)[-1].replace("*", ""))

@@ -6,22 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from memory.formats.context import lead_ins, pointers
-from memory.formats.context.lead_ins import (
-    BOLD,
-    LABEL_LENGTH,
-    SENTENCE_BREAK,
-    STOPS,
-    ends_with_colon,
-    is_label,
-)
+from memory.formats.context.lead_ins import LABEL_LENGTH, STOPS, ends_with_colon, is_label
+from memory.formats.context.titles import BOLD, PART_LENGTH, SENTENCE_BREAK, title_of
 from memory.formats.markdown import Block, parse, render, table_rows, unwrap, walk
 from memory.formats.records import Record, Skipped
 from memory.formats.words import shorten
 from memory.limits import LIMITS
 from memory.text.contexts import CONTEXT_SEPARATOR
 
-# A heading or parent bullet is cut to this length in a context, and the whole to the second.
-PART_LENGTH = 200
 CONTEXT_LENGTH = 1_000
 
 # Ranks below the six heading levels.
@@ -193,7 +185,7 @@ class Cutter:
         if following and following.kind in _LISTS and self._introduces(text):
             if not is_label(text) or _BOLD_LABEL.match(text):
                 self._add(text, [block], context)
-            return (lead_ins.title(SENTENCE_BREAK.split(text)[-1]),)
+            return (title_of(SENTENCE_BREAK.split(text)[-1]),)
         lines = [line.strip() for line in block.text.split("\n")]
         if _one_rule_a_line(lines, plain=not self._has_headings):
             for number, line in enumerate(lines, block.start):
@@ -216,7 +208,7 @@ class Cutter:
         if not (nested and topic and is_label(text)):
             self._add(text, own, context)
         for block in nested:
-            self._body([block], (*context, lead_ins.title(text.partition("\n")[0])))
+            self._body([block], (*context, title_of(text.partition("\n")[0])))
         if own and nested:
             self._complete(start, own, nested, context)
 
@@ -280,7 +272,7 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
         if underlined and (text.endswith(STOPS) or "\n" in block.text):
             return None  # A paragraph with a ruler right below it.
         rank = {"=": 1, "-": 2}.get(block.markup, len(block.markup))
-        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else lead_ins.title(text), block)
+        return _Heading(rank, "" if _FILE_TITLE.fullmatch(text) else title_of(text), block)
     if block.kind == "tag":
         name = text.strip("</>").split()[0]
         silent = text.startswith("</") or text.endswith("/>") or name.lower() in _LAYOUT_TAGS
@@ -288,9 +280,9 @@ def _as_heading(block: Block, following: Block | None) -> _Heading | None:
     if block.kind != "paragraph" or following is None:
         return None
     if summary := _SUMMARY.fullmatch(text):
-        return _Heading(_BOLD_RANK, lead_ins.title(summary[1]), block)
+        return _Heading(_BOLD_RANK, title_of(summary[1]), block)
     if BOLD.fullmatch(text):
-        title = lead_ins.title(text)
+        title = title_of(text)
         short = len(title) <= LABEL_LENGTH and not title.rstrip("\"”'").endswith(STOPS)
         if short and (ends_with_colon(text) or following.kind in _LISTS + _CODE):
             return _Heading(_BOLD_RANK, title, block)

@@ -27,6 +27,8 @@ def titles(statement: str) -> tuple[str, ...]:
     """As a parent bullet and as a lead-in; then both uncut, as they are at a context's start."""
     first_line, last_sentence = statement.partition("\n")[0], SENTENCE_BREAK.split(statement)[-1]
     whole = [title_of(first_line), title_of(last_sentence)]
+    # A lead-in that is a rule of its own has a full stop for the colon of its file.
+    whole += [title.removesuffix(".") for title in whole]
     return *(shorten(title, PART_LENGTH) for title in whole), *whole
 
 

@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memory", "0005_queue_indexes")]
+    dependencies = [("memory", "0006_motions_and_nesting")]
 
     # Rows from before stay null, which is how they are known as read by 0.1.0.
     operations = [
