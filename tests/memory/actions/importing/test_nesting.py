@@ -66,7 +66,7 @@ def test_rules_are_linked_in_whichever_order_they_are_accepted(project, lead, me
         "- **Install everything with npm, and with nothing else**",
         "- " + "Install everything with npm, because it is there, " * 6 + "and be done.",
         "- Install everything with npm.\n\n  It is on every machine.\n",
-        "We are tidy. Whenever you install a package with npm, remember all of this:\n",
+        "**Packages:** We are tidy. Install every package with npm\n",
     ],
 )
 def test_any_rule_that_a_context_quotes_is_a_parent(project, lead, member, parent):
