@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("memory", "0006_motions_and_nesting")]
+    dependencies = [("memory", "0007_comparisons_and_remainders")]
 
     # Rows from before stay null, which is how they are known as read by 0.1.0.
     operations = [
