@@ -17,7 +17,9 @@ def replacement(
     """The draft with its gaps filled. A merge takes single values from the first entry with one."""
     first = Content.of(olds[0])
     excerpts = {source["locator"]: "" for old in olds for source in old.sources}
-    if check and check.outcome == Outcome.DIFFERS and not check.erased:
+    # Of a file that has moved, a scan says so in its own words, which are no excerpt.
+    quotes = check and not check.erased and (check.said or not check.commit)
+    if check and quotes and check.outcome == Outcome.DIFFERS:
         excerpts[check.source or f"check {check.number}"] = check.says
     inherited = replace(
         first,

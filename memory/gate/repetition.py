@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import Max, Q
 
+from memory.drift.claims import gist
 from memory.gate.inheritance import restates
 from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status, graph
 from memory.models.content import Content, Draft
@@ -119,8 +120,15 @@ class Reported:
 
     def like(self, entry: int, new: Check) -> Iterator[int]:
         for number, check in self._of.get(entry, {}).items():
-            # That a source is gone needs saying only once while it is open.
-            adds_nothing = new.outcome == Outcome.GONE and not (check.closure and new.says)
-            same_words = adds_nothing or same(check.says, new.says)
-            if check.outcome == new.outcome and same(check.source, new.source) and same_words:
+            if _reports_the_same(check, new):
                 yield number
+
+
+def _reports_the_same(old: Check, new: Check) -> bool:
+    if new.commit:
+        gists = {gist(c.name, c.commit.get("id", ""), c.now, c.says) for c in (old, new)}
+        return len(gists) == 1
+    # That a source is gone needs saying only once while it is open.
+    adds_nothing = new.outcome == Outcome.GONE and not (old.closure and new.says)
+    same_words = adds_nothing or same(old.says, new.says)
+    return old.outcome == new.outcome and same(old.source, new.source) and same_words

@@ -174,11 +174,14 @@ class TokenRevoked(Payload, type="token.revoked"):
 
 class BatchImported(Payload, type="batch.imported"):
     ERASING = Erasing.NEVER
-    WORDING = "{who} made {it}"
     CLAUSES = {"adopted": ", adopting its source as it stands"}
     format: str
     adopted: bool = False
     name: Text = ""
+
+    def wording(self) -> str:
+        is_scan = self.format == models.Batch.SCAN
+        return "{who} made {it}" + (", of what a scan found about one commit" if is_scan else "")
 
     def changes(self, event: SignedEvent) -> Rows:
         made = {"author_id": event.actor_id, "imported_at": event.at}
@@ -368,6 +371,10 @@ class CheckRecorded(Payload, type="check.recorded"):
     batch: Batch = None
     source: Text = ""
     says: Text = ""
+    name: Text = ""
+    now: Text = ""
+    said: Text = ""
+    commit: Annotated[dict[str, str] | None, TEXT] = None
 
     def wording(self) -> str:
         found = "is gone" if self.outcome == Outcome.GONE else "{outcome}"
@@ -380,6 +387,10 @@ class CheckRecorded(Payload, type="check.recorded"):
             outcome=self.outcome,
             source=self.source,
             says=self.says,
+            name=self.name,
+            now=self.now,
+            said=self.said,
+            commit=self.commit or {},
             is_open=self.outcome != Outcome.MATCHES,
             author_id=event.actor_id,
             door=event.envelope.door,

@@ -4,7 +4,7 @@ Events and their texts are the truth. The serving tables are a projection of the
 (`memory.ledger.projection`), so nothing else writes to those.
 """
 
-from memory.models import imports
+from memory.models import imports, scans
 from memory.models.conflicts import Conflict
 from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State

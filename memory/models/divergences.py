@@ -1,5 +1,7 @@
 """What someone saw on opening an entry's source."""
 
+import datetime
+
 from django.db import models
 from django.db.models import Q
 
@@ -27,6 +29,12 @@ class Check(Numbered):
     outcome = models.CharField(choices=Outcome)
     source = models.TextField()
     says = models.TextField()
+    # From a scan: the part of the statement that is untrue, its successor, the line as it was,
+    # and the commit that changed it, as git claims it.
+    name = models.TextField(default="")
+    now = models.TextField(default="")
+    said = models.TextField(default="")
+    commit = models.JSONField(default=dict)
     author = models.ForeignKey(Actor, **LINK)
     door = models.CharField(choices=Door)
     batch = models.ForeignKey("memory.Batch", null=True, **LINK)
@@ -41,3 +49,7 @@ class Check(Numbered):
 
     class Meta(Numbered.Meta):
         indexes = [models.Index(name="check_open", fields=["entry"], condition=Q(is_open=True))]
+
+    @property
+    def committed_at(self) -> datetime.datetime | None:
+        return datetime.datetime.fromisoformat(self.commit["at"]) if self.commit else None

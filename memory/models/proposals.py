@@ -25,7 +25,9 @@ class Status(models.TextChoices):
 
 
 class Batch(Numbered):
-    """One import of one source."""
+    """One import of one source, or what scans found that one commit had made untrue."""
+
+    SCAN = "scan"
 
     name = models.TextField()
     format = models.CharField()
@@ -35,6 +37,10 @@ class Batch(Numbered):
 
     class Meta(Numbered.Meta):
         verbose_name = "import"
+
+    @property
+    def is_scan(self) -> bool:
+        return self.format == self.SCAN
 
 
 class Proposal(Stated):

@@ -11,6 +11,7 @@ from memory.gate.undeclared import undeclared_dependents
 from memory.models import Check, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
+from memory.reads.claims import LastScan, last_scan
 from memory.reads.deciding import Change, changes_shown
 from memory.reads.reading import Read, reading
 from memory.reads.repeats import Finding, with_entries
@@ -59,6 +60,7 @@ class Dossier:
     rivals: list[Proposal] = field(default_factory=list)
     # {"times": 14, "readers": 3}, since the first open divergence.
     served: dict[str, int] | None = None
+    last_scan: LastScan | None = None
     withheld: list[str] = field(default_factory=list)
 
     @property
@@ -112,7 +114,7 @@ def gather(caller: Caller, number: int) -> Dossier:
     with reading(caller) as read:
         named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
         proposal = read.find(named, number)
-        dossier = Dossier(proposal, withheld=read.withheld)
+        dossier = Dossier(proposal, last_scan=last_scan(proposal), withheld=read.withheld)
         replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
         if proposal.is_pending:
             dossier.assessment = assess(project, proposal)

@@ -17,14 +17,14 @@ MOST_SIDES_NAMED = 10
 # `+ 0` and `|| ''` keep the planner on the indexes by entry, however stale its statistics are.
 _OPEN_ITEMS = """
     SELECT 'check', c.number, ARRAY[(c.entry_id - %(base)s)::int], outcome, source, says,
-           a.id, a.name
+           c.name, a.id, a.name
     FROM memory_check c JOIN memory_actor a ON a.id = c.author_id
     WHERE c.is_open AND c.entry_id = ANY(%(ids)s)
   UNION ALL
-    SELECT 'conflict', number, entries, '', '', '', 0, '' FROM memory_conflict
+    SELECT 'conflict', number, entries, '', '', '', '', 0, '' FROM memory_conflict
     WHERE is_open AND entries && %(numbers)s::int[] AND project_id + 0 = %(project)s
   UNION ALL
-    SELECT 'proposal', number, replaces, kind, '', '', 0, '' FROM memory_proposal
+    SELECT 'proposal', number, replaces, kind, '', '', '', 0, '' FROM memory_proposal
     WHERE replaces && %(numbers)s::int[] AND project_id + 0 = %(project)s
       AND status || '' = 'pending'
   ORDER BY 1, 2
@@ -43,10 +43,10 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
     place = {"project": project.pk, "base": row_id(project.pk, 0)}
     ids = [entry.pk for entry in current.values()]
     items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": list(current)})
-    for what, number, about, kind, source, says, *author in items:
+    for what, number, about, kind, source, says, name, *author in items:
         for marked in current.keys() & about:
             if what == "check":
-                mark = _divergence(number, kind, source, says, identity(*author).name)
+                mark = _divergence(number, kind, source, says, identity(*author).name, name)
             elif what == "conflict":
                 mark = _conflict(number, about, marked)
             else:
@@ -57,8 +57,11 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
         current[number].marks = found
 
 
-def _divergence(number: int, outcome: str, source: str, says: str, author: str) -> Mark:
+def _divergence(number: int, outcome: str, source: str, says: str, author: str, name: str) -> Mark:
     report = f"Unreviewed report by {author} (check {number}): {source or 'the source'}"
+    # What a scan finds gone may be one name, and not the whole source.
+    if outcome == Outcome.GONE and name:
+        return Mark(MarkKind.SOURCE_GONE, f"{report}: {says}", number)
     if outcome == Outcome.GONE:
         return Mark(MarkKind.SOURCE_GONE, f"{report} is gone.", number)
     return Mark(MarkKind.CONTRADICTED, f"{report} says “{says}”", number)

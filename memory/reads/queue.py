@@ -45,6 +45,7 @@ class Urgency(IntEnum):
 
 _LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN low AND high"
 _IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
+_SCANS = f"SELECT id FROM memory_batch WHERE format = '{Batch.SCAN}' AND id BETWEEN low AND high"
 _PROJECTS = """
     unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[],
            %(leads)s::bigint[])
@@ -59,7 +60,16 @@ _KINDS = {
         f"""SELECT entry_id, 0, recorded_at FROM memory_check c
             WHERE is_open AND entry_id BETWEEN low AND high
               AND (batch_id IS NULL OR NOT EXISTS (
-                  SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))""",
+                  SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))
+              AND NOT (batch_id IS NOT NULL AND batch_id IN ({_SCANS}))""",
+    ),
+    "scans": (
+        "batch",
+        f"""SELECT id, 0, imported_at FROM memory_batch b
+            WHERE id IN ({_SCANS}) AND (
+                id IN (SELECT batch_id FROM memory_check
+                       WHERE is_open AND entry_id BETWEEN low AND high)
+                OR EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0))""",
     ),
     "suspended": (
         "cause",
@@ -95,7 +105,8 @@ _KINDS = {
         f"""SELECT id, CASE WHEN (SELECT max(answers_id) {_IN_BATCH} b.id) > 0 THEN 0 ELSE 5 END,
                    imported_at
             FROM memory_batch b
-            WHERE id BETWEEN low AND high AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
+            WHERE id BETWEEN low AND high AND format <> '{Batch.SCAN}'
+              AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
     ),
 }
 # Several rows can be about one of these. Grouping the others would only cost time.
@@ -132,6 +143,19 @@ class Item:
     @property
     def number(self) -> int:
         return self.id % SPAN
+
+    @property
+    def is_scan(self) -> bool:
+        return bool(self.batch and self.batch.is_scan)
+
+    @property
+    def findings(self) -> list[tuple[Entry, Proposal | None, list[Check]]]:
+        """A scan's first entries, each with its replacement and what was found."""
+        proposals = {proposal.replaces[0]: proposal for proposal in self.proposals}
+        return [
+            (e, proposals.get(e.number), [c for c in self.divergences if c.entry_id == e.pk])
+            for e in self.entries[:PREVIEWED]
+        ]
 
     @property
     def changes(self) -> list[tuple[Proposal, Entry | None]]:
@@ -201,6 +225,12 @@ def _describe_others(project: Project, by_what: dict[str, dict[int, Item]]) -> N
         entries[check.entry_id].divergences.append(check)
     for batch in Batch.objects.numbered(project, by_what["batch"]).select_related("author"):
         by_what["batch"][batch.number].batch = batch
+    scans = {item.id: item for item in by_what["batch"].values() if item.is_scan}
+    found = Check.objects.filter(batch__in=scans, is_open=True)
+    for check in found.filter(pk__in=_first_of_each(found, "batch")).order_by("pk"):
+        scans[check.batch_id or 0].divergences.append(check)
+    for pk, size in found.values_list("batch").annotate(Count("entry", distinct=True)):
+        scans[pk].size = size
     for conflict in Conflict.objects.numbered(project, by_what["conflict"]):
         by_what["conflict"][conflict.number].conflict = conflict
     if by_what["conflict"] or by_what["motion"]:
@@ -221,7 +251,8 @@ def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
     def related(item: Item) -> list[int]:
         sides = item.conflict.entries[:PREVIEWED] if item.conflict else []
         olds = [p.replaces[0] for p in item.proposals if item.batch and p.replaces]
-        return [*sides, *olds, *(entry.number for entry in item.entries)]
+        olds += [check.entry_id % SPAN for check in item.divergences if item.batch]
+        return list(dict.fromkeys([*sides, *olds, *(entry.number for entry in item.entries)]))
 
     def shown(item: Item) -> list[int]:
         return [item.number] * (item.what in ("entry", "cause")) + related(item)

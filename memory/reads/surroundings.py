@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from memory.models import Check, Entry, Episode, Proposal, graph
+from memory.reads.claims import LastScan, last_scan
 from memory.reads.history.lineage import lineages
 from memory.reads.queue import NOTICE
 from memory.reads.reading import Read
@@ -25,6 +26,7 @@ class Surroundings(NamedTuple):
     checks: list[Check]
     proposals: list[Proposal]
     ends_soon: bool
+    last_scan: LastScan | None
 
 
 def surroundings(read: Read, number: int) -> Surroundings:
@@ -52,6 +54,7 @@ def surroundings(read: Read, number: int) -> Surroundings:
         checks=read.intact(checks[:LISTED]),
         proposals=read.intact(proposals.select_related("author").order_by("-pk")[:LISTED]),
         ends_soon=bool(entry.ends_on and entry.ends_on <= project.today() + NOTICE),
+        last_scan=last_scan(entry),
     )
 
 

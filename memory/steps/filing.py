@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
+from memory.drift.claims import Found
 from memory.errors import Forbidden, Invalid, Throttled
 from memory.gate import inheritance
 from memory.gate.grounds import require_grounds
@@ -65,20 +66,19 @@ class Filer:
             self.withdraw(outgoing, f"Revised as proposal {number}.")
         return number, True
 
-    def check(self, entry: int, outcome: str, source: str, says: str = "") -> tuple[int, bool]:
+    def check(
+        self, entry: int, outcome: str, source: str, says: str = "", found: Found | None = None
+    ) -> tuple[int, bool]:
         """`source` and `says` must have passed the text rules."""
         self._look_up((), [entry])
-        check = Check(outcome=outcome, source=source, says=says)
+        seen: dict[str, Any] = {"outcome": outcome, "source": source, "says": says}
+        seen |= found._asdict() if found else {}
+        check = Check(**seen)
         for number in self._reported.like(entry, check):
             if (Check, number) not in self._withdrawn:
                 return number, False
         batch, check.number = self.open_batch(), self.act.next_number(Check)
-        self.act.emit(
-            check.number,
-            events.CheckRecorded(
-                entry=entry, outcome=outcome, batch=batch, source=source, says=says
-            ),
-        )
+        self.act.emit(check.number, events.CheckRecorded(entry=entry, batch=batch, **seen))
         if outcome != Outcome.MATCHES:
             self._reported.add(entry, check)
         return check.number, True

@@ -5,7 +5,7 @@ import unicodedata
 
 from memory.errors import Invalid, TooLarge
 from memory.limits import LIMITS
-from memory.text.credentials import refuse_credentials
+from memory.text.credentials import refuse_credentials, without_credentials
 from memory.text.sameness import INVISIBLE
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -45,6 +45,11 @@ def clean(text: str, field: str, *, required: bool = False, limit: int | None = 
 
 def clean_line(text: str, field: str, *, required: bool = False, limit: int | None = None) -> str:
     return " ".join(clean(text, field, required=required, limit=limit).split())
+
+
+def quotable(text: str) -> str:
+    """A line of somebody's repository, made to pass: they cannot be asked to mend it first."""
+    return without_credentials(_FORBIDDEN.sub("", text)).strip()[: LIMITS.text].rstrip()
 
 
 def clean_query(text: str, field: str = "q", *, limit: int | None = None) -> str:

@@ -8,7 +8,7 @@ from ninja import File, Form, Query, Router, UploadedFile
 from memory.errors import Invalid
 from memory.reads.exports.context import agents_md
 from review.api.door import Api, Request
-from review.operations import inputs, operations, problems, replies
+from review.operations import inputs, operations, problems, replies, scans
 
 api = Api()
 router = Router()
@@ -153,6 +153,22 @@ def import_file(
     if len(request.FILES.getlist("file")) > 1:
         raise Invalid("Send one file. Put several in a zip.", field="file")
     return answer(operations.import_file(request.auth, file.name or "", file.read(), options))
+
+
+@router.get("/{slug}/claims", response=scans.Claims, tags=CORRECT)
+def list_claims(request: Request, slug: str, query: Query[inputs.Paged]) -> HttpResponse:
+    """The current entries, with what `corrigenda scan` needs to examine them."""
+    return answer(scans.list_claims(request.auth, query))
+
+
+@router.post("/{slug}/scans", response=scans.Scan, tags=CORRECT)
+def record_scan(request: Request, slug: str, body: scans.NewScan) -> HttpResponse:
+    """Record what a scan of a checkout found.
+
+    Each finding is a divergence, and those with a successor also propose a replacement. The same
+    evidence again files nothing, even after a lead has dismissed it.
+    """
+    return answer(scans.record_scan(request.auth, body))
 
 
 @router.post("/{slug}/releases", response=replies.Release, tags=PUBLISH)

@@ -39,6 +39,11 @@ def address(item: queue.Item) -> str:
         return reverse("ledger", args=[item.project.slug])
     if item.what in ("entry", "proposal") and item.proposals:
         return reverse("proposal", args=[item.project.slug, item.proposals[0].number])
+    if item.is_scan and item.size == 1:
+        page, [row, *_] = (
+            ("proposal", item.proposals) if item.proposals else ("entry", item.entries)
+        )
+        return reverse(page, args=[item.project.slug, row.number])
     page = {"cause": "recheck"}.get(item.what, item.what)
     return reverse(page, args=[item.project.slug, item.number])
 

@@ -20,6 +20,7 @@ from memory.models import (
     Status,
 )
 from memory.models.numbered import MAX_NUMBER, number_of, row_id
+from memory.models.scans import ScannedEntry
 from memory.permissions import Caller, Right
 from memory.reads import queue
 from memory.reads.reading import Read
@@ -141,6 +142,7 @@ def _unchecked(project: Project) -> QuerySet[Any, Any]:
             entry__state=State.CURRENT,
             entry__checks=None,
         )
+        .exclude(entry__in=ScannedEntry.objects.filter(unfound=[]).values("entry"))
         .values_list("entry")
         .annotate(total=Sum("reads"))
         .order_by("-total", "entry")

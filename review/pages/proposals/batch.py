@@ -1,12 +1,13 @@
-"""An import's proposals, decided together."""
+"""The proposals of an import or of a scan, decided together."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
 from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
-from memory.models import Batch, Proposal, Status
+from memory.models import Batch
 from memory.permissions import Caller, Deciders, Right
+from memory.reads.claims import findings_of, has_waiting
 from memory.reads.deciding import batch_review
 from memory.reads.reading import reading
 from review.pages.proposals.review import DECISIONS
@@ -27,15 +28,15 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = BatchForm(posted(request))
     if form.is_valid():
         found = Batch.objects.find(caller.project, number)
-        waiting = Proposal.objects.filter(batch=found, status=Status.PENDING)
         place = Place(request, ("batch", found.pk))
         with form.showing_refusals():
             outcome = _decide(request, caller, form)
-            return done(request, outcome, request.path if waiting.exists() else place.onward())
+            return done(request, outcome, request.path if has_waiting(found) else place.onward())
     ticked = form.cleaned_data.get("proposals", []) if form.is_bound else None
     pager = Pager(request, "page", 200)
     with reading(caller) as read:
         found, page, tally, echoes = batch_review(read, number, pager.portion)
+        findings = findings_of(read, found)
     context = {
         "batch": found,
         "lines": [
@@ -44,9 +45,11 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
                 now,
                 now.is_routine if ticked is None else now.proposal.number in ticked,
                 echoes.get(now.proposal.number),
+                findings.about(now.proposal),
             )
             for now in page
         ],
+        "findings": findings,
         "tally": tally,
         "objection": page and Deciders(caller.project).objection(caller, page[0].proposal),
         "altered": read.withheld,

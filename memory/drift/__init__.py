@@ -1,0 +1,1 @@
+"""What entries say, against what a repository held then and holds now."""

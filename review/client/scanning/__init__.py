@@ -1,0 +1,1 @@
+"""The parts of `corrigenda scan`: what it asks of the record, and what it prints."""
