@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from memory.errors import Invalid, WrongState
 from memory.gate.assessment import Assessment, assess, assess_rules, copies_to_suspend
+from memory.gate.repeats import Repeats
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger import events
 from memory.ledger.append import Act
@@ -78,10 +79,14 @@ def accept_together(caller: Caller, seen: Mapping[int, str], note: str = "") -> 
     note = clean(note, "note")
     with acting(caller, Right.WRITE) as act:
         deciders = Deciders(act.project)
+        statements = Proposal.objects.numbered(act.project, seen).values_list(
+            "statement", flat=True
+        )
+        repeats = Repeats(act.project, statements)
         for number, digest in seen.items():
             proposal = pending_proposal(act, number)
             deciders.require(act.caller, proposal)
-            assessment = assess_rules(act.project, proposal)
+            assessment = assess_rules(act.project, proposal, repeats)
             if assessment.digest != digest:
                 raise ChangedSinceSeen(number)
             if not assessment.is_routine:
@@ -89,9 +94,14 @@ def accept_together(caller: Caller, seen: Mapping[int, str], note: str = "") -> 
         accepted = 0
         for number in sorted(seen):
             proposal = Proposal.objects.find(act.project, number)
-            if proposal.is_pending and (now := assess_rules(act.project, proposal)).is_routine:
+            if (
+                proposal.is_pending
+                and (now := assess_rules(act.project, proposal, repeats)).is_routine
+            ):
                 _carry_out(act, now, note)
                 accepted += 1
+                if now.replaces:
+                    repeats = Repeats(act.project)
         return accepted
 
 

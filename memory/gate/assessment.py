@@ -12,7 +12,7 @@ from memory.gate.inheritance import restates
 from memory.gate.nesting import kept_below
 from memory.gate.precedents import Precedents, already_current, displaced, with_same_words
 from memory.gate.rechecking import Changes, changed_premises
-from memory.gate.repeats import Repeat
+from memory.gate.repeats import Repeat, Repeats
 from memory.gate.repetition import Asked, Filing
 from memory.models import Check, Entry, Project, Proposal, ProposalKind, Status, graph
 from memory.models.content import Content
@@ -149,11 +149,16 @@ def assess(project: Project, proposal: Proposal) -> Assessment:
     return assessment
 
 
-def assess_rules(project: Project, proposal: Proposal) -> Assessment:
-    """All but the hints of likeness, which are no rule and which a batch does not show."""
+def assess_rules(
+    project: Project, proposal: Proposal, repeats: Repeats | None = None
+) -> Assessment:
+    """All but the hints of likeness, which are no rule and which a batch does not show.
+
+    A batch shares its `repeats`, for as long as nothing retires.
+    """
     assessment = Assessment(proposal, _entries(project, proposal.replaces))
     if proposal.has_statement:
-        _assess_statement(project, assessment)
+        _assess_statement(project, assessment, repeats)
     if suspended := [old for old in assessment.replaces if old.is_suspended]:
         assessment.changed_before = changed_premises(project, suspended)
     if assessment.restates:
@@ -179,9 +184,9 @@ def copies_to_suspend(project: Project, assessment: Assessment) -> dict[int, int
     return {number: old for number, old in copies.items() if number not in spared}
 
 
-def _assess_statement(project: Project, assessment: Assessment) -> None:
+def _assess_statement(project: Project, assessment: Assessment, repeats: Repeats | None) -> None:
     proposal = assessment.proposal
-    precedents = Precedents(project, [proposal.fingerprint])
+    precedents = Precedents(project, [proposal.fingerprint], repeats)
     duplicate = precedents.duplicate(
         proposal.fingerprint, proposal.statement, proposal.context, proposal.replaces
     )

@@ -33,10 +33,12 @@ _SAID = f"""
 class Precedents:
     """Looks up any number of fingerprints with one query."""
 
-    def __init__(self, project: Project, fingerprints: Collection[str] = ()) -> None:
+    def __init__(
+        self, project: Project, fingerprints: Collection[str] = (), repeats: Repeats | None = None
+    ) -> None:
         self.project = project
         self._said: dict[str, list[Precedent]] = defaultdict(list)
-        self.repeats = Repeats(project)
+        self.repeats = repeats or Repeats(project)
         self.look_up(fingerprints)
 
     def look_up(self, fingerprints: Collection[str]) -> None:

@@ -32,9 +32,9 @@ class _Claim(NamedTuple):
 class Repeats:
     """The repeats in statements. All that are expected are looked up when the first is needed."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, expected: Iterable[str] = ()) -> None:
         self.project = project
-        self.expected: list[str] = []
+        self.expected = list(expected)
         self._found: dict[str, list[Repeat]] = {}
 
     def of(self, statement: str, olds: Iterable[Entry] = ()) -> list[Repeat]:

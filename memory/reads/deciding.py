@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 
 from memory.gate.assessment import Assessment, assess_rules
 from memory.gate.rechecking import Changes, changed_premises, digest_of, left_to_others
+from memory.gate.repeats import Repeats
 from memory.gate.undeclared import suggested_rewrite, undeclared_dependents
 from memory.models import (
     Batch,
@@ -77,7 +78,9 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
     proposals = Proposal.objects.filter(batch=batch)
     waiting = proposals.filter(status=Status.PENDING).select_related("author").order_by("pk")
     page = portion.of_counted(waiting)
-    assessed = [assess_rules(read.project, proposal) for proposal in read.intact(page)]
+    intact = read.intact(page)
+    repeats = Repeats(read.project, (proposal.statement for proposal in intact))
+    assessed = [assess_rules(read.project, proposal, repeats) for proposal in intact]
     olds = read.load(old.number for each in assessed for old in each.replaces)
     shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
     tally = proposals.values_list("status").annotate(Count("pk")).order_by("status")

@@ -156,7 +156,9 @@ class _Claim:
             map(self._is_telltale, written)
         ):
             return True
-        elif not written or self.is_withdrawn:
+        elif len(self.values) > FEW * 2:
+            least = POSSIBLE_WITHOUT_A_VALUE
+        elif not written or self.is_withdrawn or len(self.values) > FEW:
             least = POSSIBLE_WITH_A_PLAIN_WORD
         else:
             least = POSSIBLE_WITH_A_VALUE

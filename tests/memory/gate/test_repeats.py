@@ -2,9 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from memory.actions.accept import accept_together
 from memory.actions.propose import Filed
 from memory.errors import Invalid
-from memory.gate.assessment import assess
+from memory.gate.assessment import assess, assess_rules
 from memory.gate.repeats import repeats_in
 from memory.models.content import Ending
 from tests.support.acts import add, approve, assert_verifies, correct, pending, retraction, served
@@ -107,3 +108,12 @@ def test_a_project_without_retired_entries_is_asked_one_question(project, member
 
 def test_a_repeat_is_found_in_text_that_never_ends_a_sentence(project, corrected):
     assert found(project, "lorem ipsum\n" * 2_000 + SURE)
+
+
+def test_a_batch_leaves_a_line_that_its_own_correction_has_made_a_revival(project, lead, member):
+    correct(member, add(member, DAY), SOON)
+    bring(member, f"- {SURE}\n")
+    proposals = pending(project)
+    seen = {proposal.number: assess_rules(project, proposal).digest for proposal in proposals}
+    assert accept_together(lead, seen) == 1
+    assert served(member) == [SOON]
