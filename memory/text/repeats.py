@@ -28,7 +28,8 @@ POSSIBLE_WITHOUT_A_VALUE = 0.55
 PARALLEL = 0.5
 # Among several sentences, a shorter one ("See below.") claims nothing by itself.
 FEWEST_WORDS = 3
-FEW = 2
+# Of the values or words that went. With many, it was rewritten, and no one of them says much.
+FEW, MANY = 2, 4
 
 _IS_SMALL_NUMBER = re.compile(r"\d\d?").fullmatch
 _PIVOTS = frozenset(Sentence("before after over than").stems)
@@ -156,7 +157,7 @@ class _Claim:
             map(self._is_telltale, written)
         ):
             return True
-        elif len(self.values) > FEW * 2:
+        elif len(self.values) > MANY:
             least = POSSIBLE_WITHOUT_A_VALUE
         elif not written or self.is_withdrawn or len(self.values) > FEW:
             least = POSSIBLE_WITH_A_PLAIN_WORD

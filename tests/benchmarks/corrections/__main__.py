@@ -5,19 +5,12 @@ uv run python -m tests.benchmarks.corrections CLONES
 
 import argparse
 import json
-import os
 import sys
 from collections import Counter
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-import django.db.models  # Django cannot import its PostgreSQL back end before this.
-from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
-
-from tests.support.database import throwaway_cluster
+from tests.benchmarks.database import database
 from tests.support.shared import SHARED_DATA
 
 HERE = Path(__file__).parent
@@ -91,21 +84,6 @@ def team(number):
     lead = create_person(f"lead{number}", password=PASSWORD)
     project = create_project(OPERATOR, f"case-{number}", [lead])
     return Caller.find(lead, project.slug, Door.PAGE), join(project, f"member{number}", "member")
-
-
-@contextmanager
-def database():
-    """Models can be imported only inside it."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    with throwaway_cluster() as cluster:
-        settings.DATABASES["default"]["HOST"] = cluster.parameters["host"]
-        django.setup()
-        call_command("migrate", verbosity=0)
-        try:
-            yield
-        finally:
-            connection.close()
-            connection.close_pool()
 
 
 if __name__ == "__main__":

@@ -5,24 +5,17 @@ CORRIGENDA_POSTGRES=conda-forge uv run --all-extras python -m tests.benchmarks.q
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import mean
-
-import django.db.models  # Django cannot import its PostgreSQL back end before this.
-from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
 
 from memory import search
 from memory.search.meaning.background import Embedder
 from memory.search.meaning.model import Unavailable
+from tests.benchmarks.database import database
 from tests.benchmarks.quality import dataset
-from tests.support.database import throwaway_cluster
 from tests.support.shared import SHARED_DATA
 
 DEPTH = 5
@@ -41,26 +34,12 @@ def main():
     documents, questions = dataset.load(options.data)
     if options.tuning:
         questions = [question for question in questions if not question.held_out]
-    with database():
+    with database("search"):
         answers = ours(documents, questions)
     if not options.tuning:
         answers |= peers(documents, questions)
     print(f"Recall@{DEPTH} over {len(documents):,} entries\n")
     report(questions, answers)
-
-
-@contextmanager
-def database():
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
-    with throwaway_cluster() as cluster:
-        settings.DATABASES["default"]["HOST"] = cluster.parameters["host"]
-        django.setup()
-        call_command("migrate", "search", verbosity=0)
-        try:
-            yield
-        finally:
-            connection.close()
-            connection.close_pool()
 
 
 def ours(documents, questions):
