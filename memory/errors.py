@@ -23,6 +23,10 @@ class TooLarge(Invalid):
     code = "too_large"
 
 
+class Empty(Invalid):
+    """The files can be read, and hold no record."""
+
+
 class NotFound(Refusal):
     """Also the answer for whatever belongs to a project that the caller is not in."""
 

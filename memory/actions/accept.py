@@ -1,6 +1,7 @@
 """Accepting proposals. Each acceptance is one transaction: all of it happens, or none."""
 
-from collections.abc import Collection, Mapping
+import datetime
+from collections.abc import Collection, Mapping, Sequence
 
 from memory.errors import Invalid, WrongState
 from memory.gate.assessment import Assessment, assess, assess_rules, copies_to_suspend
@@ -8,7 +9,7 @@ from memory.gate.repeats import Repeats
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Closure, Kind, Proposal, ProposalKind, State
+from memory.models import Closure, Commit, Kind, Proposal, ProposalKind, State
 from memory.models.content import Content
 from memory.models.numbered import SPAN, number_of
 from memory.permissions import Caller, Deciders, Right
@@ -17,7 +18,7 @@ from memory.steps.admitting import admit
 from memory.steps.cascading import reaffirm, require_another_lead
 from memory.steps.conflicts import join_subjects
 from memory.steps.nesting import nest
-from memory.steps.retiring import retire
+from memory.steps.retiring import settle_retirements
 from memory.text.cleaning import clean
 from memory.text.sameness import same
 
@@ -65,7 +66,7 @@ def accept(
         require_another_lead(act, confirm)
         if suspend:
             _declare_dependents(act, assessment, suspend)
-        _carry_out(act, assessment, note)
+        carry_out(act, [assessment], note)
         if confirm:
             reaffirm(act, current_entries(act, sorted(confirm)), note)
         return Proposal.objects.find(act.project, number)
@@ -98,7 +99,7 @@ def accept_together(caller: Caller, seen: Mapping[int, str], note: str = "") -> 
                 proposal.is_pending
                 and (now := assess_rules(act.project, proposal, repeats)).is_routine
             ):
-                _carry_out(act, now, note)
+                carry_out(act, [now], note)
                 accepted += 1
                 if now.replaces:
                     repeats = Repeats(act.project)
@@ -123,18 +124,69 @@ def _declare_dependents(act: Act, assessment: Assessment, numbers: Collection[in
         act.emit(entry.number, events.EntryLinked(premises=premises))
 
 
-def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
+def carry_out(
+    act: Act, assessments: Sequence[Assessment], note: str = "", *, granted_by: int | None = None
+) -> None:
+    """Accept proposals that retire no entry in common. What follows is settled once, for all."""
+    commits = Commit.objects.in_bulk({each.proposal.commit_id for each in assessments} - {None})
+    rules = []
+    for assessment in assessments:
+        moment = _moment(act, assessment, commits.get(assessment.proposal.commit_id))
+        new = _take_effect(act, assessment, note, moment, granted_by)
+        rules += [new] if new and assessment.proposal.entry_kind == Kind.RULE else []
+    retired = [old.number for each in assessments for old in each.replaces]
+    settle_retirements(act, retired)
+    if kept := {number for each in assessments for number in each.kept}.difference(retired):
+        _confirm_kept(act, kept, is_granted=bool(granted_by))
+    nest(act, rules)
+    for assessment in assessments:
+        proposal, olds = assessment.proposal, assessment.replaces
+        # A restatement under the same subject must not reopen a conflict that a lead ruled on.
+        if not (assessment.restates and same(olds[0].subject, proposal.subject)):
+            join_subjects(act, [proposal.subject])
+        if proposal.revises:
+            _outdate_amended(act, proposal.revises, proposal)
+
+
+def _confirm_kept(act: Act, kept: Collection[int], *, is_granted: bool) -> None:
+    try:
+        reaffirm(act, current_entries(act, sorted(kept)), "its file keeps it under the new words")
+    except WrongState as refusal:
+        # A commit cannot be refused. Its rules stay suspended for as long as their parent does.
+        if not (is_granted and refusal.code == "premise_suspended"):
+            raise
+
+
+def _moment(act: Act, assessment: Assessment, commit: Commit | None) -> datetime.datetime:
+    """What was reviewed in git counts from when it landed, unless the record has moved since."""
+    if commit is None or not commit.granted_by_id:
+        return act.now
+    is_latest = all(old.since <= commit.landed_at for old in assessment.replaces)
+    return commit.landed_at if is_latest else act.now
+
+
+def _take_effect(
+    act: Act, assessment: Assessment, note: str, moment: datetime.datetime, granted_by: int | None
+) -> int | None:
     proposal, olds = assessment.proposal, assessment.replaces
     replaced = [old.number for old in olds]
     new = None
     if proposal.has_statement:
-        content = Content.of(proposal)
-        new = admit(act, content, replaces=replaced, revives=assessment.revives, proposal=proposal)
+        new = admit(
+            act,
+            Content.of(proposal),
+            replaces=replaced,
+            revives=assessment.revives,
+            proposal=proposal,
+            granted_by=granted_by,
+            effective=moment,
+        )
     accepted = events.ProposalAccepted(
         filed=proposal.filed_hash,
         entry=new,
-        acknowledged=assessment.needs_acknowledgement,
-        self_accepted=proposal.author_id == act.caller.actor.pk,
+        acknowledged=assessment.needs_acknowledgement and not granted_by,
+        self_accepted=proposal.author_id == act.caller.actor.pk and not granted_by,
+        granted_by=granted_by,
         note=note,
     )
     act.emit(proposal.number, accepted)
@@ -148,19 +200,12 @@ def _carry_out(act: Act, assessment: Assessment, note: str) -> None:
         proposal=proposal.number,
         proposed_by=number_of(proposal.author_id),
         self_accepted=accepted.self_accepted,
+        commit=number_of(proposal.commit_id),
+        granted_by=granted_by,
     )
-    retire(act, replaced, ruling)
-    if assessment.kept:
-        reaffirm(
-            act, current_entries(act, assessment.kept), "its file keeps it under the new words"
-        )
-    if new and proposal.entry_kind == Kind.RULE:
-        nest(act, [new])
-    # A restatement under the same subject must not reopen a conflict that a lead ruled on.
-    if not (assessment.restates and same(olds[0].subject, proposal.subject)):
-        join_subjects(act, [proposal.subject])
-    if proposal.revises:
-        _outdate_amended(act, proposal.revises, proposal)
+    for number in replaced:
+        act.emit(number, ruling, effective=moment)
+    return new
 
 
 def _outdate_amended(act: Act, number: int, revision: Proposal) -> None:

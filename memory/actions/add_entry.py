@@ -2,6 +2,7 @@ from collections.abc import Collection
 
 from memory.actions.propose import Filed, file
 from memory.gate.grounds import require_grounds
+from memory.gate.placing import placed
 from memory.gate.precedents import Precedents, already_current
 from memory.gate.repetition import Filing
 from memory.models import Entry, Kind, ProposalKind
@@ -22,7 +23,7 @@ def add_entry(
     there is nobody to ask.
     """
     with acting(caller, Right.WRITE) as act:
-        content = Content.drafted(draft)
+        content = Content.drafted(placed(act.project, draft))
         fingerprint = act.fingerprint(content.statement)
         precedents = Precedents(act.project, [fingerprint])
         if duplicate := precedents.duplicate(fingerprint, content.statement, content.context):

@@ -1,7 +1,7 @@
 """Creating and revoking assistants and their tokens."""
 
 import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memory import tokens
 from memory.chain.envelope import timestamp
@@ -30,7 +30,7 @@ def can_manage(caller: Caller, owner_id: int | None) -> bool:
     return own or caller.may(Right.MANAGE)
 
 
-def can_grant_may_end(caller: Caller) -> bool:
+def can_grant(caller: Caller) -> bool:
     return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
 
 
@@ -40,6 +40,7 @@ def add_assistant(
     owner: Person,
     *,
     may_end: bool = False,
+    reviewed_in_git: bool = False,
     expires_at: datetime.datetime | None = None,
 ) -> Issued:
     name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
@@ -51,7 +52,13 @@ def add_assistant(
         if Actor.objects.of(act.project).filter(name__iexact=name).exists():
             raise WrongState(f"The name “{name}” is taken in this project.", field="name")
         number = add_actor(act, ActorType.ASSISTANT, name, owner)
-        _set(act, number, membership.pk, _grantor(act) if may_end else None)
+        granted = events.AssistantSet(
+            owner=number_of(membership.pk),
+            may_end_granted_by=_grantor(act, "may_end") if may_end else None,
+            git_granted_by=_grantor(act, "reviewed_in_git") if reviewed_in_git else None,
+            active=True,
+        )
+        act.emit(number, granted)
         return _issue(act, _assistant(act, number), expires_at)
 
 
@@ -84,13 +91,21 @@ def set_may_end(caller: Caller, assistant: int, may_end: bool) -> None:
     with acting(caller, Right.MANAGE) as act:
         found = _assistant(act, assistant)
         if found.may_end != may_end:
-            _set(act, assistant, found.owner_id, _grantor(act) if may_end else None)
+            _set(act, found, may_end_granted_by=_grantor(act, "may_end") if may_end else None)
+
+
+def set_reviewed_in_git(caller: Caller, assistant: int, granted: bool) -> None:
+    """What it has synced so far stays, with its label."""
+    with acting(caller, Right.MANAGE) as act:
+        found = _assistant(act, assistant)
+        if bool(found.git_granted_by_id) != granted:
+            _set(act, found, git_granted_by=_grantor(act, "reviewed_in_git") if granted else None)
 
 
 def deactivate_assistant(act: Act, assistant: Assistant) -> None:
     for token in assistant.tokens.filter(revoked_at=None).order_by("pk"):
         _revoke(act, token)
-    _set(act, assistant.actor.number, assistant.owner_id, None, active=False)
+    _set(act, assistant, may_end_granted_by=None, git_granted_by=None, active=False)
 
 
 def _assistant(act: Act, number: int) -> Assistant:
@@ -115,16 +130,22 @@ def _require_holder(act: Act, owner_id: int | None) -> None:
         raise Forbidden("A token is issued only to the assistant's owner.")
 
 
-def _grantor(act: Act) -> int:
+def _grantor(act: Act, field: str) -> int:
     act.caller.require(Right.MANAGE)
-    if not can_grant_may_end(act.caller):
-        raise WrongState("Under independent review every ending is reviewed.", field="may_end")
+    if not can_grant(act.caller):
+        what = "ending" if field == "may_end" else "sync"
+        raise WrongState(f"Under independent review every {what} is reviewed.", field=field)
     return act.caller.actor.number
 
 
-def _set(act: Act, number: int, owner_id: int, grantor: int | None, *, active: bool = True) -> None:
-    owner = number_of(owner_id)
-    act.emit(number, events.AssistantSet(owner=owner, may_end_granted_by=grantor, active=active))
+def _set(act: Act, assistant: Assistant, **changes: Any) -> None:
+    before = events.AssistantSet(
+        owner=number_of(assistant.owner_id),
+        may_end_granted_by=number_of(assistant.may_end_granted_by_id),
+        git_granted_by=number_of(assistant.git_granted_by_id),
+        active=True,
+    )
+    act.emit(assistant.actor.number, events.AssistantSet(**vars(before) | changes))
 
 
 def _issue(act: Act, assistant: Assistant, expires_at: datetime.datetime | None) -> Issued:

@@ -21,8 +21,9 @@ from memory.errors import Forbidden
 from memory.formats import context, readers
 from memory.formats.choices import NONE, Choices
 from memory.formats.records import File, Reading
+from memory.gate.grants import has_entries
 from memory.ledger.append import Act
-from memory.models import Batch, Entry, Policy, Project, Proposal
+from memory.models import Entry, Policy, Project, Proposal
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller, Right
 from memory.steps import imported
@@ -60,7 +61,7 @@ def import_source(
     """
     caller.require(Right.WRITE)
     if adopt:
-        _require_adopter(caller)
+        require_adopter(caller)
     name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
     files = _placed(files, name)
     choices = replace(choices, encoding=clean_line(encoding or "", "encoding", limit=40))
@@ -75,7 +76,7 @@ def import_source(
     report.remark(settling.unused(choices, files, report.status_words))
     with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
         if adopt:
-            _require_adopter(act.caller)
+            require_adopter(act.caller)
         _reconcile(act, report, progress, reading, items, adopt=adopt, force=force, afresh=afresh)
         if dry_run:
             raise _RolledBack
@@ -97,7 +98,7 @@ def can_adopt(caller: Caller) -> bool:
     return caller.may(Right.MANAGE) and caller.project.policy == Policy.STANDARD
 
 
-def _require_adopter(caller: Caller) -> None:
+def require_adopter(caller: Caller) -> None:
     if not can_adopt(caller):
         why = "Only a lead may adopt a source"
         if caller.may(Right.MANAGE):
@@ -153,9 +154,7 @@ def _reconcile(
     if not (force or is_our_export):
         pairing.require_same_source(report.name, paired)
 
-    batches = list(Batch.objects.of(project).filter(name=report.name))
-    entered = Entry.objects.of(project).filter(batch__in=batches)
-    report.adopted = adopt and not is_our_export and not entered.exists()
+    report.adopted = adopt and not is_our_export and not has_entries(project, report.name)
     filer = SourceFiler(act, report, progress)
     removed: list[imported.Known] = []
     if report.adopted:
@@ -177,6 +176,7 @@ def _reconcile(
         changes.run()
         report.rows += changes.removals
         removed = changes.removed + unseen
+        report.remark(report.withdrawals if report.withdrawn else "")
     report.batch = filer.batch
     imported.save(source, itertools.chain((stored(i, digests) for i in items), removed))
 

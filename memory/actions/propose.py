@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memory.errors import Invalid
 from memory.gate import inheritance
+from memory.gate.placing import placed
 from memory.gate.precedents import Precedents
 from memory.gate.repetition import Filing
 from memory.ledger.append import Act
@@ -50,6 +51,7 @@ def propose(
         draft=draft,
     )
     with acting(caller, Right.WRITE) as act:
+        draft = draft and placed(act.project, draft)
         olds = current_entries(act, replaces)
         answered = _answered(act, check, olds)
         content = None

@@ -5,7 +5,7 @@ import re
 
 import chardet
 
-from memory.errors import Invalid
+from memory.errors import Empty, Invalid
 from memory.formats.records import File
 
 # What office programs and editors save. Each rarer one would cost right guesses on short files.
@@ -35,7 +35,7 @@ def decode(file: File) -> str:
     if by_chance or "\0" in text or len(_CONTROL.findall(text)) > 2 + len(text) / 100:
         raise Invalid(f"{file.path} is a binary file, not text.")
     if not text.strip():
-        raise Invalid(f"{file.path} is empty.")
+        raise Empty(f"{file.path} is empty.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 

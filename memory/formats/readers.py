@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from memory.errors import Invalid
+from memory.errors import Empty, Invalid
 from memory.formats import (
     bounds,
     context,
@@ -78,7 +78,7 @@ def _read_folder(
             left_out[path] = Skipped(path, "it has no applyTo, so it applies only on request", True)
     chosen = [path for path in chosen if path not in left_out]
     if format == "context" and not (chosen or any(map(context.has_context_name, by_path))):
-        raise Invalid("There is no context file here, such as AGENTS.md or .cursor/rules/*.mdc.")
+        raise Empty("There is no context file here, such as AGENTS.md or .cursor/rules/*.mdc.")
     if not chosen:
         reading = Reading(format or "")
     elif format == "context":
@@ -164,7 +164,7 @@ def _detect(file: File, text: str, choices: Choices) -> str:
 
 def _nothing_found(paths: list[str], skipped: list[Skipped]) -> Invalid:
     reasons = _some([f"{item.file} ({item.why})" for item in skipped])
-    return Invalid(
+    return Empty(
         f"No records were found in {_some(paths)}." + f" Skipped: {reasons}." * bool(skipped)
     )
 

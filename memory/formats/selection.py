@@ -36,6 +36,10 @@ def has_record_name(path: str) -> bool:
     return bool(_RECORD_NAME.match(PurePosixPath(path).name))
 
 
+def is_filed_as_decision(path: str) -> bool:
+    return bool(_DECISION_FOLDER.search(path.rpartition("/")[0]))
+
+
 def may_hold_rules(path: str) -> bool:
     return has_context_name(path) or is_document(path) or path.lower().endswith(".txt")
 
@@ -135,5 +139,5 @@ def _decision_records(documents: list[str]) -> list[str]:
     named = [path for path in documents if has_record_name(path)]
     if len(named) > 0.8 * len(documents) or any("/" not in path for path in named):
         return documents
-    inside = [path for path in documents if _DECISION_FOLDER.search(path.rpartition("/")[0])]
+    inside = [path for path in documents if is_filed_as_decision(path)]
     return inside or documents

@@ -206,7 +206,8 @@ def _assess_revival(project: Project, assessment: Assessment, precedents: Preced
     proposal, olds = assessment.proposal, assessment.replaces
     if revived := precedents.brought_back(proposal.fingerprint, Content.of(proposal), olds):
         assessment.revives = revived.number
-        if proposal.kind == ProposalKind.ADD:
+        # A commit's files have said already what it replaces.
+        if proposal.kind == ProposalKind.ADD and not proposal.commit_id:
             assessment.replaces = displaced(
                 project, revived, proposal.fingerprint, proposal.context
             )

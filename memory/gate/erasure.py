@@ -20,6 +20,7 @@ from memory.ledger.projection import Erasing
 from memory.models import (
     Check,
     Choice,
+    Commit,
     Conflict,
     Entry,
     Episode,
@@ -47,6 +48,7 @@ MODELS: dict[str, Any] = {
     "episode": Episode,
     "conflict": Conflict,
     "motion": Motion,
+    "commit": Commit,
 }
 
 # The text of one of these is the row itself. That of any other event is a remark on it.

@@ -49,6 +49,7 @@ def displacing(
         subject=added.subject or None,
         context=added.context or None,
         tags=added.tags or None,
+        place=added.place,
     )
     return replace(replacement(project, draft, olds), claimed_author=added.claimed_author)
 

@@ -30,7 +30,7 @@ class Placed(NamedTuple):
 _RULES = f"""
     SELECT DISTINCT rule.* FROM unnest(%s::text[], %s::text[]) AS wanted (place, word), LATERAL (
         SELECT {", ".join(Placed._fields)} FROM memory_entry
-        WHERE entry_kind = 'rule' AND context = place AND project_id + 0 = %s
+        WHERE entry_kind = 'rule' AND context = wanted.place AND project_id + 0 = %s
           AND NOT restated AND strpos(statement, word) > 0
         OFFSET 0
     ) AS rule

@@ -27,6 +27,7 @@ class Filing:
     check: int | None = None
     revises: int | None = None
     undecided: bool = False
+    commit: int | None = None
     # What its author gave, where that was less than the content.
     draft: Draft | None = None
     # A title and a text, kept as the content's evidence if this is filed.
@@ -81,6 +82,7 @@ class Asked:
             filed.ends == new.ends
             and set(filed.tags) >= set(new.tags)
             and new.kind in (filed.kind, Kind.FACT)
+            and new.place in (filed.place, None)
         )
         return (
             has_details

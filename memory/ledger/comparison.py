@@ -15,6 +15,7 @@ from memory.models import (
     Assistant,
     Batch,
     Check,
+    Commit,
     Conflict,
     Entry,
     Episode,
@@ -43,6 +44,7 @@ NOUNS: dict[type[Model], str] = {
     Episode: "episode",
     Batch: "batch",
     Motion: "motion",
+    Commit: "commit",
 }
 
 KNOWN = 1 << 63

@@ -26,6 +26,7 @@ Text = Annotated[str, TEXT]
 Tags = Annotated[Sequence[str], TEXT]
 Actor = Annotated[int | None, "actor"]
 Batch = Annotated[int | None, "batch"]
+Commit = Annotated[int | None, "commit"]
 Entry = Annotated[int | None, "entry"]
 Entries = Annotated[Sequence[int], "entry"]
 Proposal = Annotated[int | None, "proposal"]
@@ -127,11 +128,16 @@ class MemberSet(Payload, type="member.set"):
 class AssistantSet(Payload, type="assistant.set"):
     owner: Actor
     may_end_granted_by: Actor = None
+    git_granted_by: Actor = None
     active: bool = False
 
     def wording(self) -> str:
         if not self.active:
             return "{who} revoked the assistant {it}"
+        if self.git_granted_by:
+            granted = "{git_granted_by} marked {it}, the assistant of {owner}, as reviewed in git"
+            ends = ", and {may_end_granted_by} let it declare work done"
+            return granted + (ends if self.may_end_granted_by else "")
         if self.may_end_granted_by:
             return "{may_end_granted_by} let {it}, the assistant of {owner}, declare work done"
         return "{who} set up {it} as an assistant of {owner}, with all its changes reviewed"
@@ -142,6 +148,7 @@ class AssistantSet(Payload, type="assistant.set"):
             project_id=event.project_id,
             owner_id=event.id(self.owner),
             may_end_granted_by_id=event.id(self.may_end_granted_by),
+            git_granted_by_id=event.id(self.git_granted_by),
             is_active=self.active,
         )
 
@@ -188,6 +195,29 @@ class BatchImported(Payload, type="batch.imported"):
         return event.create(models.Batch, **vars(self), **made)
 
 
+class CommitRecorded(Payload, type="commit.recorded"):
+    WORDING = "{who} recorded {it}, which git calls {id}"
+    CLAUSES = {"granted_by": ", under the grant of {granted_by}"}
+    id: str
+    at: str
+    granted_by: Actor = None
+    author: Text = ""
+    message: Text = ""
+    url: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.create(
+            models.Commit,
+            sha=self.id,
+            author=self.author,
+            at=moment_of(self.at),
+            message=self.message,
+            url=self.url,
+            landed_at=event.at,
+            granted_by_id=event.id(self.granted_by),
+        )
+
+
 class EpisodeRecorded(Payload, type="episode.recorded"):
     ERASING = Erasing.ROW
     WORDING = "{who} recorded {it}"
@@ -212,6 +242,7 @@ class _Stated(Payload):
     pinned: bool = False
     replaces: Entries = ()
     batch: Batch = None
+    commit: Commit = None
     statement: Text = ""
     subject: Text = ""
     context: Text = ""
@@ -219,14 +250,17 @@ class _Stated(Payload):
     sources: Annotated[Sequence[dict[str, str]], TEXT] = ()
     ends_value: Text = ""
     claimed_author: Text = ""
+    place: Annotated[dict[str, str] | None, TEXT] = None
 
     def stated(self, event: SignedEvent, author: int | None = None) -> Columns:
         columns = {name: getattr(self, name) for name in _Stated.__annotations__}
         for name in ("premises", "episodes", "replaces", "tags", "sources"):
             columns[name] = list(columns[name])
-        batch = columns.pop("batch")
+        batch, commit = columns.pop("batch"), columns.pop("commit")
         return columns | {
             "batch_id": event.id(batch),
+            "commit_id": event.id(commit),
+            "place": self.place or {},
             "author_id": event.id(author) or event.actor_id,
             "door": event.envelope.door,
             "erased": event.erased,
@@ -234,11 +268,16 @@ class _Stated(Payload):
 
 
 class EntryAdmitted(_Stated, type="entry.admitted"):
-    CLAUSES = {"replaces": ", in place of {replaces}", "revives": ", reviving {revives}"}
+    CLAUSES = {
+        "replaces": ", in place of {replaces}",
+        "revives": ", reviving {revives}",
+        "granted_by": ", as reviewed in git on the grant of {granted_by}",
+    }
     proposal: Proposal = None
     author: Actor = None
     self_accepted: bool = False
     revives: Entry = None
+    granted_by: Actor = None
     adopted: bool = False
 
     def wording(self) -> str:
@@ -257,6 +296,7 @@ class EntryAdmitted(_Stated, type="entry.admitted"):
             admitted_seq=event.envelope.seq,
             proposal_id=event.id(self.proposal),
             accepted_by_id=event.actor_id if self.proposal else None,
+            grantor_id=event.id(self.granted_by),
             revives=self.revives,
             subject_key=key_of(self.subject),
             ends_on=datetime.date.fromisoformat(ends) if dated and ends else None,
@@ -269,6 +309,7 @@ class EntryRetired(Payload, type="entry.retired"):
     CLAUSES = {
         "replaced_by": " with {replaced_by}",
         "proposal": ", on {proposal}",
+        "commit": ", following {commit}",
         "adopted": ", as its imported source says",
     }
     state: str
@@ -278,6 +319,7 @@ class EntryRetired(Payload, type="entry.retired"):
     proposed_by: Actor = None
     self_accepted: bool = False
     granted_by: Actor = None
+    commit: Commit = None
     adopted: bool = False
     reason: Text = ""
 
@@ -292,6 +334,7 @@ class EntryRetired(Payload, type="entry.retired"):
             retired_reason=self.reason,
             retired_door=event.envelope.door,
             retired_proposal_id=event.id(self.proposal),
+            retired_commit_id=event.id(self.commit),
             retired_self_accepted=self.self_accepted,
             retired_on_adoption=self.adopted,
             proposed_by_id=event.id(self.proposed_by),
@@ -500,14 +543,23 @@ class _Decided(Payload):
 
 class ProposalAccepted(_Decided, type="proposal.accepted"):
     WORDING = "{who} accepted {it}"
-    CLAUSES = {"self_accepted": " (self-accepted)", "acknowledged": ", acknowledging its warning"}
+    CLAUSES = {
+        "self_accepted": " (self-accepted)",
+        "acknowledged": ", acknowledging its warning",
+        "granted_by": ", as reviewed in git on the grant of {granted_by}",
+    }
     filed: str
     entry: Entry = None
     acknowledged: bool = False
     self_accepted: bool = False
+    granted_by: Actor = None
 
     def outcome(self, event: SignedEvent) -> Columns:
-        return {"entry_id": event.id(self.entry), "self_accepted": self.self_accepted}
+        return {
+            "entry_id": event.id(self.entry),
+            "self_accepted": self.self_accepted,
+            "granted_by_id": event.id(self.granted_by),
+        }
 
 
 class ProposalRefused(_Decided, type="proposal.refused"):

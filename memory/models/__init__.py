@@ -5,6 +5,7 @@ Events and their texts are the truth. The serving tables are a projection of the
 """
 
 from memory.models import imports, scans
+from memory.models.commits import Commit
 from memory.models.conflicts import Conflict
 from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State

@@ -20,6 +20,14 @@ class Source(NamedTuple):
     excerpt: str = ""
 
 
+class Place(NamedTuple):
+    """Where in a repository an entry is to be written. `memory.gate.placing` finds the source."""
+
+    file: str
+    heading: str = ""
+    source: str = ""
+
+
 class Ending(NamedTuple):
     kind: str
     value: str
@@ -43,6 +51,7 @@ class Draft:
     subject: str | None = None
     context: str | None = None
     tags: Sequence[str] | None = None
+    place: Place | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +70,7 @@ class Content:
     tags: tuple[str, ...] = ()
     pinned: bool = False
     claimed_author: str = ""
+    place: Place | None = None
 
     @classmethod
     def of(cls, row: Stated) -> "Content":
@@ -77,6 +87,7 @@ class Content:
             tags=tuple(row.tags),
             pinned=row.pinned,
             claimed_author=row.claimed_author,
+            place=Place(**row.place) if row.place else None,
         )
 
     @classmethod
@@ -138,6 +149,7 @@ class Content:
             "tags": self.tags,
             "pinned": self.pinned,
             "claimed_author": self.claimed_author,
+            "place": self.place._asdict() if self.place else None,
         }
 
 

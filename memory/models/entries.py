@@ -61,6 +61,9 @@ class Stated(Numbered):
     claimed_author = models.TextField()
     door = models.CharField(choices=Door)
     batch = models.ForeignKey("memory.Batch", null=True, **LINK)
+    commit = models.ForeignKey("memory.Commit", null=True, **LINK)
+    # {"source": ..., "file": ..., "heading": ...}, if it is to be written to a repository.
+    place = models.JSONField(default=dict)
     erased = models.BooleanField(default=False)
 
     class Meta(Numbered.Meta):
@@ -81,6 +84,8 @@ class Entry(Stated):
     proposal = models.ForeignKey("memory.Proposal", null=True, **LINK)
     accepted_by = models.ForeignKey(Actor, null=True, **LINK)
     self_accepted = models.BooleanField(default=False)
+    # It was reviewed in git, which this lead let stand for a review here.
+    grantor = models.ForeignKey(Actor, null=True, **LINK)
     # Entered as its source states it, so `since` is a claimed date.
     adopted = models.BooleanField(default=False)
     revives = models.IntegerField(null=True)
@@ -101,6 +106,7 @@ class Entry(Stated):
     retired_reason = models.TextField()
     retired_door = models.CharField(choices=Door)
     retired_proposal = models.ForeignKey("memory.Proposal", null=True, **LINK)
+    retired_commit = models.ForeignKey("memory.Commit", null=True, **LINK)
     retired_self_accepted = models.BooleanField(default=False)
     retired_on_adoption = models.BooleanField(default=False)
     proposed_by = models.ForeignKey(Actor, null=True, **LINK)
@@ -163,6 +169,9 @@ class Entry(Stated):
                 name="entry_history",
                 condition=Q(decided_by__isnull=False),
             ),
+            models.Index(
+                name="entry_placed", fields=["id"], condition=Q(state="current") & ~Q(place={})
+            ),
             models.Index(name="entry_since", fields=["project", "since"]),
             models.Index(name="entry_revives", fields=["id"], condition=Q(revives__isnull=False)),
         ]
@@ -171,6 +180,11 @@ class Entry(Stated):
     @property
     def is_current(self) -> bool:
         return self.state == State.CURRENT
+
+    @property
+    def writer(self) -> str:
+        """Who wrote it, as far as is known. It must come from the read path."""
+        return (self.commit and self.commit.author) or str(self.author)
 
     @property
     def is_suspended(self) -> bool:

@@ -5,7 +5,17 @@ statement in the entry or the proposal that it became. Only `ref` and `file` are
 words: erasure blanks them with `memory.steps.imported.forget`.
 """
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+
+from memory.models.people import Project
+
+
+class Past(models.TextChoices):
+    """How far syncs under a grant have got with the commits from before the first of them."""
+
+    REPLAYING = "replaying"
+    SETTLED = "settled"
 
 
 class ImportedSource(models.Model):
@@ -14,10 +24,33 @@ class ImportedSource(models.Model):
     # A `memory.formats.choices.Choices`. Null if 0.1.0 was the last to import it.
     choices = models.JSONField(null=True, default=dict)
 
+    # The rest is for a repository that is synced. See `memory.syncing.following.Followed`.
+    branch = models.TextField(default="")
+    address = models.TextField(default="")
+    trail = ArrayField(models.CharField(), default=list)
+    committed_at = models.DateTimeField(null=True)
+    reviewed = models.CharField(default="")
+    past = models.CharField(choices=Past, default="")
+    # When its last change reached the branch, and when it was last synced.
+    landed_at = models.DateTimeField(null=True)
+    synced_at = models.DateTimeField(null=True)
+    # The context files that entries can be written to.
+    files = ArrayField(models.TextField(), default=list)
+    # The actors whose grants are for this source, and so for no other.
+    assistants = ArrayField(models.IntegerField(), default=list)
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_source_per_name")
         ]
+
+    @classmethod
+    def named(cls, project: Project, name: str) -> "ImportedSource":
+        """Unsaved, if there is none yet."""
+        name = " ".join(name.split())
+        return cls.objects.filter(project=project, name=name).first() or cls(
+            project=project, name=name
+        )
 
 
 class ImportedLine(models.Model):

@@ -154,6 +154,8 @@ class Assistant(Projected):
     owner = models.ForeignKey(Membership, models.PROTECT, related_name="assistants")
     # Who let it declare work done without review.
     may_end_granted_by = models.ForeignKey(Actor, null=True, **LINK)
+    # Who let its syncs take effect without review here.
+    git_granted_by = models.ForeignKey(Actor, null=True, **LINK)
     is_active = models.BooleanField(default=True)
 
     history = HistoricalRecords()

@@ -60,6 +60,8 @@ class Proposal(Stated):
     decided_by = models.ForeignKey(Actor, null=True, **LINK)
     note = models.TextField()
     self_accepted = models.BooleanField(default=False)
+    # It was accepted as reviewed in git, on this lead's grant.
+    granted_by = models.ForeignKey(Actor, null=True, **LINK)
     # The entry that it created.
     entry = models.ForeignKey(Entry, null=True, **LINK)
     # The entry whose retirement outdated it.

@@ -8,7 +8,7 @@ from django.db.models import Count
 from memory.gate.assessment import Assessment, assess, copies_to_suspend
 from memory.gate.rechecking import left_to_others
 from memory.gate.undeclared import undeclared_dependents
-from memory.models import Check, Entry, Episode, Proposal, Status
+from memory.models import Check, Commit, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
 from memory.reads.claims import LastScan, last_scan
@@ -44,6 +44,7 @@ class Dossier:
     # How its document differs from the one that the replaced entry rests on.
     document_changes: list[Piece] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    commit: Commit | None = None
     revived: Entry | None = None
     findings: list[Finding] = field(default_factory=list)
     # For an outdated proposal: the entry whose retirement overtook it.
@@ -139,6 +140,7 @@ def _add_evidence(read: Read, dossier: Dossier) -> None:
         for before in read.intact(Episode.objects.numbered(read.project, old.episodes)):
             if before.title == new.title and before.text and new.text:
                 dossier.document_changes = changed_lines(before.text, new.text)[:LISTED]
+    dossier.commit = next(iter(read.intact(filter(None, [proposal.commit]))), None)
     checks = Check.objects.filter(entry__in=dossier.olds).select_related("author")
     if not proposal.is_pending:
         dossier.checks = list(checks.filter(pk__in=[proposal.answers_id or 0]))

@@ -8,7 +8,7 @@ from memory import clock, tokens
 from memory.errors import NotFound, Tampered
 from memory.ledger.replay import problems, require_intact
 from memory.ledger.snapshot import snapshot
-from memory.models import Actor, Alert, Entry, ReceiptKind, graph
+from memory.models import Actor, Alert, Commit, Entry, ReceiptKind, graph
 from memory.models.numbered import MAX_NUMBER, Numbered, NumberedQuerySet, row_id, whole_rows
 from memory.permissions import Caller, Right
 from memory.reads.marks import DOUBTFUL, attach_marks
@@ -18,7 +18,8 @@ from memory.steps.acting import settle_due_dates
 
 Row = TypeVar("Row", bound=Numbered)
 
-_NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by")
+_NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by", "grantor")
+_COMMITS = ("commit", "retired_commit")
 
 _HEAD_AND_PINS = """
     SELECT seq, hash, ARRAY(
@@ -49,6 +50,7 @@ class Read:
         self.withheld: list[str] = []
         self.receipt: OpenReceipt | None = None
         self._actors: dict[int, Actor] = {}
+        self._commits: dict[int, Commit | None] = {}
 
     def load(self, numbers: Iterable[int]) -> dict[int, Entry]:
         """Intact entries in any state, in the order asked for, with their marks and names."""
@@ -62,6 +64,7 @@ class Read:
         intact = {n: found[n] for n in wanted if n in found and n not in self.altered}
         attach_marks(self.project, list(intact.values()))
         self._attach_names(list(intact.values()))
+        self._attach_commits(list(intact.values()))
         return intact
 
     def why_withheld(self, number: int, entry: Entry | None, *, strict: bool = False) -> str | None:
@@ -138,6 +141,17 @@ class Read:
         for entry, role, pk in named:
             if pk:
                 setattr(entry, role, self._actors[pk])
+
+    def _attach_commits(self, entries: Sequence[Entry]) -> None:
+        """An entry is served without a commit that does not match the ledger."""
+        linked = [
+            (e, role, pk) for e in entries for role in _COMMITS if (pk := getattr(e, f"{role}_id"))
+        ]
+        if missing := {pk for _, _, pk in linked} - self._commits.keys():
+            intact = {row.pk: row for row in self.intact(whole_rows(Commit, list(missing)))}
+            self._commits |= {pk: intact.get(pk) for pk in missing}
+        for entry, role, pk in linked:
+            setattr(entry, role, self._commits[pk])
 
 
 def name_of(row: Numbered) -> str:

@@ -20,6 +20,7 @@ def admit(
     revives: int | None = None,
     proposal: Proposal | None = None,
     adopted_in: int | None = None,
+    granted_by: int | None = None,
     effective: datetime.datetime | When = When.NOW,
 ) -> int:
     """Emit the admission of content that has passed the gate. Then `join_subjects` and `nest`.
@@ -32,13 +33,15 @@ def admit(
         fingerprint=act.fingerprint(content.statement),
         replaces=replaces,
         revives=revives,
+        granted_by=granted_by,
         batch=adopted_in,
         adopted=adopted_in is not None,
     )
     if proposal:
         admitted.proposal, admitted.batch = proposal.number, number_of(proposal.batch_id)
         admitted.author = number_of(proposal.author_id)
-        admitted.self_accepted = proposal.author_id == act.caller.actor.pk
+        admitted.commit = number_of(proposal.commit_id)
+        admitted.self_accepted = proposal.author_id == act.caller.actor.pk and not granted_by
     act.emit(number, admitted, effective=effective)
     return number
 

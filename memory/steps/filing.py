@@ -14,7 +14,17 @@ from memory.gate.repetition import Asked, Filing, Reported
 from memory.ledger import events
 from memory.ledger.append import Act, When
 from memory.limits import LIMITS
-from memory.models import Batch, Check, Closure, Outcome, Proposal, ProposalKind, Status, graph
+from memory.models import (
+    Batch,
+    Check,
+    Closure,
+    Entry,
+    Outcome,
+    Proposal,
+    ProposalKind,
+    Status,
+    graph,
+)
 from memory.models.content import Content
 from memory.steps.admitting import keep_episode
 
@@ -56,7 +66,7 @@ class Filer:
         for number, filed in self._pending.like(filing, fingerprint):
             # An amendment may differ from what it amends in details that otherwise do not count.
             amends = number == filing.revises and not _is_the_same(filed.content, filing.content)
-            if number != outgoing and not amends and (Proposal, number) not in self._withdrawn:
+            if number != outgoing and not amends and self._stands_in(number):
                 return number, False
         if not outgoing:
             self._take_room()
@@ -101,6 +111,14 @@ class Filer:
             self._withdrawn.add((Check, check))
             self.act.emit(check, events.CheckClosed(closure=Closure.WITHDRAWN, note=note))
 
+    def _stands_in(self, proposal: int) -> bool:
+        """Whether this pending proposal will do for another that asks the same."""
+        return (Proposal, proposal) not in self._withdrawn
+
+    def _displaces(self, entry: Entry) -> bool:
+        """Whether bringing back what this entry replaced is also a wish to retire it."""
+        return True
+
     def _look_up(self, fingerprints: Collection[str], entries: Collection[int]) -> None:
         fingerprints = [each for each in fingerprints if each not in self._known]
         entries = [each for each in entries if each not in self._known]
@@ -121,7 +139,8 @@ class Filer:
             raise already_current(entry)
         self._require_grounds(content, filing.replaces)
         revived = None if filing.replaces else self.precedents.brought_back(fingerprint, content)
-        if not revived or not (olds := displaced(project, revived, fingerprint, content.context)):
+        successors = displaced(project, revived, fingerprint, content.context) if revived else []
+        if not revived or not (olds := list(filter(self._displaces, successors))):
             return filing
         replaces = [old.number for old in olds]
         if self.origin and graph.foundations(project, content.premises) & set(replaces):
@@ -183,6 +202,7 @@ class Filer:
             check=filing.check,
             revises=filing.revises,
             batch=batch,
+            commit=filing.commit,
             undecided=filing.undecided,
             contradicted=filing.contradicted,
             reason=filing.reason,

@@ -64,6 +64,14 @@ class Known(Stored):
     is_diverging: bool = False
     # Nobody decided its proposal: an entry was restated under it, as by an extension.
     is_overtaken: bool = False
+    # Its file has dropped it since its entry was corrected here.
+    is_contested: bool = False
+
+    @classmethod
+    def of(cls, line: Stored, entry: Entry) -> "Known":
+        known = cls(*(getattr(line, name) for name in _COLUMNS))
+        known.text, known.successors = entry.statement, (entry.number,)
+        return known
 
     @property
     def is_forgotten(self) -> bool:
@@ -149,6 +157,12 @@ def forget(project: Project, entries: Collection[int], proposals: Collection[int
     proposals = [*proposals, *(number_of(origin) or 0 for origin in origins)]
     about = Q(entry__in=list(entries)) | Q(proposal__in=proposals)
     ImportedLine.objects.filter(about, source__project=project).update(ref="", file="")
+
+
+def placed_in(project: Project, name: str) -> list[Entry]:
+    """The current entries that were meant for a file of this source."""
+    placed = Entry.objects.of(project).filter(Q(state=State.CURRENT) & ~Q(place={}))
+    return list(placed.filter(place__source=name).order_by("pk"))
 
 
 def follow_up(project: Project, lines: Sequence[Known]) -> None:

@@ -7,12 +7,14 @@ from ninja import File, Form, Query, Router, UploadedFile
 
 from memory.errors import Invalid
 from memory.reads.exports.context import agents_md
+from review.api import syncing
 from review.api.door import Api, Request
 from review.operations import inputs, operations, problems, replies, scans
 
 api = Api()
 router = Router()
 api.add_router("/projects", router)
+api.add_router("/projects", syncing.router)
 
 MARKDOWN = "text/markdown"
 READ, CORRECT, PUBLISH = ["Reading"], ["Correcting"], ["Acting on it"]

@@ -11,7 +11,7 @@ from typing import NoReturn
 from memory.errors import Refusal
 from review.client.terminal import warn
 
-COMMANDS = ("link", "scan")
+COMMANDS = ("link", "scan", "sync")
 
 
 class _Parser(argparse.ArgumentParser):

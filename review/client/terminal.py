@@ -11,6 +11,12 @@ def warn(text: str) -> None:
     print(_printable(text), file=sys.stderr)
 
 
+def progress(text: str) -> None:
+    """On a terminal, one line that the next takes the place of."""
+    if sys.stderr.isatty():
+        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
+
+
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 

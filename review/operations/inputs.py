@@ -150,6 +150,10 @@ class NewProposal(Input):
     """An addition is a `fact` unless this says otherwise."""
     tags: list[str] | None = None
     """Words to find it by."""
+    file: str | None = None
+    """A context file of a connected repository, to which `sync --write` adds the new entry."""
+    heading: str | None = None
+    """The heading in `file` that it goes under."""
     check: Id | None = None
     """The divergence that it answers, which becomes its evidence."""
     revises: Id | None = None

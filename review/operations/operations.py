@@ -15,7 +15,7 @@ from memory.actions.withdraw import withdraw
 from memory.formats import files
 from memory.formats.choices import Choices
 from memory.models import Entry
-from memory.models.content import Draft, Ending, Source
+from memory.models.content import Draft, Ending, Place, Source
 from memory.permissions import Caller
 from memory.reads import entries, proposals
 from memory.reads.history import archived
@@ -33,6 +33,8 @@ _OF_THE_ENTRY = (
     "context",
     "entry_kind",
     "tags",
+    "file",
+    "heading",
 )
 
 
@@ -121,6 +123,7 @@ def _draft(new: inputs.NewProposal) -> Draft | None:
         subject=new.subject,
         context=new.context,
         tags=new.tags,
+        place=Place(new.file or "", new.heading or "") if new.file or new.heading else None,
     )
 
 

@@ -24,7 +24,11 @@ def reply(shape: type[Shape], row: Any, /, **given: Any) -> Shape:
 
 def entry(project: models.Project, row: models.Entry) -> replies.Entry:
     """The row must come from the read path."""
-    retired = {"at": row.retired_at, "reason": row.retired_reason}
+    retired = {
+        "at": row.retired_at,
+        "reason": row.retired_reason,
+        "commit": _commit(row.retired_commit),
+    }
     return reply(
         replies.Entry,
         row,
@@ -35,10 +39,16 @@ def entry(project: models.Project, row: models.Entry) -> replies.Entry:
         ends={"kind": row.ends_kind, "value": row.ends_value},
         sources=[source | {"excerpt": source["excerpt"] or None} for source in row.sources],
         derived_from=row.premises,
+        commit=_commit(row.commit),
+        granted_by=row.grantor,
         marks=[reply(replies.Mark, mark, kind=mark.kind.value) for mark in row.marks],
         retired=None if row.is_current else reply(replies.Retired, row, **retired),
         citation=citation(project, row),
     )
+
+
+def _commit(row: models.Commit | None) -> replies.Commit | None:
+    return reply(replies.Commit, row, id=row.sha, url=row.url or None) if row else None
 
 
 def recall(project: models.Project, answer: Recall) -> replies.Recall:

@@ -48,12 +48,27 @@ class Mark(Reply):
     """The check, proposal or conflict behind it. For `suspended`, the entry that was retired."""
 
 
+class Commit(Reply):
+    """As git claims it."""
+
+    id: str
+    author: str
+    at: datetime.datetime
+    message: str
+    url: str | None
+    """The pull request, or else the commit, where the repository is on the web."""
+
+
 class Retired(Reply):
     at: datetime.datetime | None
     """Null where an imported source gave no date."""
     reason: str
     proposed_by: Actor | None
     decided_by: Actor | None
+    commit: Commit | None
+    """The commit that took it out of its file."""
+    granted_by: Actor | None
+    """The lead on whose grant it ended without a review here."""
 
 
 class Entry(Reply):
@@ -70,6 +85,10 @@ class Entry(Reply):
     pinned: bool
     author: Actor
     accepted_by: Actor | None
+    commit: Commit | None
+    """The commit that wrote it."""
+    granted_by: Actor | None
+    """The lead on whose grant it entered as reviewed in git."""
     since: datetime.datetime
     ends: Ending
     sources: list[Source]
@@ -229,6 +248,8 @@ class ImportReport(Reply):
     """All that the source remembers, as `status=parked=refused`."""
     resembles: str | None
     """The known source that this new one is mostly a copy of."""
+    withdrawn: list[int]
+    """Proposals of an earlier import that were still waiting, and that this copy takes back."""
 
 
 class Repeat(Reply):

@@ -8,6 +8,7 @@ from memory.actions.projects import create_project, free_slug
 from memory.example import NAME, create_example
 from memory.models import Person, Project, Role
 from memory.permissions import Admin, Caller
+from review.pages.sources import address_of
 from review.web.access import person, project_page, site_admin
 from review.web.context import chrome_of
 from review.web.forms import Form, FreeText, posted, render_form
@@ -46,7 +47,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 @project_page()
 def start(request: HttpRequest, caller: Caller) -> HttpResponse:
-    return render(request, "project/start.html")
+    return render(request, "project/start.html", {"address": address_of(caller.project)})
 
 
 @require_POST

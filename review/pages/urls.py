@@ -1,6 +1,16 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from review.pages import conflicts, drafts, motions, projects, queue, rechecks, record, settings
+from review.pages import (
+    conflicts,
+    drafts,
+    motions,
+    projects,
+    queue,
+    rechecks,
+    record,
+    settings,
+    sources,
+)
 from review.pages.entries import ending, hints, page, writing
 from review.pages.imports.views import upload
 from review.pages.proposals import batch, review
@@ -31,6 +41,8 @@ project_pages: list[URLPattern | URLResolver] = [
     path("conflicts/new/", conflicts.report, name="conflict_new"),
     path("conflicts/<int:number>/", conflicts.conflict, name="conflict"),
     path("motions/<int:number>/", motions.motion, name="motion"),
+    path("sources/", sources.sources, name="sources"),
+    path("sources/connect/", sources.connect, name="connect_repository"),
     path("settings/", settings.settings, name="settings"),
     path("settings/changes/", settings.changes, name="setting_changes"),
     path("settings/members/", settings.add_member, name="member_add"),

@@ -178,6 +178,12 @@ def server(migrated_data):
 @pytest.fixture
 def served(transactional_db, settings):
     """The address of the real ASGI app, running in a thread on the test database."""
+    with serving(settings) as url:
+        yield url
+
+
+@contextmanager
+def serving(settings):
     from review.site.asgi import create_app
 
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -46,6 +46,8 @@ PAGES = {
     "assistants/connect/": EVERYONE,
     "settings/": EVERYONE,
     "settings/changes/": EVERYONE,
+    "sources/": EVERYONE,
+    "sources/connect/": WRITERS,
     "health/": AUDITORS,
     "entries/new/": WRITERS,
     "entries/merge/?entries=4&entries=5": WRITERS,

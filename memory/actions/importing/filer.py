@@ -105,7 +105,8 @@ class SourceFiler(Filer):
         A source is known by its name alone. What was filed outside its imports stays.
         """
         note = f"{self.report.name} was imported again, and no longer asks for this."
-        if line.proposal in self._our_proposals:
+        if line.proposal in self._our_proposals and self._stands_in(line.proposal):
+            self.report.withdrawn.append(line.proposal)
             self.withdraw(line.proposal, note)
         if divergence and line.divergence in self._our_checks:
             self.withdraw_check(line.divergence, note)

@@ -15,6 +15,7 @@ OUTCOMES = (
     "pending", "current", "superseded", "retracted", "expired", "refused",
     "out_of_date", "unchanged", "skipped",
 )  # fmt: skip
+NAMED = 10
 
 
 @dataclass(slots=True)
@@ -52,6 +53,8 @@ class Report:
     # The batch in the queue. None if nothing was filed.
     batch: int | None = None
     notice: str = ""
+    # Proposals of earlier imports that were still waiting, and that this one does not ask for.
+    withdrawn: list[int] = field(default_factory=list)
     # The encoding of each file that is not UTF-8.
     encodings: dict[str, str] = field(default_factory=dict)
     # All that applied: those that were given, and those that the source remembered.
@@ -77,6 +80,14 @@ class Report:
         counted = Counter(row.outcome for row in self.rows)
         return {outcome: counted[outcome] for outcome in OUTCOMES if counted[outcome]}
 
+    @property
+    def withdrawals(self) -> str:
+        some = ", ".join(map(str, self.withdrawn[:NAMED])) + ", …" * (len(self.withdrawn) > NAMED)
+        return (
+            f"This copy withdraws proposals that were waiting: {some}. "
+            "If it is older than the last one, import that again."
+        )
+
     def as_json(self) -> dict[str, Any]:
         return {
             "records": [
@@ -95,4 +106,5 @@ class Report:
             "unknown_statuses": self.unknown_statuses,
             "choices": [f"{name}={value}" for name, value in self.choices.as_options()],
             "resembles": self.resembles or None,
+            "withdrawn": self.withdrawn,
         }

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from memory.errors import Invalid
+from memory.errors import Empty, Invalid
 from memory.formats import front_matter
 from memory.formats.context import export, places, pointers
 from memory.formats.context.pointers import Pointer
@@ -55,8 +55,8 @@ def read(
     reading.skipped += [skip for path, skip in unfollowed.items() if path not in reading.files]
     if not (reading.records or reading.ledger):
         if missing:
-            raise Invalid(f"{missing[0]}. Import that file, or the folder with both.")
-        raise Invalid(f"{roots[0]} holds no rules.")
+            raise Empty(f"{missing[0]}. Import that file, or the folder with both.")
+        raise Empty(f"{roots[0]} holds no rules.")
     # A file that was named keeps its plain line numbers, whatever it brings along.
     plain = roots[0] if not chosen or len(reading.files) == 1 else None
     for record in reading.records + reading.dropped:

@@ -5,6 +5,7 @@ it gives back the file's lines, so a patch can be offered. Without, it holds not
 """
 
 import re
+from collections.abc import Iterator
 from itertools import accumulate
 
 from memory.text.diff import compare
@@ -53,6 +54,19 @@ def patch(stencil: Stencil, *, file: str, line: int, old: str, new: str) -> str:
     return "\n".join([f"--- a/{file}", f"+++ b/{file}", hunk, *lines]) + "\n"
 
 
+def layouts(raw: str, old: str, new: str) -> Iterator[str]:
+    """Ways for the lines `raw` to say `new` instead of `old`, the least change first."""
+    exact = raw.replace(old, new, 1) if old in raw and "\n" not in new else ""
+    cells = (part.partition(": ")[2].replace("|", "\\|") for part in new.split("; "))
+    row = f"| {' | '.join(cells)} |" if raw.startswith("|") else ""
+    yield from filter(None, (_edited(cut(raw, old), old, new), exact, _rewritten(raw, new), row))
+
+
+def laid_out_like(raw: str, statement: str) -> str:
+    """With the bullet and the indent that `raw` starts with."""
+    return _rewritten(raw, statement) or statement
+
+
 def _edited(stencil: Stencil, old: str, new: str) -> str:
     """The lines with only the changed words replaced, if each change falls within one slice."""
     changes = _changes(old, new)
@@ -83,4 +97,6 @@ def _rewritten(before: str, new: str) -> str:
     bullet = _BULLET.match(before)
     if bullet is None or before[bullet.end() :].startswith("|"):
         return ""
-    return bullet[0] + new.replace("\n", "\n" + re.sub(r"[-*+•]", " ", bullet[1]))
+    indent = re.sub(r"[-*+•]", " ", bullet[1])
+    first, *rest = new.split("\n")
+    return "\n".join([bullet[0] + first, *((indent + line).rstrip() for line in rest)])

@@ -14,7 +14,7 @@ from typing import IO, Any
 from django.db.models import QuerySet
 
 from memory.formats.spreadsheets import csv_lines
-from memory.models import Entry, Project, Receipt, ReceiptKind
+from memory.models import Commit, Entry, Project, Receipt, ReceiptKind
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
 from memory.reads.entries import STREAM_PAGE, pages_of
@@ -27,6 +27,7 @@ from memory.reads.history.archived import (
 from memory.reads.reading import Read, reading
 from memory.reads.receipts import OpenReceipt
 
+COMMIT_COLUMNS = ("commit", "commit_author", "commit_at", "commit_message", "commit_url")
 # The table importer reads these back.
 RECORD_COLUMNS = (
     *("id", "statement", "status", "date", "ended", "author", "reason", "source", "subject"),
@@ -35,6 +36,7 @@ RECORD_COLUMNS = (
 HISTORY_COLUMNS = (
     *("entry", "stopped_saying", "context", "how", "ended", "decided_by", "proposed_by", "reason"),
     *("replaced_by", "now_saying", "author", "since", "door", "proposal", "granted_by", "labels"),
+    *COMMIT_COLUMNS,
 )
 RECEIPT_COLUMNS = (
     *("receipt", "at", "reader", "owner", "door", "kind", "head", "asked", "served", "marks"),
@@ -49,7 +51,9 @@ def record_csv(caller: Caller) -> Iterator[str]:
     """Every entry, in every state."""
 
     def lines(read: Read, receipt: OpenReceipt) -> Iterator[str]:
-        return _csv(RECORD_COLUMNS, _record_rows(read, receipt))
+        is_synced = Commit.objects.of(read.project).exists()
+        columns = (*RECORD_COLUMNS, *COMMIT_COLUMNS) if is_synced else RECORD_COLUMNS
+        return _csv(columns, _record_rows(read, receipt))
 
     return _export(caller, {"format": "csv"}, lines)
 
@@ -124,7 +128,7 @@ def _record_row(project: Project, entry: Entry) -> Row:
         "status": entry.state,
         "date": entry.since.astimezone(project.zone).date(),
         "ended": entry.retired_at and entry.retired_at.astimezone(project.zone).date(),
-        "author": entry.claimed_author or entry.author,
+        "author": entry.claimed_author or entry.writer,
         "reason": entry.retired_reason,
         "source": "\n".join(source["locator"] for source in entry.sources),
         "subject": entry.subject,
@@ -137,6 +141,7 @@ def _record_row(project: Project, entry: Entry) -> Row:
         "marks": "erased" if entry.erased else _listed(sorted({m.kind for m in entry.marks})),
         "entry": entry.number,
         "ledger": project.ledger,
+        **_commit_cells(project, entry.commit),
     }
 
 
@@ -146,6 +151,8 @@ def _history_row(project: Project, change: ArchivedLine) -> Row:
         "reversal": change.is_reversal,
         "self-accepted": entry.retired_self_accepted,
         "adopted: dates as its source claims": entry.retired_on_adoption,
+        "reviewed in git": entry.retired_commit and entry.granted_by,
+        "commit as git claims": entry.retired_commit,
         "successor suspended": any(successor.is_suspended for successor in entry.successors),
         "erased": entry.erased,
     }
@@ -160,12 +167,13 @@ def _history_row(project: Project, change: ArchivedLine) -> Row:
         "reason": entry.retired_reason,
         "replaced_by": _listed(entry.replaced_by),
         "now_saying": "\n".join(e.statement for e in entry.said_now),
-        "author": change.first.author,
+        "author": change.first.writer,
         "since": _time(project, change.first.since),
         "door": entry.retired_door,
         "proposal": number_of(entry.retired_proposal_id),
         "granted_by": entry.granted_by,
         "labels": _listed(label for label, applies in labels.items() if applies),
+        **_commit_cells(project, entry.retired_commit),
     }
 
 
@@ -187,6 +195,13 @@ def _receipt_row(project: Project, receipt: Receipt) -> Row:
         **{part: by_entry(part) for part in ("marks", "substituted", "withheld")},
         "chosen": "\n".join(f"{number_of(c.entry_id)}: {c.reason}" for c in receipt.choices.all()),
     }
+
+
+def _commit_cells(project: Project, commit: Commit | None) -> Row:
+    if commit is None:
+        return {}
+    cells = (commit.sha, commit.author, _time(project, commit.at), commit.message, commit.url)
+    return dict(zip(COMMIT_COLUMNS, cells, strict=True))
 
 
 def _time(project: Project, moment: datetime.datetime | None) -> str:

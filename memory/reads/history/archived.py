@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet
 
 from memory import search
-from memory.models import Actor, Entry, Project, Proposal, ReceiptKind, State
+from memory.models import Actor, Commit, Entry, Project, Proposal, ReceiptKind, State
 from memory.models.numbered import row_ids
 from memory.permissions import Caller
 from memory.reads.entries import with_quoted
@@ -76,7 +76,8 @@ def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine
 
 def names(project: Project) -> list[str]:
     """Everyone whom history can name."""
-    return sorted(set(map(str, Actor.objects.of(project))), key=str.casefold)
+    authors = Commit.objects.of(project).exclude(author="").values_list("author", flat=True)
+    return sorted({*map(str, Actor.objects.of(project)), *authors.distinct()}, key=str.casefold)
 
 
 def actors_named(project: Project, name: str) -> list[Actor]:
@@ -97,6 +98,8 @@ def retirements(project: Project, filters: HistoryFilters) -> QuerySet[Entry]:
     if name := clean_query(filters.person, "person"):
         actors = actors_named(project, name)
         took_part = Q(decided_by__in=actors) | Q(proposed_by__in=actors) | Q(author__in=actors)
+        commits = Commit.objects.of(project).filter(author__iexact=name)
+        took_part |= Q(commit__in=commits) | Q(retired_commit__in=commits)
         rows = rows.filter(_anywhere(project, took_part, Q(author__in=actors)))
     if filters.start:
         rows = rows.filter(retired_at__gte=project.start_of(filters.start))
@@ -132,6 +135,9 @@ def citation(project: Project, entry: Entry) -> str:
 
     if entry.is_current:
         by = f"accepted by {entry.accepted_by}" if entry.accepted_by else f"added by {entry.author}"
+        if commit := entry.commit:
+            review = f"reviewed in git on {entry.grantor}'s grant" if entry.grantor else by
+            by = f"written by {_claimed(commit)}, {review}"
         if entry.is_suspended:
             return f"Entry {entry.number} is suspended: entry {entry.suspended_by} was retired."
         return f"Entry {entry.number}, current since {day(entry.since)}, {by}."
@@ -141,6 +147,9 @@ def citation(project: Project, entry: Entry) -> str:
         call = f", according to the source that {entry.decided_by} imported"
     else:
         call = "" if entry.decided_by.is_system else f" on {entry.decided_by}'s call"
+    if commit := entry.retired_commit:
+        review = f", reviewed in git on {entry.granted_by}'s grant" if entry.granted_by else call
+        call = f"{review}, changed by {_claimed(commit)}"
     now = "".join(
         f" Its successor, entry {successor.number}, is suspended."
         if successor.is_suspended
@@ -150,3 +159,7 @@ def citation(project: Project, entry: Entry) -> str:
     if back := entry.revival:
         now += f" It was brought back on {day(back.since)}, as entry {back.number}."
     return f"Entry {entry.number} {how} on {day(entry.retired_at)}{call}.{now}"
+
+
+def _claimed(commit: Commit) -> str:
+    return f"{commit.author or 'someone'} in commit {commit.short} (as git claims)"

@@ -22,7 +22,7 @@ from memory.models import (
 from memory.models.numbered import MAX_NUMBER, number_of, row_id
 from memory.models.scans import ScannedEntry
 from memory.permissions import Caller, Right
-from memory.reads import queue
+from memory.reads import queue, sources
 from memory.reads.reading import Read
 
 LOOKING_BACK = datetime.timedelta(days=90)
@@ -65,6 +65,8 @@ class Health:
     diverging: Listed
     ending: Listed
     unchecked: list[tuple[Entry, int]]
+    # Lines that sources' files still say wrongly, or lack.
+    uncorrected: int
 
 
 def health(read: Read) -> Health:
@@ -84,6 +86,7 @@ def health(read: Read) -> Health:
         Listed(diverging.count(), _first(read, diverging)),
         Listed(ending.count(), _first(read, ending.values_list("pk", "ends_on"))),
         _first(read, _unchecked(project)),
+        sum(len(standing.corrections) for standing in sources.standings(read)),
     )
 
 
@@ -112,12 +115,12 @@ def _waiting(project: Project) -> Waiting:
 
 
 def _decided(project: Project) -> Decided:
-    """An adopted source's rejected records were decided elsewhere, so they do not count."""
+    """What an adopted source had rejected, or a review in git accepted, was decided elsewhere."""
     adoptions = Batch.objects.of(project).filter(adopted=True)
     decided = (
         Proposal.objects.of(project)
         .filter(status__in=[Status.ACCEPTED, Status.REFUSED])
-        .filter(decided_at__gte=clock.now() - LOOKING_BACK)
+        .filter(decided_at__gte=clock.now() - LOOKING_BACK, granted_by=None)
         .exclude(status=Status.REFUSED, undecided=False, batch__in=adoptions)
     )
     took = F("decided_at") - F("filed_at")

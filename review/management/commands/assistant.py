@@ -23,11 +23,22 @@ class Command(base.Command):
         add.add_argument(
             "--may-end", action="store_true", help="let it declare work done without review"
         )
+        add.add_argument(
+            "--reviewed-in-git",
+            action="store_true",
+            help="let its syncs of one repository take effect at once",
+        )
 
     def handle(self, *, slug: str, name: str, owner: str, may_end: bool, **options: Any) -> None:
         operator = operator_of(slug)
         project = operator.project
-        issued = add_assistant(operator, name, find_person(owner), may_end=may_end)
+        issued = add_assistant(
+            operator,
+            name,
+            find_person(owner),
+            may_end=may_end,
+            reviewed_in_git=options["reviewed_in_git"],
+        )
         self.stdout.write(
             f"Added {issued.assistant.actor} to {project}.\n"
             f"MCP:  {settings.CORRIGENDA_URL}/mcp\n"

@@ -1,11 +1,13 @@
 import json
 import shlex
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from memory.actions.adopt_history import adopt_history
 from memory.actions.import_source import default_name, import_source
 from memory.actions.importing.report import Report
 from memory.actions.people import find_person
@@ -68,19 +70,54 @@ class Command(base.Command):
             help="as a lead, enter the records as the source states them, without review",
         )
         parser.add_argument(
+            "--history",
+            action="store_true",
+            help="with --adopt, in a git checkout: replay every commit that changed the files",
+        )
+        parser.add_argument(
             "--force", action="store_true", help="go on even if most earlier records are missing"
         )
         parser.add_argument("--dry-run", action="store_true", help="report, and write nothing")
         parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        report = self._import(_caller(options["slug"], options["username"]), options)
+        caller = _caller(options["slug"], options["username"])
+        if options["history"]:
+            self._replay(caller, options)
+            return
+        report = self._import(caller, options)
         if report.notice:
             self.stderr.write(_printable(report.notice), style_func=str)
         if options["json"]:
             self.stdout.write(json.dumps(report.as_json()))
         else:
             self._describe(report, options["slug"])
+
+    def _replay(self, caller: Caller, options: dict[str, Any]) -> None:
+        if not options["adopt"]:
+            raise Refusal("--history goes with --adopt. To file proposals, use `corrigenda sync`.")
+        bar: tqdm[None]
+        with self.progress(label="Replaying", unit=" commits") as bar:
+            replayed = adopt_history(
+                caller,
+                options["path"],
+                name=options["name"] or files.source_name(options["path"]),
+                dry_run=options["dry_run"],
+                progress=bar.update,
+            )
+        for notice in replayed.notices:
+            self.stderr.write(notice, style_func=str)
+        changes = [change._asdict() for change in replayed.changes]
+        if options["json"]:
+            self.stdout.write(json.dumps({"changes": changes, "notices": replayed.notices}))
+            return
+        counts = Counter(change.outcome for change in replayed.changes)
+        waiting = counts["pending"] - counts["withdrawn"]
+        self._print(f"{counts['applied']:,} changes were replayed, and {max(waiting, 0):,} wait.")
+        if options["dry_run"]:
+            self._print("This was a dry run. Nothing was written.")
+        else:
+            self._print(f"See who stopped saying what at /p/{options['slug']}/history/")
 
     def _import(self, caller: Caller, options: dict[str, Any]) -> Report:
         path = options["path"]

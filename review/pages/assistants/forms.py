@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from memory import clock
-from memory.actions.assistants import can_grant_may_end
+from memory.actions.assistants import can_grant
 from memory.permissions import Caller
 from review.web.forms import Form, FreeText
 
@@ -32,9 +32,14 @@ class AssistantForm(TokenForm):
         required=False,
         help_text="For a CI job, say. Entries that end with that work then expire at once.",
     )
+    reviewed_in_git = forms.BooleanField(
+        label="Its changes are reviewed in git",
+        required=False,
+        help_text="For the job that syncs one repository. What is merged takes effect at once.",
+    )
     field_order = ["name"]
 
     def __init__(self, caller: Caller, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if not can_grant_may_end(caller):
-            del self.fields["may_end"]
+        if not can_grant(caller):
+            del self.fields["may_end"], self.fields["reviewed_in_git"]

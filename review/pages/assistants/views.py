@@ -35,7 +35,7 @@ def assistants(request: HttpRequest, caller: Caller) -> HttpResponse:
     context = {
         "active": [row for row in rows if row.assistant.is_active],
         "revoked": [row.assistant for row in rows if not row.assistant.is_active],
-        "can_grant": actions.can_grant_may_end(caller),
+        "can_grant": actions.can_grant(caller),
         "lifetimes": TokenForm().fields["expires"],
     }
     return render_form(request, "assistants/list.html", form, context)
@@ -63,6 +63,14 @@ def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     granted = "grant" in request.POST
     actions.set_may_end(caller, number, granted)
     outcome = "It may now declare work done." if granted else "Its endings now go through review."
+    return done(request, outcome, "assistants", caller.project.slug)
+
+
+@project_post(Right.MANAGE)
+def reviewed_in_git(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    granted = "grant" in request.POST
+    actions.set_reviewed_in_git(caller, number, granted)
+    outcome = "Its syncs now take effect at once." if granted else "Its syncs now wait for review."
     return done(request, outcome, "assistants", caller.project.slug)
 
 
@@ -97,6 +105,7 @@ def _create(request: HttpRequest, caller: Caller, form: AssistantForm) -> HttpRe
                 form.cleaned_data["name"],
                 person(request),
                 may_end=form.cleaned_data.get("may_end", False),
+                reviewed_in_git=form.cleaned_data.get("reviewed_in_git", False),
                 expires_at=form.expires_at,
             )
             return _show_once(request, caller, issued)
@@ -121,7 +130,7 @@ def _rows(caller: Caller) -> list[AssistantRow]:
     """One's own come first."""
     tokens = Token.objects.filter(revoked_at=None).order_by("pk")
     found = caller.project.assistants.select_related(
-        "actor", "owner__actor", "may_end_granted_by"
+        "actor", "owner__actor", "may_end_granted_by", "git_granted_by"
     ).prefetch_related(Prefetch("tokens", tokens))
     rows = [
         AssistantRow(

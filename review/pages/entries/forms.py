@@ -2,13 +2,14 @@
 
 import calendar
 import datetime
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
 from memory.actions.record_episode import record_episode
 from memory.models import EndsKind, Kind, Proposal
-from memory.models.content import Content, Draft, Ending, Source
+from memory.models.content import Content, Draft, Ending, Place, Source
 from memory.permissions import Caller
 from memory.text.sameness import SOURCE_CHANGES
 from review.web.forms import Form, FreeText, Numbers
@@ -90,6 +91,11 @@ class EntryForm(Form):
             "context": content.context,
             "tags": ", ".join(content.tags),
             "derived_from": list(content.premises),
+            **(
+                {"file": content.place.file, "heading": content.place.heading}
+                if content.place
+                else {}
+            ),
         }
 
     @property
@@ -124,6 +130,7 @@ class EntryForm(Form):
             subject=given["subject"],
             context=given["context"],
             tags=given["tags"].split(","),
+            place=Place(given["file"], given["heading"]) if given.get("file") else None,
         )
 
     def _ending(self, today: datetime.date) -> Ending:
@@ -135,6 +142,22 @@ class EntryForm(Form):
             day = min(today.day, calendar.monthrange(year, month + 1)[1])
             return Ending(EndsKind.DATE, datetime.date(year, month + 1, day).isoformat())
         return Ending(kind, self.cleaned_data["ends_value"])
+
+
+class NewEntryForm(EntryForm):
+    def __init__(self, files: Sequence[str], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if files:
+            choices = [("", "No: it lives here alone"), *zip(files, files, strict=True)]
+            self.fields["file"] = forms.ChoiceField(
+                required=False, label="Write it to a file", choices=choices
+            )
+            self.fields["heading"] = FreeText(label="Under the heading", placeholder="Testing")
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("heading", "").strip() and not self.cleaned_data.get("file"):
+            self.add_error("file", "Choose the file that has this heading.")
 
 
 class ReplacementForm(EntryForm):

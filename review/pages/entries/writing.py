@@ -17,8 +17,9 @@ from memory.permissions import Caller, Right
 from memory.reads import drafting
 from memory.reads.reading import reading
 from memory.reads.repeats import asked_about
+from memory.reads.sources import writable_files
 from memory.text import diff
-from review.pages.entries.forms import EntryForm, ReplacementForm
+from review.pages.entries.forms import EntryForm, NewEntryForm, ReplacementForm
 from review.pages.entries.hints import picked
 from review.web.access import project_page
 from review.web.forms import done, number_in, numbers_in, posted, render_form
@@ -27,7 +28,11 @@ from review.web.forms import done, number_in, numbers_in, posted, render_form
 @project_page(Right.WRITE)
 def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
     initial = {"derived_from": numbers_in(request.GET, "derived_from")}
-    form = EntryForm(posted(request), initial=initial | _revision(request, caller))
+    form = NewEntryForm(
+        writable_files(caller.project),
+        posted(request),
+        initial=initial | _revision(request, caller),
+    )
     if form.is_valid():
         with form.showing_refusals(), transaction.atomic():
             draft, unlike = form.draft(caller), form.cleaned_data["unlike"]

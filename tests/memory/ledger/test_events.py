@@ -41,7 +41,7 @@ def test_free_text_stays_out_of_the_envelope():
 def test_text_has_a_default_because_it_can_be_erased():
     for payload in events.TYPES.values():
         texts = [field for field in fields(payload) if payload.HOLDS.get(field.name) == "text"]
-        assert all(field.default in ("", ()) for field in texts), payload
+        assert all(field.default in ("", (), None) for field in texts), payload
 
 
 def test_the_offline_checker_agrees_with_the_registry():

@@ -70,6 +70,7 @@ def actions(project, member, assistant):
         ("assistants/", {"name": "another-bot"}, EVERYONE),
         ("assistants/connect/", {"name": "another-bot"}, EVERYONE),
         (f"assistants/{bot}/tokens/", {}, {"member"}),
+        (f"assistants/{bot}/reviewed-in-git/", {"grant": ""}, LEADS),
         (f"assistants/{bot}/may-end/", {"grant": ""}, LEADS),
         (f"assistants/{bot}/revoke/", {}, WRITERS),
         ("assistants/tokens/1/revoke/", {}, WRITERS),

@@ -1,0 +1,149 @@
+"""Taking a repository's commits into the record. A delivery takes effect whole, or not at all."""
+
+import binascii
+import re
+from dataclasses import dataclass, field, replace
+
+from django.db import transaction
+
+from memory.actions.import_source import NAME_LENGTH, require_adopter
+from memory.actions.importing.commit_filer import WEB_ADDRESS, plausible
+from memory.actions.importing.filer import SourceFiler
+from memory.actions.importing.incoming import Incoming, prepare
+from memory.actions.importing.landing import FORMAT, Change, Reconciling
+from memory.actions.importing.report import Report
+from memory.errors import Invalid, WrongState
+from memory.formats.choices import Choices
+from memory.gate import grants
+from memory.ledger.append import Act
+from memory.models.imports import ImportedSource, Past
+from memory.permissions import Caller, Right
+from memory.steps import imported
+from memory.steps.acting import acting
+from memory.syncing.deliveries import TRAIL, Delivery, Landing
+from memory.syncing.snapshots import records_of
+from memory.text.cleaning import clean_line
+
+MOST_LANDINGS = 2_000
+
+_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+@dataclass
+class Synced:
+    is_granted: bool = False
+    changes: list[Change] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def sync_source(caller: Caller, delivery: Delivery, *, adopt: bool = False) -> Synced:
+    """With `adopt`, a lead vouches for the past of a source that has no entries yet."""
+    caller.require(Right.WRITE)
+    delivery, synced = _checked(delivery), Synced()
+    readable = _read(caller, delivery, synced.notices)
+    with transaction.atomic():
+        with acting(caller, Right.WRITE) as act:
+            if adopt:
+                require_adopter(act.caller)
+            _sync(act, delivery, readable, synced, adopt=adopt)
+        transaction.set_rollback(delivery.dry_run)
+    return synced
+
+
+def _checked(delivery: Delivery) -> Delivery:
+    commits = [commit.id for landing in delivery.landings for commit in landing.commits]
+    if not (delivery.trail and all(map(_ID.fullmatch, [*delivery.trail, *commits]))):
+        raise Invalid("A commit is named by its whole id.", field="file")
+    if len(delivery.landings) > MOST_LANDINGS:
+        raise Invalid(f"At most {MOST_LANDINGS:,} commits can be taken at once.", field="file")
+    for landing in delivery.landings:
+        if not landing.commits or not delivery.blobs.keys() >= {*landing.snapshot.files.values()}:
+            raise Invalid("A landing needs a commit, and the contents of its files.", field="file")
+    return replace(
+        delivery,
+        name=clean_line(delivery.name, "name", required=True, limit=NAME_LENGTH),
+        branch=clean_line(delivery.branch, "branch", required=True, limit=NAME_LENGTH),
+        address=delivery.address if WEB_ADDRESS.fullmatch(delivery.address) else "",
+        trail=delivery.trail[:TRAIL],
+    )
+
+
+def _read(
+    caller: Caller, delivery: Delivery, notices: list[str]
+) -> list[tuple[Landing, list[Incoming]]]:
+    """A file that was broken once must not stop every sync for ever. One that still is, does."""
+    choices = Choices(**ImportedSource.named(caller.project, delivery.name).choices)
+    readable = []
+    for landing in delivery.landings:
+        try:
+            records = records_of(landing.snapshot, delivery.blob, choices)
+            items = prepare(records, "", caller.project.today(), lambda *progress: None)
+        except binascii.Error:
+            raise Invalid("A file's content is not in base64.", field="file") from None
+        except Invalid as fault:
+            commit = landing.commits[-1].id[:8]
+            if delivery.is_last and landing is delivery.landings[-1]:
+                raise Invalid(f"Commit {commit}: {fault.message}", code=fault.code) from None
+            notices.append(
+                f"Commit {commit} cannot be read, so its changes count as the next one's. "
+                + fault.message
+            )
+        else:
+            readable.append((landing, items))
+    return readable
+
+
+def _sync(
+    act: Act,
+    delivery: Delivery,
+    readable: list[tuple[Landing, list[Incoming]]],
+    synced: Synced,
+    *,
+    adopt: bool,
+) -> None:
+    source, _ = ImportedSource.objects.get_or_create(project=act.project, name=delivery.name)
+    before = grants.followed(act.caller, source, adopt=adopt)
+    if delivery.after != before.commit:
+        raise WrongState("Another sync of this source came first.", code="synced_meanwhile")
+    if source.branch not in ("", delivery.branch) and not delivery.force:
+        raise WrongState(f"This source follows the branch {source.branch}.", code="other_branch")
+    granted_by = grants.grantor(act.caller, source, adopt=adopt)
+    synced.is_granted = before.is_granted
+    if before.replays:
+        _start_afresh(act, source)
+    is_doubtful = (delivery.is_rewritten or not before.commit) and not delivery.force
+    for landing, items in readable:
+        # Time never runs backwards in the record, whatever the committers' clocks said.
+        at = plausible(landing.at, act.now)
+        source.landed_at = max(at, source.landed_at or at)
+        reconciling = Reconciling(
+            act, source, replace(landing, at=source.landed_at), items, granted_by
+        )
+        synced.changes += reconciling.run(must_be_the_same=is_doubtful)
+        source.files = [path for path in sorted(landing.snapshot.context) if path.isprintable()]
+        is_doubtful = False
+    _move_on(act, source, delivery, is_granted=before.is_granted)
+
+
+def _start_afresh(act: Act, source: ImportedSource) -> None:
+    """Nothing of it has entered the record, so its past can take the place of its proposals."""
+    lines = imported.load(source.lines.all())
+    filer = SourceFiler(act, Report(source.name, FORMAT), lambda *progress: None)
+    for line in lines:
+        filer.take_back(line)
+    imported.save(source, [])
+    source.past, source.landed_at = Past.REPLAYING, None
+
+
+def _move_on(act: Act, source: ImportedSource, delivery: Delivery, *, is_granted: bool) -> None:
+    source.branch, source.trail = delivery.branch, delivery.trail
+    source.address = delivery.address or source.address
+    source.committed_at = plausible(delivery.committed_at, act.now)
+    source.synced_at = act.now
+    if is_granted:
+        source.reviewed = "" if delivery.is_partial else delivery.trail[0]
+        if act.caller.assistant and act.caller.actor.number not in source.assistants:
+            source.assistants.append(act.caller.actor.number)
+        if delivery.is_last:
+            source.past = Past.SETTLED
+    source.save()
