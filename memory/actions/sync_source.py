@@ -2,7 +2,7 @@
 
 import binascii
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from django.db import transaction
 
@@ -12,8 +12,8 @@ from memory.actions.importing.filer import SourceFiler
 from memory.actions.importing.incoming import Incoming, prepare
 from memory.actions.importing.landing import FORMAT, Change, Reconciling
 from memory.actions.importing.report import Report
+from memory.actions.importing.upgrading import as_first_cut
 from memory.errors import Invalid, WrongState
-from memory.formats.choices import Choices
 from memory.gate import grants
 from memory.ledger.append import Act
 from memory.models.imports import ImportedSource, Past
@@ -21,7 +21,7 @@ from memory.permissions import Caller, Right
 from memory.steps import imported
 from memory.steps.acting import acting
 from memory.syncing.deliveries import TRAIL, Delivery, Landing
-from memory.syncing.snapshots import records_of
+from memory.syncing.snapshots import readings_of
 from memory.text.cleaning import clean_line
 
 MOST_LANDINGS = 2_000
@@ -72,11 +72,16 @@ def _read(
     caller: Caller, delivery: Delivery, notices: list[str]
 ) -> list[tuple[Landing, list[Incoming]]]:
     """A file that was broken once must not stop every sync for ever. One that still is, does."""
-    choices = Choices(**ImportedSource.named(caller.project, delivery.name).choices)
+    source = ImportedSource.named(caller.project, delivery.name)
+    choices = source.settled()
     readable = []
     for landing in delivery.landings:
         try:
-            records = records_of(landing.snapshot, delivery.blob, choices)
+            records = [
+                record
+                for reading in readings_of(landing.snapshot, delivery.blob, choices)
+                for record in (as_first_cut(source, reading) if source.pk else reading.records)
+            ]
             items = prepare(records, "", caller.project.today(), lambda *progress: None)
         except binascii.Error:
             raise Invalid("A file's content is not in base64.", field="file") from None
@@ -109,6 +114,7 @@ def _sync(
         raise WrongState(f"This source follows the branch {source.branch}.", code="other_branch")
     granted_by = grants.grantor(act.caller, source, adopt=adopt)
     synced.is_granted = before.is_granted
+    source.choices = asdict(before.choices)
     if before.replays:
         _start_afresh(act, source)
     is_doubtful = (delivery.is_rewritten or not before.commit) and not delivery.force

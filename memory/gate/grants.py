@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from memory.formats.choices import Choices
 from memory.models import Batch, Entry, Policy, Project
 from memory.models.imports import ImportedSource, Past
 from memory.models.numbered import number_of
@@ -39,7 +38,7 @@ def followed(caller: Caller, source: ImportedSource, *, adopt: bool = False) -> 
         source.reviewed,
         is_granted,
         replays=is_granted and not source.past and not has_entries(caller.project, source.name),
-        choices=Choices(**source.choices),
+        choices=source.settled(),
     )
 
 

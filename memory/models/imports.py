@@ -8,6 +8,8 @@ words: erasure blanks them with `memory.steps.imported.forget`.
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from memory.formats.choices import Choices
+from memory.formats.context import has_context_name, is_context_file
 from memory.models.people import Project
 
 
@@ -43,6 +45,13 @@ class ImportedSource(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "name"], name="one_source_per_name")
         ]
+
+    def settled(self) -> Choices:
+        """Its choices. One that 0.1.0 imported keeps the files that would now be left out."""
+        if self.choices is not None:
+            return Choices(**self.choices)
+        cited = filter(has_context_name, self.lines.values_list("file", flat=True).distinct())
+        return Choices(paths={f"/{file}": True for file in cited if not is_context_file(file)})
 
     @classmethod
     def named(cls, project: Project, name: str) -> "ImportedSource":

@@ -10,22 +10,22 @@ from memory.checkout.git import SUBMODULE, SYMLINK, Item
 from memory.errors import Empty, Invalid
 from memory.formats import context, readers, selection
 from memory.formats.choices import NONE, Choices
-from memory.formats.records import File, Record
+from memory.formats.records import File, Reading
 from memory.limits import LIMITS
 from memory.syncing.deliveries import Snapshot
 
 
-def records_of(
+def readings_of(
     snapshot: Snapshot, blob: Callable[[str], bytes], choices: Choices = NONE
-) -> list[Record]:
-    records = []
+) -> list[Reading]:
+    readings = []
     for format, ids in (("context", snapshot.context), ("adr", snapshot.decisions)):
         if files := [File(path, blob(id)) for path, id in sorted(ids.items())]:
             with contextlib.suppress(Empty):
                 # A file that is alone would be read whatever it is, as if a user had named it.
                 folder = [*files, File(".git/")]
-                records += readers.read(folder, format=format, choices=choices).records
-    return records
+                readings.append(readers.read(folder, format=format, choices=choices))
+    return readings
 
 
 class Tree:

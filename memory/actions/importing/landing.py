@@ -9,6 +9,7 @@ from memory.actions.importing.commit_filer import CommitFiler
 from memory.actions.importing.incoming import Incoming, stored
 from memory.actions.importing.reimport import Reimport
 from memory.actions.importing.report import Report
+from memory.actions.importing.upgrading import keep_readings
 from memory.formats.matching import wording
 from memory.formats.records import DROPPED
 from memory.gate.assessment import Assessment, assess_rules
@@ -59,6 +60,8 @@ class Reconciling:
         paired = pairing.pair(self.items, self.lines, self.digests)
         if must_be_the_same:
             pairing.require_same_source(self.source.name, paired)
+        keep_readings(self.project, self.items, paired, self.digests, self.source.settled())
+        self._recognise_moves(paired.pairs)
         report = Report(self.source.name, FORMAT)
         filer = CommitFiler(self.act, report, self.landing, self.lines, self.granted_by)
         refiled = self._take_over(filer) if self.granted_by else set()
@@ -104,6 +107,16 @@ class Reconciling:
             if entry := meant.pop(wording(item.content.statement), None):
                 item.entry = entry.number
                 self.lines.append(Known.of(stored(item, self.digests), entry))
+
+    def _recognise_moves(self, pairs: dict[Incoming, Known]) -> None:
+        """The bullets under a corrected one have a new context, which their entries got first."""
+        contexts = {item: item.digested(self.digests)[1] for item in pairs}
+        moved = {item: line for item, line in pairs.items() if line.context != contexts[item]}
+        entries = Entry.objects.by_number(self.project, (m.entry or 0 for m in moved.values()))
+        for item, line in moved.items():
+            entry = entries.get(line.entry or 0)
+            if entry and entry.context == item.content.context and not line.is_waiting:
+                line.context = contexts[item]
 
     def _take_over(self, filer: CommitFiler) -> set[int]:
         """What was proposed without a grant is asked for again, now that it has been reviewed."""
