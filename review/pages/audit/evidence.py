@@ -16,7 +16,7 @@ from review.pages.audit.past import whole_period
 from review.web.access import project_page
 from review.web.forms import render_form
 
-STYLES = ("css/base.css", "css/parts.css", "css/audit.css")
+STYLES = ("css/base.css", "css/parts.css", "css/audit.css", "css/ledger.css")
 
 
 @project_page(Right.EXPORT)

@@ -2,6 +2,7 @@ from django.http import HttpRequest
 
 from memory.reads.history.lineage import count_changes, count_reversals, lineages, steps
 from memory.reads.history.reversals import reversed_decisions
+from memory.reads.history.runs import runs
 from memory.reads.paging import Portion
 from memory.reads.reading import Read
 from review.pages.audit.filters import PeriodForm
@@ -24,6 +25,7 @@ def lineage(request: HttpRequest, read: Read, number: int) -> Context:
     shown = steps(read, page)
     return Pager(request, "offset").showing(page) | {
         "entry": entry,
+        "run": runs(read, [entry])[number],
         "steps": shown,
         "timeline": draw([step.entry for step in shown]),
         "members": members,

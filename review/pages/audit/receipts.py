@@ -55,7 +55,7 @@ def receipt(request: HttpRequest, read: Read, id: uuid.UUID) -> Context:
 @read_page("audit/trace.html")
 def trace(request: HttpRequest, read: Read, number: int) -> Context:
     found, pager = tracing.trace(read, number), Pager(request, "offset")
-    context = {"trace": found, "entry": found.entry, "kept_since": kept_since()}
+    context = {"trace": found, "entry": found.entry, "run": found.run, "kept_since": kept_since()}
     if not found.window:
         return context
     page = pager.portion.of(tracing.reads_in(read, found.run, found.window))

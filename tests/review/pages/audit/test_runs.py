@@ -59,6 +59,7 @@ def test_an_extension_between_a_divergence_and_its_correction_hides_no_read(
         assert "served 6 times to 1 reader" in section(page, "window")
         assert "7 reads, 6 while in doubt" in section(page, "readers")
         assert section(page, "happened").count("We stopped saying it") == 1
+        assert "Entry 2, first entry 1, by mira" in text_of(page)
         assert len(get("receipts/", entry=number).context["receipts"]) == 7
 
 
@@ -145,6 +146,6 @@ def test_a_reader_in_another_zone_finds_a_line_on_the_day_that_it_shows(lead, me
 
     page = get("history/", **{"from": "2026-05-31", "to": "2026-05-31"})
     assert "on 31 May 2026" in rows_of(page)[0]
-    assert "on this page are in UTC time" in text_of(page)
+    assert "on this page are in the UTC time zone" in text_of(page)
     assert "June" not in text_of(get("entries/1/trace/")) + text_of(get("entries/1/"))
-    assert "on this page are in Asia/Tokyo time" in text_of(client.get("/queue/"))
+    assert "on this page are in the Asia/Tokyo time zone" in text_of(client.get("/queue/"))
