@@ -11,8 +11,16 @@ from memory.gate.inheritance import restates
 from memory.models import Check, Closure, Entry, Kind, Outcome, Project, Proposal, Status, graph
 from memory.models.content import Content, Draft
 from memory.models.numbered import SPAN, row_ids
+from memory.sql import columns, fetch, instances
 from memory.text.casing import differ_in_case
 from memory.text.sameness import same
+
+_ALIKE = f"""
+    SELECT {columns(Proposal)} FROM memory_proposal
+    WHERE (fingerprint = ANY(%s::text[]) OR replaces && %s::int[] AND fingerprint || '' = '')
+      AND project_id + 0 = %s AND status || '' = %s AND NOT erased
+    ORDER BY id
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +57,8 @@ class Asked:
         self, fingerprints: Collection[str], entries: Collection[int], now: Mapping[int, int] = {}
     ) -> None:
         """`now` gives the present number of each entry that has been restated since."""
-        alike = Q(fingerprint__in=fingerprints)
-        if entries:
-            alike |= Q(replaces__overlap=list(entries), fingerprint="")
-        rows = Proposal.objects.filter(alike, project=self.project, erased=False)
-        for row in rows.filter(status=self.status).order_by("pk"):
+        values = [list(fingerprints), list(entries), self.project.pk, self.status.value]
+        for row in (next(instances([Proposal], found)) for found in fetch(_ALIKE, values)):
             filing = replace(Filing.of(row), replaces=[now.get(n, n) for n in row.replaces])
             self.add(row.number, filing, row.fingerprint)
 
@@ -100,6 +105,8 @@ class Reported:
         self._of: dict[int, dict[int, Check]] = defaultdict(dict)
 
     def look_up(self, entries: Collection[int]) -> None:
+        if not entries:
+            return
         # A closed check stays with the number that its statement had at the time.
         runs = graph.restated_from(self.project, entries)
         now = {number: entry for entry, run in runs.items() for number in run}

@@ -30,15 +30,15 @@ WEIGHTS = {
     "accept": 30,
     "refuse": 2,
     "check": 7,
-    "dismiss": 4,
+    "dismiss": 6,
     "declare": 3,
-    "open_tab": 4,
+    "open_tab": 6,
     "confirm": 10,
     "retract_suspended": 3,
     "report_conflict": 2,
     "resolve_conflict": 5,
-    "second": 4,
-    "drop": 1,
+    "second": 8,
+    "drop": 3,
     "pin": 2,
     "erase": 1.5,
     "set_role": 2,
@@ -94,7 +94,7 @@ class Moves:
     def decider(self, proposal):
         author = self.record.proposals[proposal].author
         interested = self.team.owners.get(author, author)
-        if self.chance(0.4 if self.team.leads(interested) else 0.05):
+        if self.chance(0.2 if self.team.leads(interested) else 0.03):
             return interested
         return self.someone(lambda who: self.team.decides(who, author))
 
@@ -102,7 +102,8 @@ class Moves:
         return self.one(self.record.current(), self.record.entries)
 
     def proposal(self):
-        return self.one(self.record.pending(), self.record.proposals)
+        changes = [n for n, proposal in self.record.pending().items() if proposal.replaces]
+        return self.one([*self.record.pending(), *changes], self.record.proposals)
 
     def suspended(self):
         first = self.one(self.record.suspended(), self.record.entries)
