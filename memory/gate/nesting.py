@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from memory.formats.context.titles import quotes, titles
+from memory.gate.precedents import Precedents
 from memory.models import Batch, Check, Entry, Kind, Project, Proposal, State, Status
 from memory.models.numbered import row_ids
 from memory.models.reliance import rely_on
@@ -70,6 +71,26 @@ def missing_parents(project: Project, rules: Collection[Placed]) -> dict[int, Pl
         if nearest and not any(candidate.number in rule.premises for candidate in nearest):
             found[rule.number] = max(nearest, key=lambda p: (p.state == State.CURRENT, p.number))
     return found
+
+
+def retired_quotes(
+    project: Project, rules: Collection[Placed], fingerprint: Callable[[str], str]
+) -> list[tuple[int, int]]:
+    """Each rule with a retired one that its context quotes whole, from whatever place."""
+    parts = {part for rule in rules for part in rule.context.split(CONTEXT_SEPARATOR) if part}
+    prints = {part: fingerprint(part) for part in parts}
+    precedents, retired = Precedents(project, prints.values()), {}
+    for part, words in prints.items():
+        if (said := precedents.revived(words, "")) and not precedents.current(words, part):
+            entry = Entry.objects.find(project, said.number)
+            if entry.entry_kind == Kind.RULE and quotes(part, entry.statement):
+                retired[part] = entry.number
+    return [
+        (rule.number, retired[part])
+        for rule in rules
+        for part in dict.fromkeys(rule.context.split(CONTEXT_SEPARATOR))
+        if part in retired
+    ]
 
 
 def kept_below(

@@ -1,8 +1,8 @@
 """A nested rule derives from its parent, in whichever order the two became entries."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from memory.gate.nesting import missing_parents, rules_among, rules_below
+from memory.gate.nesting import Placed, missing_parents, retired_quotes, rules_among, rules_below
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Entry, Kind, State, graph
@@ -16,11 +16,17 @@ def nest(act: Act, admitted: Collection[int]) -> None:
     """Link these entries to the rules above them, and the rules below them to these."""
     numbers = sorted(admitted)
     for start in range(0, len(numbers), AT_ONCE):
-        rules = rules_among(act.project, numbers[start : start + AT_ONCE])
-        by_number = {rule.number: rule for rule in [*rules, *rules_below(act.project, rules)]}
-        if parents := missing_parents(act.project, by_number.values()):
-            links = {number: parent.number for number, parent in sorted(parents.items())}
-            _link(act, links, {number: by_number[number].premises for number in links})
+        chunk = numbers[start : start + AT_ONCE]
+        rules = rules_among(act.project, chunk)
+        near = {rule.number: rule for rule in [*rules, *rules_below(act.project, rules)]}
+        if parents := missing_parents(act.project, near.values()):
+            _link(
+                act, [(number, parent.number) for number, parent in parents.items()], near.values()
+            )
+            rules = rules_among(act.project, chunk)
+        # A file that still has a retired parent may since have moved it, or renamed its heading.
+        if quoted := retired_quotes(act.project, rules, act.fingerprint):
+            _link(act, quoted, rules)
 
 
 def nest_earlier_rules(act: Act) -> None:
@@ -31,14 +37,16 @@ def nest_earlier_rules(act: Act) -> None:
     act.head.save(update_fields=["is_nested"])
 
 
-def _link(act: Act, parents: dict[int, int], premises: dict[int, list[int]]) -> None:
-    above = Entry.objects.by_number(act.project, graph.foundations(act.project, parents.values()))
-    rests_on = {number: entry.premises for number, entry in above.items()} | premises
-    for child, parent in parents.items():
-        if not _leads_to(rests_on, parent, child):
+def _link(act: Act, links: list[tuple[int, int]], children: Iterable[Placed]) -> None:
+    parents = sorted({parent for _, parent in links})
+    above = Entry.objects.by_number(act.project, graph.foundations(act.project, parents))
+    rests_on = {number: entry.premises for number, entry in above.items()}
+    rests_on |= {child.number: child.premises for child in children}
+    for child, parent in sorted(links):
+        if parent not in rests_on[child] and not _leads_to(rests_on, parent, child):
             rests_on[child] = [*rests_on[child], parent]
             act.emit(child, events.EntryLinked(premises=rests_on[child]))
-    linked = [above[parent] for parent in sorted(set(parents.values()))]
+    linked = [above[parent] for parent in parents]
     settle_retirements(act, [parent.number for parent in linked if not parent.is_current])
     if suspended := [parent.number for parent in linked if parent.is_suspended]:
         cascade(act, suspended)

@@ -253,10 +253,20 @@ class Record:
             return
         near = [n for n, e in rules.items() if n == number or e.says.context.startswith(new.nest)]
         parents = {n: self.missing_parent(n, rules) for n in near if self.is_current(n)}
-        for child, parent in parents.items():
-            if parent and child not in self.ancestors([parent]):
+        self.link([(child, parent) for child, parent in parents.items() if parent])
+        said = {plain(entry.says.statement) for entry in self.current().values()}
+        quoted = []
+        for part in self.entries[number].says.context.split(GAP):
+            old = plain(part) not in said and self.precedent(Says(part, context=""))
+            if old in rules and not rules[old].erased and title(rules[old].says.statement) == part:
+                quoted.append((number, old))
+        self.link(quoted)
+
+    def link(self, pairs):
+        for child, parent in pairs:
+            if child not in self.ancestors([parent]):
                 self.rest_on(child, self.entries[child].says.premises | {parent})
-        self.follow(sorted({n for n in parents.values() if n and not self.is_current(n)}))
+        self.follow(sorted({parent for _, parent in pairs if not self.is_current(parent)}))
 
     def missing_parent(self, number, rules):
         says = self.entries[number].says

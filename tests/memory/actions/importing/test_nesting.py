@@ -138,6 +138,21 @@ def test_a_child_that_the_file_drops_is_not_confirmed(project, lead, member, ado
     assert set(served(member)) == {PNPM, OTHER}
 
 
+def test_a_file_that_still_has_a_retired_parent_does_not_bring_its_words_back(
+    project, lead, member, adopted
+):
+    approve(lead, correct(member, adopted, PNPM))
+    confirm(lead, [entry_saying(project, CHILD).number])
+
+    bring(member, FILE.replace("# Tools", "# Packages"))
+    child = approve(lead, next(p for p in pending(project) if p.statement == CHILD))
+
+    assert CHILD not in served(member)
+    confirm(lead, [child.number])
+    assert not Entry.objects.filter(state="current", context__contains=NPM).exists()
+    assert_verifies(project)
+
+
 def test_rules_imported_without_links_are_linked_once(project, lead, member, monkeypatch):
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("memory.actions.importing.adoption.nest", lambda *given: None)
