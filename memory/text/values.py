@@ -16,7 +16,7 @@ from memory.text.sentences import Sentence, sentences
 # A correction of no more plain words than this is about them, whatever they are.
 FEW_WORDS = 2
 LONGEST_SUCCESSOR = 3
-# Such as "go": it turns up everywhere.
+# Such as "go": it turns up everywhere, so it counts only as it is written.
 SHORT_WORD = 2
 
 _LETTER = rf"[^\W_{UNSPACED_SCRIPTS}]"
@@ -43,6 +43,8 @@ class Value(NamedTuple):
 
     def appears_in(self, text: str) -> bool:
         """In any spelling: "5s" for "five seconds", `DRY_RUN` for `--dry-run`."""
+        if len(self.old) <= SHORT_WORD and self.old.isascii() and self.old.isalpha():
+            return self.old in text.replace("`", " ").split()
         if self.old.lower() in self.new.lower():
             text = re.sub(re.escape(self.new), " ", text, flags=re.IGNORECASE)
         return re.search(self._whole(self._any_spelling()), text, re.IGNORECASE) is not None

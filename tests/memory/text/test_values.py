@@ -51,6 +51,8 @@ def test_a_removed_value_is_given_as_other_entries_would_say_it(old, new, values
         ("Node 18", "Node.js v18", True),
         ("Node 18", "Node takes 18 minutes.", False),
         ("--dry-run", "Set APP_DRY_RUN=1.", True),
+        ("go", "Run `go test`.", True),
+        ("go", "Go code is in main.go.", False),
         ("maxWorkers", "max_workers", True),
         ("3.11", "Python 3.11.2", False),
         ("24小时", "在24小时后", True),
