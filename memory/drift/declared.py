@@ -20,7 +20,8 @@ _RUNS = re.compile(
     r"( +(?:run|run-script|task|r))? +$"
 )
 _STATED = re.compile(
-    r"[*_`]*:?[*_`]*[ @]?\(?(?:version:? )?`?((?:[>≥^~]=? ?|v)?)(\d+(?:\.\d+)*)(?![\w%-]|\.\d)",
+    r"[*_`]*:?[*_`]*(?: \(\w+\))?(?: -(?= v))?[ @]?\(?(?:version:? )?`?"
+    r"((?:[>≥^~]=? ?|v)?)(\d+(?:\.\d+)*)(?![\w%]|\.\d|-\D)",
     re.I,
 )
 _LAUNCHES = re.compile(r"(^|`|\b(run|exec|npx|uvx|bunx) )\s*$")
@@ -71,8 +72,7 @@ def check_task(name: Name, folder: str, window: Window) -> Verdict:
 def check_tool(name: Name, folder: str, window: Window) -> Verdict:
     """A package that a manifest needed, or was."""
     text = name.text.lower()
-    opens_sentence = not name.before.strip(" -*#") or name.before.rstrip(" *").endswith((".", ":"))
-    is_proper = name.text[0].isupper() and not opens_sentence
+    is_proper = name.setting == "prose" and name.text[0].isupper() and _is_not_just_a_word(name)
     is_run = name.is_code and _LAUNCHES.search(name.before) and not re.match(r" ?[=(]", name.after)
     if not (name.is_alone or name.is_compound or is_proper or is_run):
         return None
@@ -98,11 +98,10 @@ def check_tool(name: Name, folder: str, window: Window) -> Verdict:
 
 
 def check_version(name: Name, folder: str, window: Window) -> Verdict:
-    """ "Node 20" or "Python ≥ 3.10", where the nearest manifest that said so says another."""
-    tool = re.sub(
-        r"\.?js$|^golang$", lambda found: "go" * (found[0] == "golang"), name.text.lower()
-    )
-    if not (stated := _STATED.match(name.after)) or not re.fullmatch(r"[a-z][\w.-]+", tool):
+    """A version, as in "Node 20", where the nearest manifest that stated it states another."""
+    tool = name.text.lower().removesuffix(".js")
+    tool = {"golang": "go", "nodejs": "node"}.get(tool, tool)
+    if not (stated := _STATED.match(name.after)) or not re.fullmatch(r"@?[a-z][\w./-]+", tool):
         return None
     parts = stated[2].split(".")
 
@@ -169,6 +168,13 @@ def _spellings(file: File) -> set[str]:
     shortened = (_short(name) for name in (*manifests.packages(file), own))
     distinctive = (name for name in (*shortened, own) if not name.isalpha())
     return {*manifests.packages(file), *distinctive} - {""}
+
+
+def _is_not_just_a_word(name: Name) -> bool:
+    """Whether a capital marks a name, and not a title or the start of a sentence."""
+    if re.search(r"(^|[.!?] )[-*#\s\d.]*$", name.before):
+        return bool(re.match(r"\**( for | with | [-+(]|[:,]|$)", name.after))
+    return not re.search(r"\s[A-Z]\w+ $", name.before) or bool(re.search(r"\bUse $", name.before))
 
 
 def _short(package: str) -> str:

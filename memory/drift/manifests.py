@@ -42,7 +42,7 @@ _NEEDS = re.compile(r"dependenc|^require|^tools$|packages$|^libraries$|^plugins$
 _NEEDED = re.compile(
     r"^\s*gem [\"']([\w-]+)|_dependency[ (]+[\"']([\w-]+)|<artifactId>([\w.-]+)<|\{:(\w+), "
     r"|<Package\w+ Include=\"([\w.-]+)|^[^/\n]*[\"'][\w.-]+:([\w.-]+)[:\"']"
-    r"|^(?:require|\t)\s*([\w./-]+?)(?:/v\d+)? v\S+$|^([\w.-]+)(?:\[.*\])?(?: ?[<>=~]| \d|$)",
+    r"|^(?:require|\t)\s*([\w./-]+?)(?:/v\d+)? v\S+$|^([a-z][\w.-]+)(?:\[.*\])?(?: ?[<>=~]| \d|$)",
     re.M,
 )
 

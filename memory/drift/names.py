@@ -22,7 +22,7 @@ _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_][_:/.-]+[^\W_]")
 # A rule against something, or a note that it has gone, is not made untrue by its going.
 _DENIED = re.compile(
     r"\b(no|not|never|n't|don't|avoid|instead of|rather than|formerly|previously|replaces|old)\b"
-    r"[\s*_`]*((use|using|the|a|an|add|call|run|import|create)\b[\s*_`]*){0,2}$",
+    r"[\s*_`]*((use|using|the|a|an|add|call|run|import|create|\w+ing)\b[\s*_`]*){0,2}$",
     re.IGNORECASE,
 )
 _DEPARTED = re.compile(

@@ -25,6 +25,8 @@ def check_symbol(name: Name, folder: str, window: Window) -> Verdict:
     text = name.text.lstrip("-$.")
     if "*" in text:
         return None
+    if name.is_code and re.fullmatch(r"--[a-z]{3,}", name.text):
+        return _check(name, name.text, window)
     if _LABEL.fullmatch(text):
         verdict = _check(name, text, window) if name.is_code else None
         if verdict or "-" in text or "/" in text:

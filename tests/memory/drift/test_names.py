@@ -84,6 +84,12 @@ UNTRUE = {
         "We need Python ≥ 3.10.", {"pyproject.toml": '[project]\nrequires-python = ">=3.10"\n'},
         {"pyproject.toml": '[project]\nrequires-python = ">=3.12"\n'}, "Python ≥ 3.10", "Python ≥ 3.12",
     ),
+    "a range of versions": (
+        "Python 3.9-3.13", {".python-version": "3.9\n"}, {".python-version": "3.10\n"}, "Python 3.9", "Python 3.10",
+    ),
+    "a flag": (
+        "Pass `--rebuild`.", {"a.py": 'p.add("--rebuild")\n'}, {"a.py": ""}, "--rebuild", None,
+    ),
     "a version in a file of its own": (
         "Node.js 20", {".nvmrc": "v20.1.0\n"}, {".nvmrc": "v22.3.0\n"}, "Node.js 20", "Node.js 22",
     ),
@@ -99,6 +105,9 @@ STILL_TRUE = {
     "another's name that is no longer used": ("Prefer `useMemo`.", {"a.js": "x = useMemo(f)\n"}, {"a.js": ""}),
     "a rule against it": ("Never use `old_api`.", {"a.py": "def old_api():\n    pass\n"}, {"a.py": ""}),
     "an example's own name": ("```js\nconst myShop = 1\n```", {"a.js": "const myShop = 2\n"}, {"a.js": ""}),
+    "a word that a package is named after": (
+        "Requests go to the Global Config.", package(dependencies={"requests": "1", "config": "1"}), package(),
+    ),
     "a patch release": ("Go 1.24", {"go.mod": "go 1.24.0\n"}, {"go.mod": "go 1.24.3\n"}),
     "a target that moved": ("`make lint`", {"Makefile": "lint:\n"}, {"Makefile": "", "a.mk": "lint:\n"}),
     "a broken manifest": ("`npm run dev`", package(scripts={"dev": "vite"}), {"package.json": "{,"}),
