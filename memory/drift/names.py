@@ -10,6 +10,7 @@ from memory.text.contexts import CONTEXT_SEPARATOR
 Setting = Literal["prose", "span", "fence"]
 
 _FENCE = re.compile(r"\s*(```|~~~)")
+_MARKER = re.compile(r"\s*([-*+]|\d+\.) ")
 _SPAN = re.compile(r"`+[^`]+`+")
 _URL = re.compile(r"\b[a-z][\w+]*://[^\s)>`]*")
 # Scripts without spaces are left out, or a name would run on into the sentence around it.
@@ -76,6 +77,8 @@ def names_in(statement: str, context: str = "") -> list[Name]:
         elif tokens := list(_tokens(line, fenced)):
             # In a list the marker sets the depth, and in a drawing the first name does.
             depth = tokens[0][1] if fenced else len(line) - len(line.lstrip())
+            # A list stands under the line that leads in to it.
+            depth += not fenced and bool(_MARKER.match(line))
             while outline and outline[-1][0] >= depth:
                 outline.pop()
             above = outline[-1][1] if outline else inherited

@@ -91,7 +91,9 @@ class Origins:
             records = context.read([File(path, data or b"")]).records
         except Invalid:
             return {}
-        return {record.statement: record for record in reversed(records)}
+        # An entry may have been imported when the file was cut into other rules.
+        cuts = [each for record in records for each in (record, *record.formerly)]
+        return {record.statement: record for record in reversed(cuts)}
 
 
 def own_rules(repository: Repository) -> list[Record]:

@@ -58,7 +58,9 @@ def check_path(name: Name, folder: str, window: Window) -> Verdict:
     successor = None
     if new and len(held) == 1 and path in name.text:
         new = new if held[0].endswith(path) else stem(new)
-        if new.startswith(prefix) or not is_placed:
+        if prefix and "/" not in path and not now.has(prefix.rstrip("/")):
+            successor = name.text.replace(path, posixpath.basename(new))
+        elif new.startswith(prefix) or not is_placed:
             successor = name.text.replace(path, new.removeprefix(prefix))
     return Untrue(name.text, name.start, successor if successor != name.text else None, evidence)
 

@@ -27,6 +27,10 @@ UNTRUE = {
         "1. `rpc/`\n   - `wire.go`", {"rpc/wire.go": BODY, "rpc/b.go": "", "db/wire.go": OTHER},
         {"rpc/wire.go": None}, "wire.go", None,
     ),
+    "a field under a lead-in": (
+        "A `Shop` has:\n- `total`: the sum", {"a.py": SHOP, "b.py": "total = 3\n"}, {"a.py": "class Shop:\n    pass\n"},
+        "total", None,
+    ),
     "a file in a drawing": (
         "```\nsrc/\n├── api/\n│   └── views.py\n└── web/\n    └── urls.py\n```",
         {"src/api/views.py": BODY, "src/api/urls.py": "", "src/web/urls.py": OTHER, "src/web/a": ""},
