@@ -109,7 +109,7 @@ class _ScanFiler(Filer):
             if name in names and number not in dict(checks):
                 self._take_back(entry, number, "The source has changed again.")
             elif name not in names and number in examined.reverted:
-                self._take_back(entry, number, f"It holds again at commit {self.commit[:10]}.")
+                self._take_back(entry, number, f"It holds again at commit {self.commit[:8]}.")
         standing = [(number, finding) for number, finding in checks if number in still_open]
         if set(still_open) != before:
             if outdated := self._proposals.pop(entry.number, None):
@@ -153,7 +153,7 @@ class _ScanFiler(Filer):
             [entry.number],
             contradicted=shorten(", ".join(finding.found.name for _, finding in findings)),
             reason=quotable(
-                f"{commit['author']} changed {first.source} in {commit['id'][:10]}: {subject}"
+                f"{commit['author']} changed {first.source} in {commit['id'][:8]}: {subject}"
             ),
             check=check,
         )
@@ -173,7 +173,7 @@ class _ScanFiler(Filer):
         if self.origin and self.batch:
             self._batches[self.origin.name] = self.batch
         self.origin = events.BatchImported(
-            name=f"commit {found.commit['id'][:10]}", format=Batch.SCAN
+            name=f"commit {found.commit['id'][:8]}", format=Batch.SCAN
         )
         self.batch = self._batches.get(self.origin.name)
 

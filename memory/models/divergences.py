@@ -5,6 +5,7 @@ import datetime
 from django.db import models
 from django.db.models import Q
 
+from memory.models.commits import Commit
 from memory.models.entries import Entry
 from memory.models.numbered import LINK, Numbered
 from memory.models.people import Actor, Door
@@ -51,5 +52,10 @@ class Check(Numbered):
         indexes = [models.Index(name="check_open", fields=["entry"], condition=Q(is_open=True))]
 
     @property
-    def committed_at(self) -> datetime.datetime | None:
-        return datetime.datetime.fromisoformat(self.commit["at"]) if self.commit else None
+    def cause(self) -> Commit | None:
+        """The commit that it quotes. That is evidence, erased with it, and so no row of its own."""
+        if not (quoted := self.commit):
+            return None
+        at = datetime.datetime.fromisoformat(quoted["at"])
+        words = {name: quoted.get(name, "") for name in ("author", "message", "url")}
+        return Commit(sha=quoted["id"], at=at, **words)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from memory.models import Batch, Check, Closure, Entry, Proposal, ReceiptKind, State, Status
+from memory.models.commits import Commit
 from memory.models.imports import ImportedLine
 from memory.models.numbered import SPAN, row_ids
 from memory.models.scans import ScannedEntry, ScannedProposal
@@ -25,6 +26,8 @@ class Claimed(NamedTuple):
     entry: Entry
     # The file that it was imported from, which a sync looks after.
     file: str
+    # The repository that syncs it, if one does.
+    source: str
     # The commit at which a scan last found it true.
     true_at: str | None
     # What scans have found that is open or dismissed.
@@ -43,6 +46,8 @@ def claims(caller: Caller, portion: Portion) -> tuple[Page[Claimed], list[Propos
         read.note(ReceiptKind.LIST, {"scan": True}, entries)
         files = ImportedLine.objects.filter(source__project=project).values_list("file", flat=True)
         imported = {posixpath.basename(file) for file in files.distinct()}
+        synced = ImportedLine.objects.filter(source__project=project, entry__in=page)
+        sources = dict(synced.exclude(source__trail=[]).values_list("entry", "source__name"))
         found_true = ScannedEntry.objects.filter(entry__in=entries, unfound=[])
         true_at = dict(found_true.values_list("entry", "commit"))
         checks = _findings(read, entries)
@@ -50,6 +55,7 @@ def claims(caller: Caller, portion: Portion) -> tuple[Page[Claimed], list[Propos
             Claimed(
                 entry,
                 _imported_from(entry, imported),
+                sources.get(entry.number, ""),
                 true_at.get(entry.pk),
                 checks[entry.number],
                 [check.commit["id"] for old in entry.replaces for check in checks[old]],
@@ -86,8 +92,7 @@ def last_scan(row: Entry | Proposal) -> LastScan | None:
 class Findings:
     """What scans found that one commit had made untrue. An import has none."""
 
-    # One of them, which has the commit.
-    cause: Check | None = None
+    cause: Commit | None = None
     open: dict[int, list[Check]] = field(default_factory=dict)
     unanswered: list[tuple[Entry, list[Check]]] = field(default_factory=list)
 
@@ -100,7 +105,7 @@ def findings_of(read: Read, batch: Batch) -> Findings:
         return Findings()
     rows = Check.objects.of(read.project).filter(batch=batch, erased=False)
     checks = read.intact(rows.order_by("-is_open", "pk")[:MOST_SHOWN])
-    findings = Findings(checks[0] if checks else None)
+    findings = Findings(checks[0].cause if checks else None)
     for check in checks:
         if check.is_open:
             findings.open.setdefault(check.entry_id % SPAN, []).append(check)

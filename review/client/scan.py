@@ -15,6 +15,7 @@ from review.client.scanning.outcome import Outcome, Row
 from review.client.scanning.printing import FORMATS
 from review.client.scanning.record import Record
 from review.client.server import Server
+from review.client.sources import source_of
 from review.client.terminal import counted, warn
 
 HELP = "Find the statements that this repository's commits have made untrue."
@@ -48,8 +49,7 @@ def run(options: Namespace) -> int:
         since = _start(repository, options.since, head)
         origins = Origins(repository, head)
         if link := _link(repository, dry_run=options.dry_run):
-            record = Record(Server(link), origins)
-            outcome = record.scan(since, dry_run=options.dry_run)
+            outcome = _scan_record(Server(link), origins, since, dry_run=options.dry_run)
         else:
             outcome = _scan_own_files(origins, since)
         FORMATS[options.format or "text"](outcome)
@@ -77,6 +77,15 @@ def _start(repository: Repository, revision: str | None, head: str) -> str | Non
         return base
     hint = " Run `git fetch --unshallow`." if repository.is_shallow else ""
     raise Invalid(f"This clone has no history that joins {revision} and HEAD.{hint}")
+
+
+def _scan_record(server: Server, origins: Origins, since: str | None, *, dry_run: bool) -> Outcome:
+    source, branch = source_of(origins.repository, server), origins.repository.branch()
+    # What is not merged has made nothing untrue yet.
+    if not dry_run and source.branch and branch not in (None, source.branch):
+        warn(f"The record follows the branch {source.branch}, so this is a dry run.")
+        dry_run = True
+    return Record(server, origins, source.name).scan(since, dry_run=dry_run)
 
 
 def _scan_own_files(origins: Origins, since: str | None) -> Outcome:

@@ -15,6 +15,7 @@ from review.operations.inputs import MOST_ITEMS, Id, Input
 from review.operations.replies import Reply
 
 CommitId = Annotated[str, Field(pattern="^[0-9a-f]{40}([0-9a-f]{24})?$")]
+_FAR_OFF = datetime.datetime(9000, 1, 1, tzinfo=datetime.UTC)
 Place = Annotated[int, Field(ge=0, le=1_000_000)]
 
 
@@ -37,6 +38,8 @@ class Claim(Reply):
     since: datetime.datetime
     file: str
     """The file that it was imported from, if any."""
+    source: str
+    """The repository that syncs it, if one does."""
     true_at: str | None
     """The commit at which a scan last found it true."""
     findings: list[EarlierFinding]
@@ -59,7 +62,7 @@ class Claims(Reply):
 class Cause(Input):
     id: CommitId
     author: str
-    at: AwareDatetime
+    at: AwareDatetime = Field(ge=datetime.datetime.fromtimestamp(0, datetime.UTC), lt=_FAR_OFF)
     message: str
     url: str | None = Field(None, pattern=r"^https?://\S+$")
 

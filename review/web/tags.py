@@ -144,12 +144,6 @@ def locator(text: str) -> SafeString:
 
 
 @register.filter
-def subject(message: str) -> str:
-    """The first line of a commit's message."""
-    return message.partition("\n")[0]
-
-
-@register.filter
 def ending(row: Any) -> str:
     """What ends an entry, as a phrase."""
     if row.erased:

@@ -23,7 +23,7 @@ def as_text(outcome: Outcome) -> None:
     for row in sorted(outcome.rows, key=lambda row: row.finding.evidence.commit.committed_at):
         by_commit[row.finding.evidence.commit].append(row)
     for commit, rows in by_commit.items():
-        say(f"{commit.id[:10]} {commit.at:%Y-%m-%d} {commit.author}: {_brief(commit.subject)}")
+        say(f"{commit.id[:8]} {commit.at:%Y-%m-%d} {commit.author}: {_brief(commit.subject)}")
         for row in rows:
             finding = row.finding
             say(f"  {_where(finding.claim, finding.name)}: {_verdict(finding)}{_standing(row)}")

@@ -21,7 +21,8 @@ Json = dict[str, Any]
 
 
 class Record:
-    def __init__(self, server: Server, origins: Origins) -> None:
+    def __init__(self, server: Server, origins: Origins, source: str) -> None:
+        """`source` is this repository's. What another one syncs is about that one's code."""
         self.server, self.origins = server, origins
         page = server.get("claims", limit=AT_ONCE)
         self.proposals: list[Json] = page["proposals"]
@@ -29,6 +30,7 @@ class Record:
         while page["next"]:
             page = server.get("claims", limit=AT_ONCE, cursor=page["next"])
             self.entries += page["items"]
+        self.entries = [entry for entry in self.entries if entry["source"] in ("", source)]
 
     def scan(self, since: str | None, *, dry_run: bool) -> Outcome:
         origins = self.origins

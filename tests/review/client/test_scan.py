@@ -20,7 +20,7 @@ def cause(checkout):
 def test_it_reads_the_checkouts_own_files_and_prints(corrigenda, cause):
     ran = corrigenda("scan")
     assert (ran.code, ran.err) == (1, "")
-    assert f"{cause[:10]} " in ran.out
+    assert f"{cause[:8]} " in ran.out
     assert "Grace Hopper: Tidy up\n  AGENTS.md:3: “jobs/plan.py” is now “jobs/queue.py”" in ran.out
     assert "“make lint” is now “make check”\n    Makefile:2: check: a" in ran.out
     assert "nothing is filed:\n  docs/never.md (AGENTS.md:5)" in ran.out

@@ -12,6 +12,8 @@ from memory.models import Check, Head
 from memory.models.content import Source
 from memory.reads import queue
 from tests.support.acts import add, approve, assert_verifies, draft, fresh, pending
+from tests.support.repositories import Checkout
+from tests.support.syncing import sync, syncer
 
 PATH = "jobs/scheduler.py"
 PLAN = "".join(f"step({number})\n" for number in range(30))
@@ -172,3 +174,20 @@ def test_a_finding_can_be_erased(scan, entry, checkout, lead, signed_in):
     assert (check.name, check.said, check.commit) == ("", "", {})
     assert "Falcon" not in signed_in(lead).get("/p/orchard/batches/1/").text
     assert_verifies(lead.project)
+
+
+def test_only_the_synced_branch_files_and_only_about_its_own_rules(scan, checkout, lead, tmp_path):
+    other = Checkout(tmp_path / "other")
+    for repository, rule in ((checkout, "Always"), (other, "First")):
+        repository.commit({"AGENTS.md": f"- {rule} run `make test`.\n", "Makefile": "test:\n"})
+        sync(syncer(lead, rule), repository, repository.folder.name)
+    checkout.git("switch", "--create", "topic")
+    checkout.commit({"Makefile": None})
+    unmerged = scan()
+    assert (unmerged.code, "dry run" in unmerged.err, queue.count([lead])) == (1, True, 0)
+    checkout.git("switch", "main")
+    checkout.git("merge", "topic")
+    assert [finding["statement"] for finding in found(scan("--json"))] == [
+        "Always run `make test`."
+    ]
+    assert queue.count([lead]) == 1
