@@ -110,7 +110,9 @@ def _pattern(excerpt: str) -> re.Pattern[str]:
         _BETWEEN.join(_whole(token[0]) for token in edits.tokens(piece))
         for piece in _ELLIPSIS.split(excerpt)
     ]
-    return re.compile(r"(?s:.{0,2000}?)".join(filter(None, pieces)))
+    first, *rest = filter(None, pieces)
+    # Each piece takes the first place that fits. Trying every other could take hours.
+    return re.compile(first + "".join(f"(?>(?s:.{{0,2000}}?){piece})" for piece in rest))
 
 
 def _whole(token: str) -> str:

@@ -86,3 +86,9 @@ def test_only_files_of_the_repository_can_be_not_found(drift):
         [],
         [],
     )
+
+
+def test_an_ellipsis_stands_for_what_is_left_out(drift):
+    cites = [(PATH, "def plan(user): ... return queue"), (PATH, "x ... " * 40 + "never")]
+    report = drift(STATEMENT, {PATH: source(EXCERPT) + "x\n" * 200}, cites=cites)
+    assert [each.cited for each in report.unfound] == cites[1:]
