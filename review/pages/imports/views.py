@@ -51,9 +51,9 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
             if confirmed:
                 return render(request, "imports/report.html", context)
         layout = form.refusal.layout if isinstance(form.refusal, Unplaced) else None
-        sections = menus.sections(form, report, report.layout if report else layout)
-        context |= {"sections": sections, "undrawn": menus.undrawn(form, sections)}
+        context["sections"] = menus.sections(form, report, report.layout if report else layout)
         context["has_changed"] = "confirm" in request.POST
+    context["undrawn"] = menus.undrawn(form, context.get("sections", []))
     sources = Batch.objects.of(caller.project).values("name").annotate(at=Max("imported_at"))
     context |= {"kept": form.packed(), "sources": sources.order_by("-at")[:SOURCES_SHOWN]}
     return render_form(request, "imports/upload.html", form, context)
