@@ -141,7 +141,7 @@ class Moves:
         return [n for n, entry in self.record.current().items() if entry.says.kind == "rule"]
 
     def context_below(self, parent):
-        nest = self.record.entries[parent].says.nest
+        nest = self.record.entries[parent].says.nests[0]
         return self.one([nest] * 5 + [f"{nest}{GAP}Label"])
 
     def changes(self, statement, odds):
@@ -167,7 +167,7 @@ class Moves:
         """Below a rule that is current, or that waits itself."""
         above = [self.record.entries[n].says for n in self.rules()]
         above += [p.says for p in self.record.pending().values() if p.imported]
-        context = self.one(above).nest if above else ""
+        context = self.one(above).nests[0] if above else ""
         says = Says(self.statement(), CONDITIONS[2], frozenset(), "", context, "rule")
         if self.record.repeated(says):
             raise NothingToActOn

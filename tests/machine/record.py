@@ -23,17 +23,22 @@ def claim(statement):
     return statement.lower().rstrip(".").split()[1:]
 
 
-def title(statement):
-    return " ".join(statement.split())
+def titles(statement):
+    """As a context quotes a parent bullet, and a lead-in."""
+    title = " ".join(statement.split())
+    return title, title.removesuffix(".")
 
 
 def quotes(context, statement):
-    return title(statement) in context.split(GAP)
+    return any(title in context.split(GAP) for title in titles(statement))
 
 
 def retitled(context, old, new):
-    parts = (title(new) if part == title(old) else part for part in context.split(GAP))
-    return GAP.join(filter(None, parts))
+    parts = context.split(GAP)
+    for before, after in zip(titles(old), titles(new), strict=True):
+        if before in parts:
+            return GAP.join(filter(None, (after if part == before else part for part in parts)))
+    return context
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,9 @@ class Says:
     kind: str | None = None
 
     @property
-    def nest(self):
-        """The context of a rule right below this one."""
-        return GAP.join(filter(None, [self.context, title(self.statement)]))
+    def nests(self):
+        """The contexts that a rule right below this one can have."""
+        return tuple(GAP.join(filter(None, [self.context, t])) for t in titles(self.statement))
 
 
 @dataclass
@@ -251,14 +256,14 @@ class Record:
         rules = {n: e for n, e in self.entries.items() if e.says.kind == "rule"}
         if number not in rules:
             return
-        near = [n for n, e in rules.items() if n == number or e.says.context.startswith(new.nest)]
+        near = [n for n, e in rules.items() if n == number or e.says.context.startswith(new.nests)]
         parents = {n: self.missing_parent(n, rules) for n in near if self.is_current(n)}
         self.link([(child, parent) for child, parent in parents.items() if parent])
         said = {plain(entry.says.statement) for entry in self.current().values()}
         quoted = []
         for part in self.entries[number].says.context.split(GAP):
             old = plain(part) not in said and self.precedent(Says(part, context=""))
-            if old in rules and not rules[old].erased and title(rules[old].says.statement) == part:
+            if old in rules and not rules[old].erased and part in titles(rules[old].says.statement):
                 quoted.append((number, old))
         self.link(quoted)
 
@@ -275,7 +280,7 @@ class Record:
             above = [
                 n
                 for n, rule in rules.items()
-                if rule.says.nest == GAP.join(parts[:depth]) and not (rule.restated or rule.erased)
+                if GAP.join(parts[:depth]) in rule.says.nests and not (rule.restated or rule.erased)
             ]
             if above:
                 is_linked = says.premises.intersection(above)
