@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memory.drift.code import File
 from memory.drift.names import Name
 from memory.drift.states import State
 from memory.drift.symbols import IDENTIFIER, product_with, untrue_symbol
-from memory.drift.verdicts import Seen, Verdict
+from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import Window
 
 _QUALIFIED = re.compile(r"(\w+)(?:\.|::)(\w+)")
@@ -37,7 +38,8 @@ def check_member(name: Name, folder: str, window: Window) -> Verdict:
             if loss := window.loss(file.path, probe, product_with(member)):
                 untrue = untrue_symbol(name, member, loss, window)
                 now = untrue.now and name.text.removesuffix(member) + untrue.now
-                return untrue._replace(name=name.text, start=name.start, now=now)
+                gone = replace(untrue.evidence, says=f"{owner} no longer has {member}.")
+                return Untrue(name.text, name.start, now, untrue.evidence if now else gone)
     return None
 
 

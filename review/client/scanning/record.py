@@ -3,10 +3,11 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from memory.drift.claims import Citation, Claim, Report, gist
+from memory.drift.claims import Citation, Claim, Finding, Report, gist
 from memory.drift.origins import Origins
 from memory.drift.scanning import scan
 from memory.syncing.remotes import address_of
@@ -34,34 +35,38 @@ class Record:
 
     def scan(self, since: str | None, *, dry_run: bool) -> Outcome:
         origins = self.origins
-        entries = {self._claim(entry, since, dry_run): entry for entry in self.entries}
+        entries = {self._claim(entry, since): entry for entry in self.entries}
+        # What was reported before is looked at again, from wherever it may have been found.
+        again = {
+            self._again(claim, entry): claim
+            for claim, entry in entries.items()
+            if entry["findings"] and not (since and dry_run)
+        }
         # Of a proposal only the sources are looked for, so that its reviewer knows of them.
         proposals = {
             Claim("", (origins.head,), citations=_citations(proposal)): proposal
             for proposal in ([] if dry_run else self.proposals)
         }
-        report = scan(origins.repository, [*entries, *proposals], origins.head)
-        address = address_of(origins.repository)
-        rows = [Row.of(finding, address) for finding in report.findings if finding.claim in entries]
+        report = scan(origins.repository, [*entries, *again, *proposals], origins.head)
+        rows = self._rows(report.findings, entries, again)
+        untrue = {row.finding.claim for row in rows}
+        report.true = [claim for claim in report.true if claim not in untrue]
         outcome = Outcome(len(entries), report, rows, self.server.link.address, not dry_run)
         if not dry_run:
             self._file(outcome, entries, proposals)
         outcome.rows = [row for row in rows if self._stands(row, entries[row.finding.claim])]
+        report.true = [claim for claim in report.true if claim in entries]
         report.unfound = [each for each in report.unfound if each.claim in entries]
         return outcome
 
-    def _claim(self, entry: Json, since: str | None, dry_run: bool) -> Claim:
+    def _claim(self, entry: Json, since: str | None) -> Claim:
         origins, statement = self.origins, entry["statement"]
         is_rule = entry["file"] and entry["entry_kind"] == "rule"
         path = origins.path_of(entry["file"]) if is_rule else None
         rule = origins.record_now(path, statement) if path else None
-        commits = [since] if since else list(self._true_at(entry, path))
-        # What is already reported is looked at again, to see whether it still stands.
-        for finding in [] if since and dry_run else entry["findings"]:
-            commits += origins.before(finding["commit"])
         return Claim(
             statement,
-            tuple(dict.fromkeys(commits)),
+            (since,) if since else tuple(dict.fromkeys(self._true_at(entry, path))),
             entry["context"],
             tuple(cited for cited in _citations(entry) if cited != (entry["file"], "")),
             file=path or "",
@@ -69,6 +74,31 @@ class Record:
             raw=rule.raw if rule else "",
             entry=entry["id"],
         )
+
+    def _again(self, claim: Claim, entry: Json) -> Claim:
+        before = (id for each in entry["findings"] for id in self.origins.before(each["commit"]))
+        return replace(
+            claim, since=tuple(dict.fromkeys([*self._true_at(entry, claim.file), *before]))
+        )
+
+    def _rows(
+        self, findings: list[Finding], entries: dict[Claim, Json], again: dict[Claim, Claim]
+    ) -> list[Row]:
+        """One for each name. A second look adds no names, or a second scan would file them."""
+        address, rows = address_of(self.origins.repository), dict[tuple[Claim, str], Row]()
+        for finding in findings:
+            claim = again.get(finding.claim, finding.claim)
+            if claim not in entries:
+                continue
+            row, earlier = (
+                Row.of(replace(finding, claim=claim), address),
+                entries[claim]["findings"],
+            )
+            if _same(row, earlier):
+                rows[claim, finding.name] = row
+            elif claim is finding.claim or finding.name in (each["name"] for each in earlier):
+                rows.setdefault((claim, finding.name), row)
+        return list(rows.values())
 
     def _true_at(self, entry: Json, path: str | None) -> Iterator[str]:
         origins = self.origins
@@ -81,15 +111,12 @@ class Record:
 
     def _stands(self, row: Row, entry: Json) -> bool:
         """False if a lead has dismissed the same evidence."""
-        finding, claim = row.finding, row.finding.claim
+        claim = row.finding.claim
         if claim.file and not claim.line:
             row.is_mended = bool(self.origins.written(claim.file, claim.statement))
-        ours = gist(finding.name, finding.evidence.commit.id, finding.now, row.says)
-        for earlier in entry["findings"]:
-            if gist(earlier["name"], earlier["commit"], earlier["now"], earlier["says"]) == ours:
-                row.check = earlier["check"]
-                return bool(earlier["open"])
-        return True
+        if earlier := _same(row, entry["findings"]):
+            row.check = earlier["check"]
+        return not earlier or bool(earlier["open"])
 
     def _file(
         self, outcome: Outcome, entries: dict[Claim, Json], proposals: dict[Claim, Json]
@@ -130,6 +157,13 @@ class Record:
         return {"findings": [_sent(row, entry) for row in rows], "reverted": reverted}
 
 
+def _same(row: Row, earlier: list[Json]) -> Json | None:
+    """The earlier finding that brought the same evidence."""
+    ours = gist(row.finding.name, row.finding.evidence.commit.id, row.finding.now, row.says)
+    alike = (e for e in earlier if gist(e["name"], e["commit"], e["now"], e["says"]) == ours)
+    return next(alike, None)
+
+
 def _citations(stated: Json) -> tuple[Citation, ...]:
     return tuple(
         Citation(source["locator"], source["excerpt"] or "") for source in stated["sources"]
@@ -140,7 +174,7 @@ def _seen(report: Report, stated: dict[Claim, Json]) -> dict[Claim, Json]:
     true = set(report.true)
     seen = {c: {"id": row["id"], "is_true": c in true, "unfound": []} for c, row in stated.items()}
     for claim, _, cited in report.unfound:
-        if cited:
+        if cited and claim in seen:
             seen[claim]["unfound"].append(_citations(stated[claim]).index(cited))
     return seen
 

@@ -191,3 +191,14 @@ def test_only_the_synced_branch_files_and_only_about_its_own_rules(scan, checkou
         "Always run `make test`."
     ]
     assert queue.count([lead]) == 1
+
+
+def test_looking_again_at_one_finding_turns_up_no_other(scan, checkout, lead):
+    rules = "- Read `a/one.py` and `a/two.py`.\n"
+    checkout.commit({"AGENTS.md": rules, "a/one.py": PLAN})
+    import_source(lead, [File("AGENTS.md", rules.encode())], name="AGENTS.md", adopt=True)
+    checkout.commit({"a/two.py": "x = 1\n"})
+    checkout.commit({"a/one.py": None, "a/two.py": None})
+    first, filed = found(scan("--json")), head(lead.project)
+    assert (found(scan("--json")), found(scan("--json", "--since", "HEAD"))) == (first, first)
+    assert (len(first), head(lead.project)) == (1, filed)
