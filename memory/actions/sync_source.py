@@ -14,6 +14,7 @@ from memory.actions.importing.landing import FORMAT, Change, Reconciling
 from memory.actions.importing.report import Report
 from memory.actions.importing.upgrading import as_first_cut
 from memory.errors import Invalid, WrongState
+from memory.formats.context.folder import remembering
 from memory.gate import grants
 from memory.ledger.append import Act
 from memory.models.imports import ImportedSource, Past
@@ -40,7 +41,8 @@ def sync_source(caller: Caller, delivery: Delivery, *, adopt: bool = False) -> S
     """With `adopt`, a lead vouches for the past of a source that has no entries yet."""
     caller.require(Right.WRITE)
     delivery, synced = _checked(delivery), Synced()
-    readable = _read(caller, delivery, synced.notices)
+    with remembering({}):
+        readable = _read(caller, delivery, synced.notices)
     with transaction.atomic():
         with acting(caller, Right.WRITE) as act:
             if adopt:

@@ -156,6 +156,18 @@ def assess_rules(
 
     A batch shares its `repeats`, for as long as nothing retires.
     """
+    assessment = assess_effects(project, proposal, repeats)
+    refused = Asked(project, Status.REFUSED)
+    runs = graph.restated_from(project, proposal.replaces)
+    now = {earlier: number for number, run in runs.items() for earlier in run}
+    refused.look_up({proposal.fingerprint} - {""}, () if proposal.fingerprint else now, now)
+    if earlier := dict(refused.like(Filing.of(proposal), proposal.fingerprint)):
+        assessment.refused_before = Proposal.objects.find(project, max(earlier))
+    return assessment
+
+
+def assess_effects(project: Project, proposal: Proposal, repeats: Repeats | None) -> Assessment:
+    """What accepting it would do, whatever was decided on its like before."""
     assessment = Assessment(proposal, _entries(project, proposal.replaces))
     if proposal.has_statement:
         _assess_statement(project, assessment, repeats)
@@ -166,12 +178,6 @@ def assess_rules(
     elif assessment.replaces:
         _assess_dependents(project, assessment)
         assessment.same_words = with_same_words(project, assessment.replaces)
-    refused = Asked(project, Status.REFUSED)
-    runs = graph.restated_from(project, proposal.replaces)
-    now = {earlier: number for number, run in runs.items() for earlier in run}
-    refused.look_up({proposal.fingerprint} - {""}, () if proposal.fingerprint else now, now)
-    if earlier := dict(refused.like(Filing.of(proposal), proposal.fingerprint)):
-        assessment.refused_before = Proposal.objects.find(project, max(earlier))
     return assessment
 
 

@@ -10,6 +10,7 @@ from memory.checkout.git import SUBMODULE, SYMLINK, Item
 from memory.errors import Empty, Invalid
 from memory.formats import context, readers, selection
 from memory.formats.choices import NONE, Choices
+from memory.formats.context.folder import Parts, remembering
 from memory.formats.records import File, Reading
 from memory.limits import LIMITS
 from memory.syncing.deliveries import Snapshot
@@ -40,6 +41,7 @@ class Tree:
         self.lacking: set[str] = set()
         self._blobs: dict[str, bytes | None] = {}
         self._targets: set[str] = set()
+        self._parts: Parts = {}
         self._select()
 
     def blob(self, id: str) -> bytes | None:
@@ -73,7 +75,11 @@ class Tree:
         """Choosing anew takes long, so it is skipped where a file cannot have come to matter."""
         if context.has_context_name(path) or self.choices.wants(path):
             return True
-        if item is None or (path in self.items and path not in self.lacking):
+        if (
+            item is None
+            or not _may_be_read(path, item)
+            or (path in self.items and path not in self.lacking)
+        ):
             return False
         if selection.is_filed_as_decision(path) or (
             selection.is_document(path) and selection.has_record_name(path)
@@ -83,7 +89,7 @@ class Tree:
         return any(name in (self.blob(id) or b"") for id in self.snapshot.context.values())
 
     def _select(self) -> None:
-        paths = [path for path, item in self.items.items() if item.mode != SUBMODULE]
+        paths = [path for path, item in self.items.items() if _may_be_read(path, item)]
         listing = selection.Listing(paths, self.choices)
         chosen = listing.choose("context")[1]
         rules = [path for path in chosen if context.has_context_name(path) or listing.wants(path)]
@@ -99,7 +105,8 @@ class Tree:
             if path not in decisions
         ]
         if rules:
-            with contextlib.suppress(Invalid):  # The server says what is wrong with it.
+            # If one cannot be read, it is the server that says so.
+            with contextlib.suppress(Invalid), remembering(self._parts):
                 readers.read(files, format="context", choices=self.choices)
         self._targets = {links[path] for path in links if path in opened or path in rules}
         self.snapshot = Snapshot(opened, decisions)
@@ -116,6 +123,13 @@ class Tree:
             return b""
         opened[path] = id
         return (self.blob(id) or b"")[: LIMITS.import_bytes]
+
+
+def _may_be_read(path: str, item: Item) -> bool:
+    """Most of a repository is code, which the readers need not even be shown."""
+    is_bare = "." not in path.rpartition("/")[2]
+    is_text = is_bare or path.endswith((".yaml", ".yml", ".mdc")) or selection.may_hold_rules(path)
+    return is_text and item.mode != SUBMODULE
 
 
 def _decision_records(listing: selection.Listing, *, has_rules: bool) -> list[str]:

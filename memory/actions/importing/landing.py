@@ -12,7 +12,7 @@ from memory.actions.importing.report import Report
 from memory.actions.importing.upgrading import keep_readings
 from memory.formats.matching import wording
 from memory.formats.records import DROPPED
-from memory.gate.assessment import Assessment, assess_rules
+from memory.gate.assessment import Assessment, assess_effects
 from memory.gate.grants import Reach
 from memory.gate.repeats import Repeats
 from memory.ledger.append import Act
@@ -65,11 +65,12 @@ class Reconciling:
         report = Report(self.source.name, FORMAT)
         filer = CommitFiler(self.act, report, self.landing, self.lines, self.granted_by)
         refiled = self._take_over(filer) if self.granted_by else set()
-        corrected = {line for line in self.lines if line.is_retired and line.status not in DROPPED}
+        gone = (*DROPPED, REMOVED)
+        corrected = {line for line in self.lines if line.is_retired and line.status not in gone}
         still_there = (line for line in self.lines if line.status != REMOVED or line.is_overtaken)
         held = sum(bool(line.successors) for line in still_there)
         for line in paired.left:
-            if line in corrected and line.successors and line.status != REMOVED:
+            if line in corrected and line.successors:
                 line.entry = line.successors[0]  # Its removal is now asked of what replaced it.
                 line.is_contested = True
         changes = Reimport(filer, self.items, paired, self.digests)
@@ -155,10 +156,9 @@ class Reconciling:
 
         covered: list[Assessment] = []
         notes, taken = {}, set[int]()
-        repeats = Repeats(self.project)
-        repeats.expected = [proposal.statement for proposal in proposals if proposal.statement]
+        repeats = Repeats(self.project, [each.statement for each in proposals if each.statement])
         for proposal in proposals:
-            assessment = assess_rules(self.project, proposal, repeats)
+            assessment = assess_effects(self.project, proposal, repeats)
             aims = {old.number for old in assessment.replaces}
             if note := objection(assessment):
                 notes[proposal.number] = note

@@ -3,7 +3,10 @@
 import posixpath
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
 
 from memory.errors import Empty, Invalid
 from memory.formats import front_matter
@@ -17,6 +20,20 @@ FORMAT = "context"
 
 # Where links are not supported, a symlink is checked out as a file that holds its target.
 _SYMLINK = re.compile(r"(?i)[\w./~-]+\.(?:mdc?|markdown|txt)")
+
+
+Parts = dict[tuple[str, bytes, str, bool], tuple[Reading, list[Pointer]]]
+_remembered: ContextVar[Parts | None] = ContextVar("remembered", default=None)
+
+
+@contextmanager
+def remembering(parts: Parts) -> Iterator[None]:
+    """For reading one commit after another: a file that has not changed is not cut again."""
+    token = _remembered.set(parts)
+    try:
+        yield
+    finally:
+        _remembered.reset(token)
 
 
 def read(
@@ -38,7 +55,7 @@ def read(
         if original != path:
             reading.skipped.append(Skipped(path, f"the same as {original}"))
             continue
-        part, found = _read_file(by_path[path], folder, is_guide=is_guide)
+        part, found = _read_once(by_path[path], folder, is_guide=is_guide)
         _merge(reading, part)
         for pointer in found:
             target = pointer.path
@@ -90,6 +107,16 @@ def _unfollowed(origin: str, pointer: Pointer) -> str:
 def _reading_order(path: str) -> tuple[int, str, bool, str]:
     folder, name = posixpath.split(path)
     return path.count("/"), folder, name.lower() != "agents.md", name
+
+
+def _read_once(file: File, folder: str, *, is_guide: bool) -> tuple[Reading, list[Pointer]]:
+    if (parts := _remembered.get()) is None:
+        return _read_file(file, folder, is_guide=is_guide)
+    if (key := (file.path, file.data, folder, is_guide)) not in parts:
+        parts[key] = _read_file(file, folder, is_guide=is_guide)
+    part, found = parts[key]
+    # Whoever gets records may change them.
+    return replace(part, records=list(map(replace, part.records))), found
 
 
 def _read_file(file: File, folder: str, *, is_guide: bool = False) -> tuple[Reading, list[Pointer]]:

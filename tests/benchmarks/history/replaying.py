@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -30,7 +31,7 @@ from tests.support.server import CORRIGENDA, serving
 DAYS_COMPARED = 5
 COLUMNS = (
     "Repository | Commits | Synced | Changes | Waited | Differences at the end | On past days "
-    "| History lines | With their commit | Seconds"
+    "| History lines | With their commit | Seconds | Of a core"
 )
 _numbers = itertools.count(1)
 
@@ -116,7 +117,7 @@ def _adopted(lena, checkout, stop, scratch):
 def _synced(lead, url, checkout, stops):
     token = add_assistant(lead, "git", lead.person, reviewed_in_git=True).secret
     link = {"CORRIGENDA_PROJECT": f"{url}/p/{lead.project.slug}/", "CORRIGENDA_TOKEN": token}
-    outcomes, seconds = Counter(), 0.0
+    outcomes, seconds, used = Counter(), 0.0, _processor_time()
     for stop in stops:
         checkout.git("update-ref", "refs/heads/main", stop.commit)
         start = time.monotonic()
@@ -130,18 +131,19 @@ def _synced(lead, url, checkout, stops):
         seconds += time.monotonic() - start
         changes = [] if ran.returncode else json.loads(ran.stdout)["changes"]
         outcomes.update(change["outcome"] for change in changes)
-        if os.environ.get("VERBOSE"):
-            print(
-                ran.stderr * bool(ran.returncode),
-                Counter(c["note"][:25] for c in changes),
-                stop.commit[:8],
-            )
+        print(ran.stderr * bool(ran.returncode), end="", file=sys.stderr)
+    used = _processor_time() - used
     for proposal in pending(lead.project):
         if fresh(proposal).is_pending and not proposal.undecided:
             approve(lead, proposal, acknowledged=True, note="As in git.")
     changes = outcomes["applied"] + outcomes["pending"]
     waited = f"{outcomes['pending']} ({outcomes['pending'] / changes:.1%})"
-    return (changes, waited), f"{seconds:.0f}"
+    return (changes, waited), f"{seconds:.0f} | {used:.0f}"
+
+
+def _processor_time():
+    """Of the server, the client and git. PostgreSQL's is not among it."""
+    return sum(os.times()[:4])
 
 
 def _said(entries):
@@ -152,9 +154,8 @@ def _said(entries):
 
 
 def _differences(ours, adopted):
-    if os.environ.get("VERBOSE"):
-        for said in sorted(ours ^ adopted)[:8]:
-            print("+" if said in ours else "-", said[0][:90], "@", said[1][-90:])
+    for said in sorted(ours ^ adopted)[:5]:
+        print("+" if said in ours else "-", said[0][:90], "in", said[1][-90:], file=sys.stderr)
     return len(ours ^ adopted)
 
 

@@ -310,3 +310,9 @@ def test_nested_rules_stay_in_force_while_the_file_has_them(project, bot, checko
         assert not notes(sync(bot, checkout))
         assert current(project) == sorted(line.lstrip(" -") for line in text.splitlines())
     assert entry_saying(project, DOCS).premises == [entry_saying(project, LINT).number]
+
+
+def test_a_rewording_of_what_git_removed_is_no_conflict(project, bot, connected):
+    connected.commit({"AGENTS.md": rules(TABS, NPM)})
+    connected.commit({"AGENTS.md": rules(TABS, NPM, "Run the tests before a push.")})
+    assert "its entry was corrected here meanwhile" not in notes(sync(bot, connected))
