@@ -110,6 +110,8 @@ def _type(schema: Schema) -> SafeString:
         return format_html('<a href="#{0}">{0}</a>', name)
     if "anyOf" in schema:
         return format_html_join(" or ", "{}", ([_type(option)] for option in schema["anyOf"]))
+    if "allOf" in schema:  # how a named schema is given a default
+        return _type(schema["allOf"][0])
     if "enum" in schema:
         return format_html_join(" | ", "<code>{}</code>", ([value] for value in schema["enum"]))
     if "items" in schema:
