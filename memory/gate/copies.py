@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from memory.formats.context.titles import quotes, titles
 from memory.ledger import events
 from memory.ledger.projection import Erasing
 from memory.ledger.stored import PAGE, PAGE_BYTES
@@ -42,18 +43,31 @@ def copies(project: Project, words: Phrases, distinctive: Phrases) -> Iterator[C
 
     One is in doubt unless it holds, whole, those of the words that are `distinctive`.
     """
+    for seq, type, subject, text in _texts(project, words):
+        names = sorted(text, key=lambda name: name != "statement")
+        found = [name for name in names if words.are_in(text[name])]
+        if sure := [name for name in found if distinctive.are_in(text[name], whole=True)]:
+            yield Copy(seq, type, subject, sure[0], distinctive.excerpt(text[sure[0]]))
+        elif found:
+            doubt = SAME_REASON if words.are_in(text, whole=True) else RUNS_ON
+            yield Copy(seq, type, subject, found[0], words.excerpt(text[found[0]]), doubt)
+
+
+def contexts_quoting(project: Project, statement: str) -> Iterator[Copy]:
+    """A context may have only a parent's first line or last sentence, and cut short at that."""
+    words = Phrases(*titles(statement))
+    for seq, type, subject, text in _texts(project, words):
+        if quotes(text.get("context", ""), statement):
+            yield Copy(seq, type, subject, "context", words.excerpt(text["context"]))
+
+
+def _texts(project: Project, words: Phrases) -> Iterator[tuple[int, str, str, dict[str, Any]]]:
+    """The erasable texts that could contain the words."""
     kept = events.types_erasing(Erasing.NEVER)
     for ids in _candidates(project, words):
         rows = Event.objects.filter(pk__in=ids).exclude(type__in=kept).order_by("pk")
         for seq, type, subject, body in rows.values_list("number", "type", "subject", "text__body"):
-            text = json.loads(body)
-            names = sorted(text, key=lambda name: name != "statement")
-            found = [name for name in names if words.are_in(text[name])]
-            if sure := [name for name in found if distinctive.are_in(text[name], whole=True)]:
-                yield Copy(seq, type, subject, sure[0], distinctive.excerpt(text[sure[0]]))
-            elif found:
-                doubt = SAME_REASON if words.are_in(text, whole=True) else RUNS_ON
-                yield Copy(seq, type, subject, found[0], words.excerpt(text[found[0]]), doubt)
+            yield seq, type, subject, json.loads(body)
 
 
 def _candidates(project: Project, words: Phrases) -> Iterator[list[int]]:

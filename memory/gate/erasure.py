@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from memory.gate.copies import Copy, choices_with, copies, receipts_with
+from memory.gate.copies import Copy, choices_with, contexts_quoting, copies, receipts_with
 from memory.gate.ties import listed, tied_to
 from memory.ledger.events import (
     EntryAdmitted,
@@ -113,6 +113,8 @@ def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     own = [Copy(event.number, event.type, event.subject, "", "") for event in events]
     own_events = {copy.seq for copy in own}
     found = {copy.seq: copy for copy in copies(project, words, distinctive)}
+    if isinstance(target, Entry | Proposal):
+        _add(found, contexts_quoting(project, target.statement))
     left = Remainder.objects.filter(project=project, subject=f"{noun}:{number}").first()
     left = left or Remainder()
     for copy in listed(Text.objects.filter(pk__in=row_ids(project.pk, left.events))):

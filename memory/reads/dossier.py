@@ -8,11 +8,12 @@ from django.db.models import Count
 from memory.gate.assessment import Assessment, assess, copies_to_suspend
 from memory.gate.rechecking import left_to_others
 from memory.gate.undeclared import undeclared_dependents
-from memory.models import Check, Commit, Entry, Episode, Proposal, Status
+from memory.models import Batch, Check, Commit, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
 from memory.reads.claims import LastScan, last_scan
 from memory.reads.deciding import Change, changes_shown
+from memory.reads.history.runs import runs
 from memory.reads.reading import Read, reading
 from memory.reads.repeats import Finding, with_entries
 from memory.search import Shelf
@@ -37,6 +38,7 @@ class Dependent(NamedTuple):
 @dataclass
 class Dossier:
     proposal: Proposal
+    batch: Batch | None = None
     assessment: Assessment | None = None
     olds: list[Entry] = field(default_factory=list)
     premises: list[Entry] = field(default_factory=list)
@@ -63,6 +65,8 @@ class Dossier:
     served: dict[str, int] | None = None
     last_scan: LastScan | None = None
     withheld: list[str] = field(default_factory=list)
+    # Entries that it would retire and that do not match the ledger. Nothing is judged by those.
+    altered_olds: list[int] = field(default_factory=list)
 
     @property
     def old_text(self) -> str:
@@ -116,11 +120,14 @@ def gather(caller: Caller, number: int) -> Dossier:
         named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
         proposal = read.find(named, number)
         dossier = Dossier(proposal, last_scan=last_scan(proposal), withheld=read.withheld)
+        dossier.batch = next(iter(read.intact(filter(None, [proposal.batch]))), None)
         replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
         if proposal.is_pending:
             dossier.assessment = assess(project, proposal)
             replaced = [old.number for old in dossier.assessment.replaces]
         loaded = read.load(replaced + proposal.premises)
+        if altered := [number for number in replaced if number in read.altered]:
+            return Dossier(proposal, withheld=read.withheld, altered_olds=altered)
         dossier.olds = [loaded.get(n) or read.get(n) for n in replaced]
         dossier.premises = [loaded[n] for n in proposal.premises if n in loaded]
         _add_evidence(read, dossier)
@@ -128,7 +135,7 @@ def gather(caller: Caller, number: int) -> Dossier:
         if dossier.assessment:
             _add_consequences(read, dossier, dossier.assessment)
         elif proposal.outdated_by:
-            dossier.overtaken_by = read.get(proposal.outdated_by)
+            dossier.overtaken_by = next(iter(read.archived([proposal.outdated_by])), None)
         return dossier
 
 
@@ -151,9 +158,8 @@ def _add_evidence(read: Read, dossier: Dossier) -> None:
         matches = checks.filter(outcome="matches", recorded_at__gt=since)
         dossier.checks += matches.order_by("-pk")[:1]
         if read.caller.may(Right.AUDIT):
-            reads = visible_receipts(read.caller).filter(
-                served__overlap=[old.number for old in dossier.olds], at__gte=since
-            )
+            said = [n for run in runs(read, dossier.olds).values() for n in run.numbers]
+            reads = visible_receipts(read.caller).filter(served__overlap=said, at__gte=since)
             dossier.served = reads.aggregate(
                 times=Count("pk"), readers=Count("actor", distinct=True)
             )
@@ -183,7 +189,7 @@ def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> N
     dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
     dossier.findings = with_entries(read, assessment.repeats)
     if assessment.revives:
-        dossier.revived = read.get(assessment.revives)
+        dossier.revived = next(iter(read.archived([assessment.revives])), None)
     others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)
     others = others.select_related("author").order_by("pk")
     if replaced := [old.number for old in dossier.olds]:

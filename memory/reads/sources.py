@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import Max, Q
 
 from memory.formats.records import IN_FORCE
 from memory.gate import grants, placing
-from memory.models import Entry, Project, Proposal, ReceiptKind, State
+from memory.models import Batch, Entry, Project, Proposal, ReceiptKind, State
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller
 from memory.reads.reading import Read, reading
@@ -38,6 +38,13 @@ def standings(read: Read) -> list[Standing]:
         for source in _sources(read.project)
     ]
     return sorted(found, key=lambda standing: not standing.source.trail)
+
+
+def latest_batches(read: Read, most: int) -> list[Batch]:
+    """The last one under each name, the latest first."""
+    batches = Batch.objects.of(read.project)
+    last = batches.values("name").annotate(last=Max("pk")).values("last")
+    return read.intact(batches.filter(pk__in=last).order_by("-pk")[:most])
 
 
 def writable_files(project: Project) -> list[str]:

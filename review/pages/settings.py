@@ -73,7 +73,8 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
         with form.showing_refusals():
             if form.cleaned_data["invite"]:
                 person = invite_member(caller, name, role)
-                invited = {"person": person, "link": password_link(person)}
+                waits = not memberships().filter(person=person).exists()
+                invited = {"person": person, "link": password_link(person), "waits": waits}
                 return _page(request, caller, MemberForm(), invited=invited)
             is_done = set_member(caller, person := find_person(name), role)
             outcome = f"{person.username} is now in the project, as {role}."

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -10,8 +9,9 @@ from memory.actions.import_source import can_adopt, import_source
 from memory.actions.importing.report import Report
 from memory.formats.readers import UNWANTED
 from memory.formats.tables.columns import Unplaced
-from memory.models import Batch
 from memory.permissions import Caller, Right
+from memory.reads.reading import reading
+from memory.reads.sources import latest_batches
 from review.pages.imports import menus
 from review.pages.imports.forms import ImportForm
 from review.web.access import project_page
@@ -54,8 +54,9 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
         context["sections"] = menus.sections(form, report, report.layout if report else layout)
         context["has_changed"] = "confirm" in request.POST
     context["undrawn"] = menus.undrawn(form, context.get("sections", []))
-    sources = Batch.objects.of(caller.project).values("name").annotate(at=Max("imported_at"))
-    context |= {"kept": form.packed(), "sources": sources.order_by("-at")[:SOURCES_SHOWN]}
+    with reading(caller) as read:
+        context |= {"sources": latest_batches(read, SOURCES_SHOWN), "altered": read.withheld}
+    context["kept"] = form.packed()
     return render_form(request, "imports/upload.html", form, context)
 
 

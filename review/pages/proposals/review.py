@@ -47,7 +47,8 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "can_withdraw": can_withdraw(caller, dossier.proposal),
         "is_own": dossier.proposal.author_id == caller.actor.pk,
     }
-    return render_form(request, "proposals/review.html", form, context)
+    page = "proposals/withheld.html" if dossier.altered_olds else "proposals/review.html"
+    return render_form(request, page, form, context)
 
 
 def _decide(caller: Caller, number: int, form: DecisionForm) -> str:

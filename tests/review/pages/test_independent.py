@@ -135,3 +135,11 @@ def test_two_leads_who_disagree_retire_nothing(member, lena, leo):
 
     assert served(member, "wiki") == [SCRIPT]
     assert not Motion.objects.filter(is_open=True).exists()
+
+
+@pytest.mark.parametrize(("role", "waits"), [("member", True), ("auditor", False)])
+def test_an_invitation_says_whether_it_waits(lena, role, waits):
+    page = submit(lena, SETTINGS, "Add person", username="nia", role=role, invite="on")
+
+    assert 'id="link"' in page.text
+    assert ("not in this project until another lead agrees" in unwrapped(page)) == waits

@@ -9,7 +9,7 @@ from memory.gate.repetition import Filing
 from memory.ledger.append import locked
 from memory.ledger.events import BatchImported
 from memory.models import Proposal
-from memory.models.content import Content, Source
+from memory.models.content import Content, Ending, Source
 from memory.steps.filing import Filer
 from tests.support.acts import (
     add,
@@ -236,3 +236,18 @@ def test_a_suggested_rewrite_is_carried_into_the_correction_form(lena, lead, mem
 
     [proposal] = pending(member.project)
     assert (proposal.statement, proposal.premises) == ("QA waits 2 hours", [3])
+
+
+def test_reads_since_a_divergence_are_counted_across_an_extension(
+    lead, member, assistant, signed_in
+):
+    entry = add(member, "Trials last 14 days.")
+    record_check(member, entry.number, "differs", says="21 days")
+    served(assistant, "trials")
+    proposal = correct(member, entry, "Trials last 21 days.")
+    approve(lead, correct(member, entry, entry.statement, ends=Ending("date", "2999-01-01")))
+    served(assistant, "trials")
+
+    page = signed_in(lead).get(f"/p/orchard/proposals/{proposal.number}/")
+
+    assert page.context["dossier"].served == {"times": 2, "readers": 1}

@@ -7,6 +7,8 @@ from memory.actions.record_episode import record_episode
 from memory.actions.report_conflict import report_conflict
 from tests.memory.ledger.tampering import sql
 from tests.support.acts import add, approve, correct, served
+from tests.support.importing import bring
+from tests.support.pages import buttons, submit, unwrapped
 
 QUEUE, MINE = "/queue/", "/proposals/"
 ENTRY, REVIEW = "/p/orchard/entries/1/", "/p/orchard/proposals/1/"
@@ -15,7 +17,7 @@ ENTRY, REVIEW = "/p/orchard/entries/1/", "/p/orchard/proposals/1/"
 @pytest.mark.parametrize(
     ("noun", "number", "column", "pages"),
     [
-        ("entry", 1, "statement", [QUEUE]),
+        ("entry", 1, "statement", [QUEUE, REVIEW]),
         ("entry", 3, "statement", [QUEUE, "/p/orchard/conflicts/1/"]),
         ("proposal", 2, "statement", [QUEUE, MINE, ENTRY, REVIEW]),
         ("check", 1, "says", [QUEUE, ENTRY, REVIEW]),
@@ -87,3 +89,27 @@ def test_an_assistant_is_given_the_names_that_were_signed(member, api):
     reply = str(api.get("entries/1"))
     assert "Forged" not in reply
     assert "report by mira" in reply
+
+
+def test_a_proposal_about_an_altered_entry_is_shown_and_waits(lead, member, signed_in):
+    correct(member, add(member, "Tea is at four"), "Tea is at five")
+    client = signed_in(lead)
+    opened_before = client.get(REVIEW)
+    sql("UPDATE memory_entry SET statement = 'Forged at 9'")
+
+    for page in (client.get(REVIEW), submit(client, opened_before, "Accept")):
+        assert "entry 1, which it is about, was altered" in unwrapped(page)
+        assert "Tea is at five" in page.text
+        assert "Forged" not in page.text
+        assert "Accept" not in buttons(page)
+
+
+def test_an_altered_import_is_not_named(lead, signed_in):
+    bring(lead, "- Be kind to reviewers.\n")
+    client = signed_in(lead)
+    assert "Imported before" in client.get("/p/orchard/import/").text
+    sql("UPDATE memory_batch SET name = 'Forged'")
+
+    for page in map(client.get, ("/p/orchard/import/", REVIEW, QUEUE)):
+        assert (page.status_code, "Forged" in page.text) == (200, False)
+        assert "batch 1" in unwrapped(page)

@@ -3,9 +3,13 @@
 import pytest
 
 from memory.actions.accept import accept_together
+from memory.actions.erase import erase
 from memory.gate.assessment import assess_rules
 from memory.models import Entry, Head
+from memory.models.content import Ending
+from memory.reads.erasure import preview
 from memory.reads.recall import Question, recall
+from tests.memory.ledger.tampering import erase_all, exported
 from tests.support.acts import (
     approve,
     assert_verifies,
@@ -169,3 +173,34 @@ def test_rules_imported_without_links_are_linked_once(project, lead, member, mon
     bring(member, FILE)
     assert head(project) == before
     assert_verifies(project)
+
+
+@pytest.mark.parametrize(
+    "parent",
+    [
+        "Ask Zabriskie first.",
+        "Ask Zabriskie " + "and then wait a little longer " * 8 + "before you go on.",
+        "**Ask Zabriskie before every release**",
+    ],
+)
+def test_erasing_a_parent_lists_the_contexts_that_quote_it(project, lead, parent):
+    bring(lead, f"# Tools\n\n- {parent}\n  - {CHILD}\n    - {GRANDCHILD}\n", adopt=True)
+    number = Entry.objects.get(statement__contains="Zabriskie").number
+
+    erase_all(lead, "entry", number)
+
+    assert "Zabriskie" not in "".join(exported(project))
+    assert_verifies(project)
+
+
+def test_a_rule_that_is_restated_outlives_the_erasure_of_its_parent(project, lead, member):
+    bring(lead, f"# Tools\n\n- Ask Zabriskie first.\n  - {CHILD}\n", adopt=True)
+    erase(lead, "entry", 1, "private", seen=preview(lead, "entry", 1).head)
+    confirm(lead, [2])
+    child = entry_saying(project, CHILD)
+    approve(lead, correct(member, child, CHILD, ends=Ending("date", "2999-01-01")))
+
+    erase_all(lead, "entry", 1)
+
+    assert contexts(lead) == {CHILD: "Tools"}
+    assert "Zabriskie" not in "".join(exported(project))
