@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 from tests.support.database import create_external_database, throwaway_cluster
+from tests.support.repositories import Checkout
 from tests.support.server import temporary_installation
 
 SECRETS = {
@@ -37,6 +38,36 @@ mistake = add(lead, "The door code is on the fridge.")
 erase(lead, "entry", mistake.number, "private", seen=Head.objects.get().seq)
 print(add_assistant(lead, "sample-bot", ada).secret)
 """
+CONNECT = """
+from memory.actions.assistants import add_assistant
+from memory.actions.members import set_member
+from memory.actions.people import create_person
+from memory.actions.projects import create_project
+from memory.models import Door, Person
+from memory.permissions import OPERATOR, Caller
+ada, grace = Person.objects.get(username="ada"), create_person("grace")
+create_project(OPERATOR, "board", [ada, grace], policy="independent")
+assert not set_member(Caller.find(ada, "board", Door.PAGE), create_person("alan"), "lead")
+lead = Caller.find(ada, "example", Door.PAGE)
+print(add_assistant(lead, "git", ada, reviewed_in_git=True).secret)
+"""
+BUILD = "# Build\n\n- Run `tools/check.sh` {}.\n  - Mend whatever it reports.\n"
+
+
+def sync_and_scan(site):
+    """A rule that a commit changes, and one that a commit makes untrue."""
+    token = site.python(CONNECT)
+    checkout = Checkout(site.folder)
+    checkout.write({".gitignore": "/*\n!/AGENTS.md\n!/tools/\n", "tools/check.sh": "make lint\n"})
+    checkout.commit({"AGENTS.md": BUILD.format("daily")})
+    checkout.commit({"AGENTS.md": BUILD.format("before each commit")}, "Check sooner")
+    checkout.git("mv", "tools/check.sh", "tools/lint.sh")
+    checkout.commit(message="Name the script for what it does", author="Grace Hopper")
+    site.start()
+    link = {"CORRIGENDA_PROJECT": f"{site.url}/p/example/", "CORRIGENDA_TOKEN": token}
+    for command in ("sync", "scan"):
+        print(site.run(command, CORRIGENDA_SOURCE="shop", **link).stdout)
+    site.stop()
 
 
 def main(name):
@@ -46,6 +77,7 @@ def main(name):
         url = create_external_database(cluster, "sample")
         with temporary_installation(DATABASE_URL=url, **SECRETS) as site:
             token = site.python(WRITE)
+            sync_and_scan(site)
             outputs = {
                 "ledger.jsonl": ("export", "example", "--format", "ledger"),
                 "checkpoint.json": ("checkpoint", "example"),
