@@ -92,6 +92,7 @@ FILES = {
     "cyrillic.md": RUSSIAN.encode("cp1251"),
     "notepad.md": "- Ladders are checked in März.\r\n".encode("utf-16"),
     # Later releases read these differently.
+    "short.md": "- Señor Muñoz signs.\n- Prix: 5 €\n".encode("cp1252"),
     "cellar/AGENTS.md": CELLAR,
     "cellar/CLAUDE.local.md": "- I like my cider dry.\n",
     "cellar/docs/agent.md": "The agent sells our cider abroad.\n",

@@ -8,8 +8,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from memory.formats.context.titles import quotes
 from tests.drills import belongings, team
 from tests.drills.install import CHECKOUT, uv
+from tests.support.repositories import Checkout
 from tests.support.server import Installation
 
 # Add each release. The drill uses only commands, the API and pages, which every later one keeps.
@@ -47,6 +49,18 @@ class Project:
                 "proposals": list(api.read_all("proposals")),
                 "history": list(api.read_all("history")),
             }
+
+
+def expect_nesting(old, new):
+    """A nested rule comes to derive from the bullet that it is under. Counts those that do."""
+    entries, nested = {entry["id"]: entry for entry in old["entries"]}, 0
+    for entry in new["entries"]:
+        before = entries.get(entry["id"], entry)
+        for parent in set(entry["derived_from"]) - set(before["derived_from"]):
+            if quotes(before["context"], entries[parent]["statement"]):
+                before["derived_from"] = [*before["derived_from"], parent]
+                nested += 1
+    return nested
 
 
 def run_all(site, commands):
@@ -152,6 +166,17 @@ def assert_verified(site, projects):
     run_all(site, commands)
 
 
+def sync(site, project, folder):
+    """Makes a repository of an imported folder, and gives the report of its first sync."""
+    Checkout(folder).commit()
+    link = {
+        "CORRIGENDA_PROJECT": f"{site.url}/p/{project.slug}/",
+        "CORRIGENDA_TOKEN": project.token,
+    }
+    command = [site.program, "sync", "--json"]
+    return json.loads(subprocess.check_output(command, cwd=folder, env=site.environment | link))
+
+
 def drill(release, folder):
     uv("venv", "--python", sys.executable, "venv", cwd=folder)
     install(check_out(RELEASES[release], folder / "release"), folder)
@@ -175,11 +200,15 @@ def drill(release, folder):
         install(CHECKOUT, folder)
         assert site.run("--version").stdout.split() != ["corrigenda", release]
         site.start()
+        upgraded = [project.record(site) for project in projects]
+        assert sum(map(expect_nesting, records, upgraded))
         assert_same(site, projects, records, "after the upgrade")
         assert_verified(site, projects)
         imports = [command for project in projects for command in project.imports()]
         run_all(site, imports)
         assert_same(site, projects, records, "after importing the same files again")
+        assert sync(site, adopted, folder / "invented/repository")["source"] == "repository"
+        assert_same(site, [adopted], [records[1]], "after the first sync")
 
         # Work goes on: a password and an old session hold, and an edit is still seen as one.
         team.Lead(site.url).sign_in()

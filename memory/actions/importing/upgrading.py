@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from memory.actions.importing.incoming import Incoming, prepare
 from memory.actions.importing.pairing import Pairing
+from memory.errors import Invalid
 from memory.formats import context, decisions, selection
 from memory.formats.choices import Choices
 from memory.formats.context.pointers import only_points
@@ -17,11 +18,17 @@ from memory.models import Entry, Episode, Project, Proposal
 from memory.models.imports import ImportedSource
 from memory.steps.imported import REMOVED, Digests, Known
 
+# The encodings that 0.1.0 chose among, besides Unicode.
+_GUESSED = (
+    "cp1252", "cp1250", "mac_roman", "cp850", "cp1254", "cp1251", "koi8_r", "cp932", "euc_jp",
+    "gb18030", "big5", "cp949", "cp1253", "cp1255", "cp1256", "cp874",
+)  # fmt: skip
+
 
 def kept_choices(
     source: ImportedSource, files: Sequence[File], read: Callable[[Choices], Reading]
 ) -> Choices:
-    """The choices under which the same files and columns are read as before."""
+    """The choices under which the same files, columns and words are read as before."""
     cited = set(source.lines.values_list("file", flat=True).distinct())
     listing = selection.Listing([file.path for file in files])
     had = {f.path: f for f in files if {f.path, f"{source.name.rstrip('/')}/{f.path}"} & cited}
@@ -32,14 +39,27 @@ def kept_choices(
     paths |= {
         f"/{s.file}": True for s in reading.skipped if s.file in had and s.why == decisions.TEMPLATE
     }
-    if reading.pointed:
-        digests, said = Digests(source.project), set(source.lines.values_list("wording", flat=True))
-        pieces = (piece for record in reading.records for piece in record.pieces)
-        known = {piece.file for piece in pieces if digests.of(piece.statement) in said}
-        new = {record.file for record in reading.records} - known
-        paths |= {f"/{path}": False for path in reading.pointed if path in new}
     has_details = reading.layout and "details" in reading.layout.columns
-    return Choices(columns={"details": ""} if has_details else {}, paths=paths)
+    kept = Choices(columns={"details": ""} if has_details else {}, paths=paths)
+    digests, said = Digests(source.project), set(source.lines.values_list("wording", flat=True))
+
+    def known(reading: Reading) -> list[Record]:
+        pieces = (piece for record in reading.records for piece in record.pieces)
+        return [piece for piece in pieces if digests.of(piece.statement) in said]
+
+    def known_in(encoding: str) -> int:
+        try:
+            return len(known(read(replace(kept, encoding=encoding))))
+        except Invalid:
+            return 0
+
+    # Its guess was not stored. Today's stands unless another gives more of the stored words.
+    if reading.encodings and known_in("") < len(said):
+        kept = replace(kept, encoding=max(["", *_GUESSED], key=known_in))
+    if reading.pointed:
+        new = {record.file for record in reading.records} - {each.file for each in known(reading)}
+        kept |= Choices(paths={f"/{path}": False for path in reading.pointed if path in new})
+    return kept
 
 
 def _is_left_out(file: File, listing: selection.Listing) -> bool:

@@ -6,6 +6,7 @@ from memory.actions.import_source import import_source
 from memory.errors import Duplicate
 from memory.formats.choices import Choices
 from memory.formats.records import File
+from memory.models.imports import ImportedSource
 from memory.reads import dossier
 from tests.support.acts import add, approve, assert_verifies, pending
 from tests.support.importing import asked, bring, head, outcomes
@@ -85,3 +86,13 @@ def test_case_inside_code_or_a_unit_makes_another_statement(member, one, other):
     assert add(member, one).number != add(member, other).number
     with pytest.raises(Duplicate):
         add(member, one[0].lower() + one[1:])
+
+
+def test_a_source_of_the_first_release_keeps_the_encoding_that_it_was_read_in(lead, project):
+    files = [File("AGENTS.md", "- Señor Muñoz signs.\n".encode("cp1252"))]
+    guessed = import_source(lead, files, name="AGENTS.md", dry_run=True).encodings
+    assert guessed != {"AGENTS.md": "cp1252"}
+    import_source(lead, files, name="AGENTS.md", adopt=True, encoding="cp1252")
+    ImportedSource.objects.update(choices=None)
+    for _ in range(2):
+        assert outcomes(import_source(lead, files, name="AGENTS.md")) == ["unchanged"]
