@@ -76,14 +76,17 @@ def missing_parents(project: Project, rules: Collection[Placed]) -> dict[int, Pl
 def retired_quotes(
     project: Project, rules: Collection[Placed], fingerprint: Callable[[str], str]
 ) -> list[tuple[int, int]]:
-    """Each rule with a retired one that its context quotes whole, from whatever place."""
+    """Each rule with a retired one that its context quotes whole, from whatever place.
+
+    An erased one is known by its fingerprint alone.
+    """
     parts = {part for rule in rules for part in rule.context.split(CONTEXT_SEPARATOR) if part}
     prints = {part: fingerprint(part) for part in parts}
     precedents, retired = Precedents(project, prints.values()), {}
     for part, words in prints.items():
         if (said := precedents.revived(words, "")) and not precedents.current(words, part):
             entry = Entry.objects.find(project, said.number)
-            if entry.entry_kind == Kind.RULE and quotes(part, entry.statement):
+            if entry.entry_kind == Kind.RULE and quotes(part, entry.statement or part):
                 retired[part] = entry.number
     return [
         (rule.number, retired[part])

@@ -12,6 +12,7 @@ from memory.ledger.append import Act
 from memory.models import Check, Closure, Entry, Proposal, Status, graph
 from memory.models.content import Content, distinct
 from memory.models.numbered import SPAN
+from memory.text.contexts import CONTEXT_SEPARATOR
 
 
 class Carrying:
@@ -49,7 +50,11 @@ class Carrying:
         below = graph.dependents(self.project, [*ended, *earlier]).values()
         placed = (dependent.number for dependent in below if dependent.context)
         for entry in self.act.signed(Entry, placed).values():
-            quoted = [old for old in ended.values() if quotes(entry.context, old.statement)]
+            quoted = [
+                old
+                for old in ended.values()
+                if quotes(entry.context, self._words(old, entry.context))
+            ]
             context = self._retitled(entry.context, quoted)
             if entry.is_current and context != entry.context:
                 self._quoted[entry.number] = quoted
@@ -107,8 +112,14 @@ class Carrying:
 
     def _retitled(self, context: str, quoted: Collection[Entry]) -> str:
         for old in quoted:
-            context = retitled(context, old.statement, self._statement_now(old))
+            context = retitled(context, self._words(old, context), self._statement_now(old))
         return context
+
+    def _words(self, retired: Entry, context: str) -> str:
+        """A file may still have a parent that was erased here, and put a new rule under it."""
+        parts = context.split(CONTEXT_SEPARATOR)
+        alike = (part for part in parts if self.act.fingerprint(part) == retired.fingerprint)
+        return retired.statement or next(alike, "")
 
     def _statement_now(self, retired: Entry) -> str:
         if retired.number not in self._said_now:

@@ -263,7 +263,7 @@ class Record:
         quoted = []
         for part in self.entries[number].says.context.split(GAP):
             old = plain(part) not in said and self.precedent(Says(part, context=""))
-            if old in rules and not rules[old].erased and part in titles(rules[old].says.statement):
+            if old in rules and part in titles(self.words(old, part)):
                 quoted.append((number, old))
         self.link(quoted)
 
@@ -343,7 +343,8 @@ class Record:
         quoted = {}
         for number in self.dependents(wordings):
             entry = self.entries[number]
-            olds = [n for n in ended if quotes(entry.says.context, self.entries[n].says.statement)]
+            context = entry.says.context
+            olds = [n for n in ended if quotes(context, self.words(n, context))]
             if (says := self.retitled(entry.says, olds)) != entry.says:
                 entry.says, quoted[number] = says, olds
         for proposal in self.pending().values():
@@ -365,8 +366,14 @@ class Record:
     def retitled(self, says, olds):
         context = says.context
         for old in olds:
-            context = retitled(context, self.entries[old].says.statement, self.said_now(old))
+            context = retitled(context, self.words(old, context), self.said_now(old))
         return replace(says, context=context)
+
+    def words(self, number, context):
+        """An erased entry's are recognised in any spelling."""
+        entry = self.entries[number]
+        alike = [part for part in context.split(GAP) if plain(part) == plain(entry.says.statement)]
+        return alike[0] if entry.erased and alike else entry.says.statement
 
     def settle(self):
         due = [n for n, entry in self.current().items() if self.has_passed(entry.says.ends)]

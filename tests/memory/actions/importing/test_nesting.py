@@ -204,3 +204,17 @@ def test_a_rule_that_is_restated_outlives_the_erasure_of_its_parent(project, lea
 
     assert contexts(lead) == {CHILD: "Tools"}
     assert "Zabriskie" not in "".join(exported(project))
+
+
+def test_a_new_rule_under_an_erased_parent_does_not_serve_its_words(
+    project, lead, second_lead, adopted
+):
+    erase_all(lead, "entry", adopted.number)
+    bring(lead, FILE.replace(f"- {OTHER}", f"  - Pin every version.\n- {OTHER}"))
+    [proposal] = pending(project)
+
+    rule = approve(second_lead, proposal)
+
+    assert (rule.context, rule.suspended_by) == ("Tools", adopted.number)
+    assert contexts(lead) == {OTHER: "Tools"}
+    assert_verifies(project)
