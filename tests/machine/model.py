@@ -264,8 +264,13 @@ class Model:
         require(self.team.leads(who), "not a lead")
         self.record.zone = zone
 
-    def repair(self, who):
-        """The model was never altered, so it is what a repair must lead to."""
+    def repair(self, who, restored=()):
+        """The model was never altered, so it is what a repair must lead to.
+
+        A restored rule looks for its parent again, which by now may be one further up.
+        """
+        for number in filter(self.record.is_current, restored):
+            self.record.nest(number)
 
     # What the acts share
 

@@ -31,6 +31,7 @@ from memory.gate.rechecking import changed_premises, digest_of
 from memory.gate.repetition import Filing
 from memory.gate.undeclared import undeclared_dependents
 from memory.ledger.events import BatchImported
+from memory.ledger.replay import problems
 from memory.models import Conflict, Door, Entry, Person, Proposal
 from memory.models.content import Content, Draft, Ending, Source
 from memory.models.numbered import number_of, row_id
@@ -144,8 +145,11 @@ class Real:
         pk = self.project.pk if table == "project" else row_id(self.project.pk, number)
         fetch(f"UPDATE memory_{table} SET {change} WHERE {key} = %s", [pk])
 
-    def repair(self, caller):
+    def repair(self, caller, restored=()):
         repair(caller)
+
+    def altered_entries(self):
+        return list(problems(self.project, list(Entry.objects.of(self.project))))
 
     def add(self, caller, says):
         return outcome(add_entry(caller, draft_of(says)))

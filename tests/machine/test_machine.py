@@ -103,7 +103,8 @@ class History:
                 break
         self.altered = self.head = None
         with clock.stopped_at(self.model.record.now):
-            self.compare("repair", self.model.team.having("lead")[0], {})
+            restored = {"restored": self.real.altered_entries()}
+            self.compare("repair", self.model.team.having("lead")[0], restored)
             self.compare_records()
         self.tally["repair"] += 1
 
