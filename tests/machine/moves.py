@@ -284,7 +284,9 @@ class Moves:
 
     def erase(self):
         entry = self.one(self.record.entries)
-        return "erase", self.lead(), {"entry": entry, "everywhere": self.chance(0.6)}
+        # Erasing can be continued with spared texts, of which the model knows nothing.
+        everywhere = self.chance(0.6) and not self.record.entries[entry].erased
+        return "erase", self.lead(), {"entry": entry, "everywhere": everywhere}
 
     def set_role(self):
         person = self.one(self.team.roles)
