@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from memory.actions import people
-from memory.actions.assistants import add_assistant, can_grant_may_end
+from memory.actions.assistants import add_assistant, can_grant
 from memory.actions.members import set_member
 from memory.actions.projects import change_project, create_project
 from memory.errors import Forbidden, Invalid, WrongState
@@ -67,10 +67,10 @@ def test_a_lead_invites_whole_or_not_at_all_and_confirms_no_address(ada, lead, m
 
 
 def test_may_end_is_a_leads_to_grant_under_the_standard_policy(lead, second_lead, member):
-    assert (can_grant_may_end(lead), can_grant_may_end(member)) == (True, False)
+    assert (can_grant(lead), can_grant_may_end(member)) == (True, False)
     change_project(lead, policy="independent")
 
-    assert not can_grant_may_end(lead.again())
+    assert not can_grant(lead.again())
     with pytest.raises(WrongState):
         add_assistant(lead, "ci", lead.person, may_end=True)
 
