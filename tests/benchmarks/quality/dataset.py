@@ -46,7 +46,10 @@ def _records(data: Path) -> Iterator[tuple[Path, str, Record]]:
     for path in sorted((data / "context").rglob("*.md*")):
         if "edits" not in path.parts and not path.name.startswith("claude"):
             name = "AGENTS.md" if path.name.startswith("agents") else path.name
-            for record in readers.read([File(name, path.read_bytes())], format="context").records:
+            reading = readers.read([File(name, path.read_bytes())], format="context")
+            # The questions name single bullets, also where a list is imported as one statement.
+            pieces = [piece for record in reading.records for piece in record.pieces]
+            for record in sorted([*pieces, *reading.dropped], key=lambda piece: piece.line):
                 yield path, str(record.line), record
     for folder in sorted(data.glob("adr/*/records")):
         for record in readers.read(files.from_path(folder), format="adr").records:

@@ -5,9 +5,10 @@ import psycopg
 import pytest
 from django import db
 
-from memory import clock, tokens
+from memory import clock
 from memory.actions.assistants import add_assistant, revoke_token
 from memory.actions.members import remove_member, set_member
+from memory.actions.projects import change_project, tokens
 from memory.actions.record_episode import record_episode
 from memory.limits import LIMITS
 from review.operations.problems import problem_of
@@ -145,8 +146,8 @@ def test_a_bad_parameter_is_named(api, route, field, value):
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "America/Adak", "Asia/Manila"])
-def test_the_ends_of_the_calendar_are_dates_like_any_other(api, project, member, lead, zone):
-    type(project).objects.update(time_zone=zone)
+def test_the_ends_of_the_calendar_are_dates_like_any_other(api, member, lead, zone):
+    change_project(lead, time_zone=zone)
     add(member, "Use room 5")
     approve(lead, retraction(member, add(member, "Use room 4")))
 

@@ -24,8 +24,10 @@ def test_from_the_first_run_link_to_an_accepted_edit(installation, browse, share
     page.get_by_role("button", name="Create account and project").click()
     expect(page.get_by_role("link", name="Import a context file")).to_be_visible()
 
-    assert set(bring("old.md", "--adopt")) == {"current"}
-    assert [outcome for outcome in bring("new.md") if outcome != "unchanged"] == ["pending"]
+    assert set(bring("old.md", "--adopt")) == {"current", "skipped"}
+    assert [outcome for outcome in bring("new.md") if outcome not in ("unchanged", "skipped")] == [
+        "pending"
+    ]
 
     page.goto("/queue/")
     expect(page.locator(".queue > li")).to_have_count(1)
