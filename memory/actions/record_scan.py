@@ -27,7 +27,7 @@ Scanned = TypeVar("Scanned", ScannedEntry, ScannedProposal)
 
 
 @dataclass(frozen=True)
-class Finding:
+class Reported:
     outcome: str
     source: str
     says: str
@@ -45,12 +45,12 @@ class Examined:
     number: int
     unfound: Sequence[int] = ()
     is_true: bool = False
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Reported] = ()
     # Earlier findings, by their checks, whose change has been undone.
     reverted: Sequence[int] = ()
 
 
-class Filed(NamedTuple):
+class FiledCheck(NamedTuple):
     entry: int
     name: str
     check: int
@@ -59,14 +59,14 @@ class Filed(NamedTuple):
 
 
 @dataclass
-class Scan:
-    filed: list[Filed] = field(default_factory=list)
+class RecordedScan:
+    filed: list[FiledCheck] = field(default_factory=list)
     withdrawn: list[int] = field(default_factory=list)
 
 
 def record_scan(
     caller: Caller, commit: str, entries: Sequence[Examined], proposals: Sequence[Examined] = ()
-) -> Scan:
+) -> RecordedScan:
     """`commit` is the one that was scanned. An entry that was retired meanwhile is passed over."""
     with acting(caller, Right.WRITE) as act:
         project, numbers = act.project, [each.number for each in entries]
@@ -89,7 +89,7 @@ def record_scan(
 class _ScanFiler(Filer):
     def __init__(self, act: Act, commit: str, entries: Sequence[Entry]) -> None:
         super().__init__(act)
-        self.commit, self.scan = commit, Scan()
+        self.commit, self.scan = commit, RecordedScan()
         scans = Batch.objects.of(act.project).filter(format=Batch.SCAN)
         self._batches = dict(scans.values_list("name", "number"))
         self.open: dict[int, dict[int, str]] = defaultdict(dict)
@@ -117,10 +117,12 @@ class _ScanFiler(Filer):
             self._propose(entry, [each for each in standing if each[1].found.now])
         for number, finding in standing:
             proposal = self._proposals.get(entry.number) if finding.found.now else None
-            filed = Filed(entry.number, finding.found.name, number, proposal, number not in before)
+            filed = FiledCheck(
+                entry.number, finding.found.name, number, proposal, number not in before
+            )
             self.scan.filed.append(filed)
 
-    def _record(self, entry: Entry, finding: Finding) -> int:
+    def _record(self, entry: Entry, finding: Reported) -> int:
         found = finding.found
         if not found.name or found.name not in entry.statement:
             raise Invalid(
@@ -135,7 +137,7 @@ class _ScanFiler(Filer):
             self.open[entry.number][number] = found.name
         return number
 
-    def _propose(self, entry: Entry, findings: list[tuple[int, Finding]]) -> None:
+    def _propose(self, entry: Entry, findings: list[tuple[int, Reported]]) -> None:
         edits = [Edit(at, f.found.name, f.found.now) for _, f in findings for at in f.places]
         statement = corrected(entry.statement, edits)
         if statement == entry.statement or statement != quotable(statement):

@@ -10,7 +10,7 @@ from memory.actions.import_source import NAME_LENGTH, require_adopter
 from memory.actions.importing.commit_filer import WEB_ADDRESS, plausible
 from memory.actions.importing.filer import SourceFiler
 from memory.actions.importing.incoming import Incoming, prepare
-from memory.actions.importing.landing import FORMAT, Change, Reconciling
+from memory.actions.importing.landing import FORMAT, Reconciling, SyncedChange
 from memory.actions.importing.report import Report
 from memory.actions.importing.upgrading import as_first_cut
 from memory.errors import Invalid, WrongState
@@ -33,7 +33,7 @@ _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 @dataclass
 class Synced:
     is_granted: bool = False
-    changes: list[Change] = field(default_factory=list)
+    changes: list[SyncedChange] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
 

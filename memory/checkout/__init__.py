@@ -1,5 +1,5 @@
 """A git repository, as the commands that run in a checkout read it."""
 
-from memory.checkout.git import Change, Commit, GitFailed, Repository
+from memory.checkout.git import FileChange, GitCommit, GitFailed, Repository
 
-__all__ = ["Change", "Commit", "GitFailed", "Repository"]
+__all__ = ["FileChange", "GitCommit", "GitFailed", "Repository"]

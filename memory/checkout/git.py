@@ -42,7 +42,7 @@ class GitFailed(Refusal):
 
 
 @dataclass(frozen=True, slots=True)
-class Commit:
+class GitCommit:
     """`at` is when it was written, and `committed_at` when it took its place in the history."""
 
     id: str
@@ -58,7 +58,7 @@ class Commit:
         return self.message.partition("\n")[0]
 
 
-class Item(NamedTuple):
+class TreeItem(NamedTuple):
     """A file in a tree. A symlink's blob holds its target, and a submodule has no blob."""
 
     mode: str
@@ -66,7 +66,7 @@ class Item(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class FileChange:
     """One file between two commits. A side on which it does not exist is empty."""
 
     old_path: str
@@ -140,16 +140,18 @@ class Repository:
 
     def log(
         self, *revisions: str, paths: Iterable[str] = (), options: Sequence[str] = ()
-    ) -> list[Commit]:
+    ) -> list[GitCommit]:
         """The commits that `git log` lists, newest first unless `options` say otherwise."""
         asked = (*_PLAIN_DIFF, *options, "--end-of-options", *revisions, "--", *_literal(paths))
         fields = iter(self.text("log", "-z", "--no-patch", _COMMIT, *asked).split("\0"))
         return [
-            Commit(id, tuple(parents.split()), name, email, _time(at), _time(put), message.strip())
+            GitCommit(
+                id, tuple(parents.split()), name, email, _time(at), _time(put), message.strip()
+            )
             for id, parents, name, email, at, put, message in zip(*[fields] * 7, strict=False)
         ]
 
-    def commit(self, revision: str) -> Commit:
+    def commit(self, revision: str) -> GitCommit:
         return self.log(revision, options=["--max-count=1"])[0]
 
     def blame(self, revision: str, path: str) -> list[str]:
@@ -163,14 +165,14 @@ class Repository:
             next(row for row in rows if row.startswith("filename "))
         return [commits[line] for line in sorted(commits)]
 
-    def tree(self, revision: str, paths: Iterable[str] = ()) -> dict[str, Item]:
+    def tree(self, revision: str, paths: Iterable[str] = ()) -> dict[str, TreeItem]:
         """Every file of a commit, or those at `paths`, by its path from the root."""
         options = ("-r", "-z", "--full-tree", "--end-of-options")
         listed = self.text("ls-tree", *options, revision, *_literal(paths))
         rows = (row.partition("\t") for row in listed.split("\0") if row)
-        return {path: Item(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+        return {path: TreeItem(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
 
-    def changes(self, old: str, new: str, *, renames: bool = False) -> list[Change]:
+    def changes(self, old: str, new: str, *, renames: bool = False) -> list[FileChange]:
         if not renames:
             return self._diff(old, new, "--no-renames")
         try:
@@ -239,7 +241,9 @@ class Repository:
                     raise GitFailed(f"git could not read the object {id}. Try `git fsck`.")
         return found
 
-    def _diff(self, old: str, new: str, *options: str, paths: Sequence[str] = ()) -> list[Change]:
+    def _diff(
+        self, old: str, new: str, *options: str, paths: Sequence[str] = ()
+    ) -> list[FileChange]:
         asked = (*_PLAIN_DIFF, *options, "--end-of-options", old, new, "--", *paths)
         fields = iter(self.text("diff-tree", "-r", "-z", "--raw", *asked).split("\0"))
         changes = []
@@ -248,13 +252,13 @@ class Repository:
             path = next(fields)
             match status[0]:
                 case "A":
-                    changes.append(Change("", path, "", after))
+                    changes.append(FileChange("", path, "", after))
                 case "D":
-                    changes.append(Change(path, "", before, ""))
+                    changes.append(FileChange(path, "", before, ""))
                 case "R":
-                    changes.append(Change(path, next(fields), before, after))
+                    changes.append(FileChange(path, next(fields), before, after))
                 case _:
-                    changes.append(Change(path, path, before, after))
+                    changes.append(FileChange(path, path, before, after))
         return changes
 
     def _start(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memory.checkout import Commit
+from memory.checkout import GitCommit
 
 
 class Citation(NamedTuple):
@@ -35,7 +35,7 @@ class Claim:
 class Evidence:
     """What became of something that the repository held."""
 
-    commit: Commit
+    commit: GitCommit
     source: str
     says: str
     # The line of `source` that says so now, or the place of the one that was removed.
@@ -73,7 +73,7 @@ class Unfound(NamedTuple):
 
 
 @dataclass
-class Report:
+class Verdicts:
     findings: list[Finding] = field(default_factory=list)
     unfound: list[Unfound] = field(default_factory=list)
     # The claims in which something could be checked, and all of that held.

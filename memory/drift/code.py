@@ -38,7 +38,7 @@ _RUN_UP = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class File:
+class CodeFile:
     path: str
     text: str
 

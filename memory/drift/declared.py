@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from memory.drift import manifests
-from memory.drift.code import File
+from memory.drift.code import CodeFile
 from memory.drift.edits import in_place_of
 from memory.drift.manifests import MANIFEST, RUNNERS, matching
 from memory.drift.names import Name
-from memory.drift.states import State
+from memory.drift.states import TreeState
 from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import Loss, Probe, Window
 
@@ -34,13 +34,13 @@ def check_task(name: Name, folder: str, window: Window) -> Verdict:
         return None
     kind = RUNNERS[command[1]]
 
-    def declares(file: File) -> bool:
+    def declares(file: CodeFile) -> bool:
         return name.text in manifests.tasks(file) or not manifests.is_readable(file)
 
-    def among(state: State) -> list[str]:
+    def among(state: TreeState) -> list[str]:
         return matching(state, kind)
 
-    def nearest(state: State) -> File | None:
+    def nearest(state: TreeState) -> CodeFile | None:
         paths = sorted(among(state), key=lambda path: posixpath.dirname(path) != folder)
         return next(filter(declares, state.files(paths)), None)
 
@@ -105,15 +105,15 @@ def check_version(name: Name, folder: str, window: Window) -> Verdict:
         return None
     parts = stated[2].split(".")
 
-    def probe(file: File) -> int | None:
+    def probe(file: CodeFile) -> int | None:
         return next(
             (at for at, version in _versions(file, tool) if version[: len(parts)] == parts), None
         )
 
-    def among(state: State) -> list[str]:
+    def among(state: TreeState) -> list[str]:
         return matching(state, MANIFEST)
 
-    def nearest(state: State) -> list[File]:
+    def nearest(state: TreeState) -> list[CodeFile]:
         files = [file for file in state.files(among(state)) if _versions(file, tool)]
         own = [file for file in files if posixpath.dirname(file.path) == folder]
         return own or [file for file in files if file.path.count("/") == files[0].path.count("/")]
@@ -138,7 +138,7 @@ def check_version(name: Name, folder: str, window: Window) -> Verdict:
 
 
 @lru_cache(maxsize=4_096)
-def _versions(file: File, tool: str) -> list[tuple[int, list[str]]]:
+def _versions(file: CodeFile, tool: str) -> list[tuple[int, list[str]]]:
     """Each version that a manifest gives for a tool, with its place."""
     name = posixpath.basename(file.path).replace("nvmrc", "node-version")
     if name.lstrip(".").startswith((f"{tool}-version", f"{tool}-toolchain")):
@@ -155,14 +155,14 @@ def _versions(file: File, tool: str) -> list[tuple[int, list[str]]]:
 
 
 @lru_cache(maxsize=256)
-def _declared(state: State) -> dict[str, str]:
+def _declared(state: TreeState) -> dict[str, str]:
     """Each package, and the manifest nearest the root that names it."""
     files = list(state.files(matching(state, MANIFEST)))
     return {name: file.path for file in reversed(files) for name in _spellings(file)}
 
 
 @lru_cache(maxsize=4_096)
-def _spellings(file: File) -> set[str]:
+def _spellings(file: CodeFile) -> set[str]:
     """`@shop/price-rules` may be called price-rules, but `docker/docker` is not "Docker"."""
     own = manifests.own_name(file)
     shortened = (_short(name) for name in (*manifests.packages(file), own))
@@ -181,17 +181,17 @@ def _short(package: str) -> str:
     return package.rpartition("/")[2]
 
 
-def _probe(name: str, declares: Callable[[File], bool]) -> Probe:
-    def probe(file: File) -> int | None:
+def _probe(name: str, declares: Callable[[CodeFile], bool]) -> Probe:
+    def probe(file: CodeFile) -> int | None:
         if not declares(file):
             return None
-        lowered, word = File(file.path, file.text.lower()), name.lower()
+        lowered, word = CodeFile(file.path, file.text.lower()), name.lower()
         return next(lowered.definitions(word), None) or next(lowered.mentions(word), 0)
 
     return probe
 
 
-def _gained(loss: Loss, window: Window, read: Callable[[File], frozenset[str]]) -> set[str]:
+def _gained(loss: Loss, window: Window, read: Callable[[CodeFile], frozenset[str]]) -> set[str]:
     """What the commit added to the file, of what it still declares."""
     current = window.now.file(loss.new.path)
     return set(read(loss.new) - read(loss.old)) & read(current) if current else set()

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from rapidfuzz.distance import Indel
 
-from memory.drift.code import File, is_code
+from memory.drift.code import CodeFile, is_code
 
 _ALIKE = 0.55
 
@@ -40,7 +40,7 @@ def in_place_of(name: str, old: str, new: str | None) -> str | None:
     return found[1] if found else None
 
 
-def closest(lines: str, old: str, file: File) -> tuple[int, int] | None:
+def closest(lines: str, old: str, file: CodeFile) -> tuple[int, int] | None:
     """Where `file` has the new lines that are most like `lines`, which stood in the text `old`."""
     wanted = [token[0] for token in tokens(lines)]
     known = {line.strip() for line in old.split("\n")}
@@ -69,5 +69,5 @@ def _depth(text: str) -> int:
     return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
-def _is_live(file: File, row: re.Match[str]) -> bool:
+def _is_live(file: CodeFile, row: re.Match[str]) -> bool:
     return not is_code(file.path) or file.role_at(row.end() - len(row[0].lstrip())) != "comment"

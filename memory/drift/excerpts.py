@@ -9,9 +9,9 @@ from itertools import chain
 
 from memory.drift import edits
 from memory.drift.claims import Citation, Claim, Finding
-from memory.drift.code import File, is_code
+from memory.drift.code import CodeFile, is_code
 from memory.drift.paths import fate, is_ignored
-from memory.drift.states import State
+from memory.drift.states import TreeState
 from memory.drift.verdicts import Seen
 from memory.drift.window import QUOTED, History, Loss, Probe, Window
 
@@ -47,7 +47,7 @@ def check_citation(claim: Claim, cited: Citation, history: History) -> Finding |
     return None if history.repository.is_shallow else Seen.NEVER
 
 
-def _path_of(locator: str, now: State, windows: list[Window]) -> str | None:
+def _path_of(locator: str, now: TreeState, windows: list[Window]) -> str | None:
     """A locator may go on to a line or a symbol, and may leave out the folders above its file."""
     found = _LOCATOR.fullmatch(locator.replace("\\", "/"))
     path = posixpath.normpath(found[1]) if found and "://" not in locator else "/"
@@ -61,7 +61,7 @@ def _path_of(locator: str, now: State, windows: list[Window]) -> str | None:
     return path if _LOOKS_LIKE_FILE.fullmatch(path) and not is_ignored(path, now) else None
 
 
-def _likely(state: State, excerpt: str, path: str) -> list[str]:
+def _likely(state: TreeState, excerpt: str, path: str) -> list[str]:
     """The files to which an excerpt may have moved from `path`."""
     if is_code(path):
         return state.holding(excerpt)
@@ -98,7 +98,7 @@ def _quotings(excerpt: str) -> list[Probe]:
     ending = _BETWEEN + re.escape(closing[0]) if closing and closing[0] else ""
     whole = re.compile(rf"{loose.pattern}{ending}(?![ \t]*[-+*/%][ \w(])")
 
-    def probe(pattern: re.Pattern[str], in_remarks: bool, file: File) -> int | None:
+    def probe(pattern: re.Pattern[str], in_remarks: bool, file: CodeFile) -> int | None:
         places = (found.start() for found in pattern.finditer(file.text))
         return next((at for at in places if in_remarks or not _is_remark(file, at)), None)
 
@@ -121,7 +121,7 @@ def _whole(token: str) -> str:
     return rf"\b{token}\b" if re.match(r"\w", token) else re.escape(token)
 
 
-def _is_remark(file: File, at: int) -> bool:
+def _is_remark(file: CodeFile, at: int) -> bool:
     return is_code(file.path) and file.role_at(at) == "comment"
 
 
@@ -148,7 +148,7 @@ def _finding(claim: Claim, cited: Citation, loss: Loss, window: Window) -> Findi
     )
 
 
-def _counterpart(excerpt: str, loss: Loss, current: File) -> tuple[str, int, int] | None:
+def _counterpart(excerpt: str, loss: Loss, current: CodeFile) -> tuple[str, int, int] | None:
     """The lines that held the excerpt, and where the file now has the ones in their place."""
     held = _pattern(excerpt).match(loss.old.text, loss.at)
     assert held

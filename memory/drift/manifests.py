@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from memory.drift.code import File, is_aside
-from memory.drift.states import State
+from memory.drift.code import CodeFile, is_aside
+from memory.drift.states import TreeState
 
 MANIFEST = re.compile(
     r"(^|/)(package\.json|composer\.json|deno\.json|global\.json|pyproject\.toml|Cargo\.toml|Pipfile"
@@ -48,7 +48,7 @@ _NEEDED = re.compile(
 
 
 @lru_cache(maxsize=256)
-def matching(state: State, kind: re.Pattern[str]) -> list[str]:
+def matching(state: TreeState, kind: re.Pattern[str]) -> list[str]:
     """The product's files of one kind, those nearest the root first."""
     paths = (path for path in state.blobs if _is_of(kind.pattern, path))
     return sorted((p for p in paths if not is_aside(p)), key=lambda p: (p.count("/"), p))
@@ -60,7 +60,7 @@ def _is_of(kind: str, path: str) -> bool:
 
 
 @lru_cache(maxsize=4_096)
-def tasks(file: File) -> frozenset[str]:
+def tasks(file: CodeFile) -> frozenset[str]:
     if _MAKE.search(file.path):
         return frozenset(name for names in _TARGETS.findall(file.text) for name in names.split())
     if _JUST.search(file.path):
@@ -86,7 +86,7 @@ def tasks(file: File) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4_096)
-def packages(file: File) -> frozenset[str]:
+def packages(file: CodeFile) -> frozenset[str]:
     """The packages and tools that a manifest needs, in lower case."""
     if data := _parsed(file):
         needed = [name for table in _under(data, _NEEDS) for name in _names(table)]
@@ -95,19 +95,19 @@ def packages(file: File) -> frozenset[str]:
     return frozenset(name.lower() for name in needed)
 
 
-def own_name(file: File) -> str:
+def own_name(file: CodeFile) -> str:
     """The name of the package that a manifest describes."""
     data = _parsed(file)
     table = data.get("project") or data.get("package") or data
     return str(table.get("name", "")).lower() if isinstance(table, dict) else ""
 
 
-def is_readable(file: File) -> bool:
+def is_readable(file: CodeFile) -> bool:
     """False for a file with a syntax error, which says nothing about what it declares."""
     return not file.text.strip() or not _parser(file) or bool(_parsed(file))
 
 
-def _parser(file: File) -> Callable[[str], Any] | None:
+def _parser(file: CodeFile) -> Callable[[str], Any] | None:
     parsers: dict[str, Callable[[str], Any]] = {
         "json": json.loads,
         "toml": tomllib.loads,
@@ -118,7 +118,7 @@ def _parser(file: File) -> Callable[[str], Any] | None:
 
 
 @lru_cache(maxsize=4_096)
-def _parsed(file: File) -> dict[Any, Any]:
+def _parsed(file: CodeFile) -> dict[Any, Any]:
     try:
         data = parse(file.text) if (parse := _parser(file)) else None
     except (ValueError, yaml.YAMLError, RecursionError):

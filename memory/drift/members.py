@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory.drift.code import File
+from memory.drift.code import CodeFile
 from memory.drift.names import Name
-from memory.drift.states import State
+from memory.drift.states import TreeState
 from memory.drift.symbols import IDENTIFIER, product_with, untrue_symbol
 from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import Window
@@ -30,7 +30,7 @@ def check_member(name: Name, folder: str, window: Window) -> Verdict:
             if _has(window.now, owner, member):
                 return Seen.HOLDS
 
-            def probe(file: File, indent: str = indent) -> int | None:
+            def probe(file: CodeFile, indent: str = indent) -> int | None:
                 return next(
                     (at for at in _places(file, member) if _indent(file, at) == indent), None
                 )
@@ -47,7 +47,7 @@ def class_of(variable: str) -> str:
     return variable[0].upper() + variable[1:]
 
 
-def _has(state: State, owner: str, member: str) -> bool:
+def _has(state: TreeState, owner: str, member: str) -> bool:
     """Whether `owner` defines it, or else a type that its heading names and it may inherit."""
     types = {owner}
     for file in state.files(product_with(owner)(state)):
@@ -61,7 +61,7 @@ def _has(state: State, owner: str, member: str) -> bool:
     )
 
 
-def _depth_in(file: File, owner: str, member: str) -> str | None:
+def _depth_in(file: CodeFile, owner: str, member: str) -> str | None:
     """The indentation of `member`, if it is defined directly in the body of `owner`."""
     for at in file.definitions(owner):
         outer = _indent(file, at)
@@ -75,7 +75,7 @@ def _depth_in(file: File, owner: str, member: str) -> str | None:
     return None
 
 
-def _places(file: File, member: str) -> Iterator[int]:
+def _places(file: CodeFile, member: str) -> Iterator[int]:
     """Definitions, and signatures that run over several lines or have no body."""
     yield from file.definitions(member)
     for at in file.mentions(member):
@@ -83,6 +83,6 @@ def _places(file: File, member: str) -> Iterator[int]:
             yield at
 
 
-def _indent(file: File, at: int) -> str:
+def _indent(file: CodeFile, at: int) -> str:
     line = file.line_at(at)
     return line[: len(line) - len(line.lstrip())]

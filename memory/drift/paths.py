@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from memory.checkout import Change, Commit
+from memory.checkout import FileChange, GitCommit
 from memory.drift.claims import Evidence
 from memory.drift.names import Name
-from memory.drift.states import State, stem
+from memory.drift.states import TreeState, stem
 from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import MOST_MOVES, Window
 from memory.text import globs
@@ -104,7 +104,7 @@ def fate(path: str, window: Window) -> tuple[Evidence, str | None] | None:
         return None
     is_folder = path in window.then.folders
     size = sum(old.startswith(f"{path}/") for old in window.then.blobs) if is_folder else 1
-    commit: Commit | None = first
+    commit: GitCommit | None = first
     new: str | None = path
     for _ in range(MOST_MOVES):
         new = _successor(new, size, commit, window) if commit and new else None
@@ -116,13 +116,13 @@ def fate(path: str, window: Window) -> tuple[Evidence, str | None] | None:
     return Evidence(first, path, says, is_gone=not new), new
 
 
-def is_ignored(path: str, now: State) -> bool:
+def is_ignored(path: str, now: TreeState) -> bool:
     """Whether it is a thing that is built or kept locally, and so need not be in the tree."""
     return any(globs.covers(p, path) or globs.covers(f"{p}/", path) for p in _ignored(now))
 
 
 @lru_cache(maxsize=1)
-def _ignored(now: State) -> list[str]:
+def _ignored(now: TreeState) -> list[str]:
     lines = (line.strip() for file in now.files([".gitignore"]) for line in file.text.split("\n"))
     return [
         ".git",
@@ -138,7 +138,7 @@ def _is_imported(package: str, path: str, window: Window) -> bool:
     return any(file.role_at(at) == "code" for file in files for at in file.mentions(package))
 
 
-def _meant(name: Name, path: str, folder: str, then: State) -> tuple[list[str], bool]:
+def _meant(name: Name, path: str, folder: str, then: TreeState) -> tuple[list[str], bool]:
     """What a name stood for, and whether a name above it says where that is."""
     held = then.ending_in(path)
     if name.text.endswith("/"):
@@ -159,13 +159,13 @@ def _meant(name: Name, path: str, folder: str, then: State) -> tuple[list[str], 
     return (held if is_placed else whole or held), is_placed
 
 
-def _survives(old: str, path: str, now: State) -> bool:
+def _survives(old: str, path: str, now: TreeState) -> bool:
     """Named without its ending, a file may have changed that or become a folder."""
     prefix = old[: old.rindex(path)]
     return any(new.startswith(prefix + path) for new in now.ending_in(path))
 
 
-def _successor(path: str, size: int, commit: Commit, window: Window) -> str | None:
+def _successor(path: str, size: int, commit: GitCommit, window: Window) -> str | None:
     """A folder, which had `size` files, has one if most of them went to the same place."""
     changes = window.history.changes(commit, True)
     places: Counter[str] = Counter()
@@ -183,7 +183,7 @@ def _successor(path: str, size: int, commit: Commit, window: Window) -> str | No
     return None
 
 
-def _is_clear(rename: Change, changes: list[Change]) -> bool:
+def _is_clear(rename: FileChange, changes: list[FileChange]) -> bool:
     """Not if the file was split, and another of its parts is more like it by name."""
     name = posixpath.basename
     likeness = fuzz.ratio(name(rename.old_path), name(rename.new_path))
@@ -199,7 +199,7 @@ def _check_glob(name: Name, pattern: str, window: Window) -> Verdict:
         return None
     patterns = [f"**/{each}{below}" for each in globs.split(pattern) for below in ("", "/**")]
 
-    def matching(state: State) -> str | None:
+    def matching(state: TreeState) -> str | None:
         likely = (path for path in state.blobs if all(part in path for part in fixed))
         return next((p for p in likely if any(globs.covers(each, p) for each in patterns)), None)
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from memory.checkout import Repository
 from memory.drift import declared, members, paths, symbols, values
-from memory.drift.claims import Claim, Finding, Report, Unfound
+from memory.drift.claims import Claim, Finding, Unfound, Verdicts
 from memory.drift.code import declared_in
 from memory.drift.excerpts import check_citation
 from memory.drift.names import Name, names_in
-from memory.drift.states import Contents, State
+from memory.drift.states import Contents, TreeState
 from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import History, Window
 from memory.formats.context.places import folder_of
@@ -30,12 +30,12 @@ _KINDS = (
 _VALUES = (declared.check_version, values.check_value)
 
 
-def scan(repository: Repository, claims: Sequence[Claim], head: str) -> Report:
+def scan(repository: Repository, claims: Sequence[Claim], head: str) -> Verdicts:
     """Compare what `claims` say with the repository at their own commits, and at `head`."""
     named = {claim: names_in(claim.statement, claim.context) for claim in claims}
     contents = Contents(repository, _wanted(named))
-    history = History(State.whole(contents, head))
-    report = Report()
+    history = History(TreeState.whole(contents, head))
+    report = Verdicts()
     for claim, names in named.items():
         results = [*_citations(claim, history), *_names(claim, names, history)]
         findings = _merged([result for result in results if isinstance(result, Finding)])

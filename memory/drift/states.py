@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from memory.checkout import Repository
 from memory.checkout.git import SUBMODULE
-from memory.drift.code import File, is_aside, is_code
+from memory.drift.code import CodeFile, is_aside, is_code
 
 # A longer file is data, or generated.
 LONGEST = 1_000_000
@@ -47,31 +47,31 @@ class Contents:
         holders = sorted((self._holders[word] for word in words_of(text)), key=len)
         return holders[0].intersection(*holders[1:]) if holders else set()
 
-    def _file(self, path: str, blob: str) -> File | None:
+    def _file(self, path: str, blob: str) -> CodeFile | None:
         data = self.repository.blob(blob) if blob else b""
         if data is None:
             self.lacking.add(blob)
             return None
-        return File(path, data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
+        return CodeFile(path, data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
 
 
-class State:
+class TreeState:
     """Some files of one commit: all of them, or those that have changed since."""
 
     def __init__(self, contents: Contents, commit: str, blobs: dict[str, str]) -> None:
         self.contents, self.commit, self.blobs = contents, commit, blobs
 
     @classmethod
-    def whole(cls, contents: Contents, commit: str) -> "State":
+    def whole(cls, contents: Contents, commit: str) -> "TreeState":
         tree = contents.repository.tree(commit).items()
         blobs = {path: "" if item.mode == SUBMODULE else item.blob for path, item in tree}
         return cls(contents, commit, blobs)
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> CodeFile | None:
         """None if the clone lacks it. A file that does not exist is empty."""
         return self.contents.file(path, self.blobs.get(path, ""))
 
-    def files(self, paths: Iterable[str]) -> Iterator[File]:
+    def files(self, paths: Iterable[str]) -> Iterator[CodeFile]:
         return filter(None, map(self.file, paths))
 
     def holding(self, text: str) -> list[str]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from rapidfuzz import fuzz
 
-from memory.drift.code import File, declared_in, is_aside
+from memory.drift.code import CodeFile, declared_in, is_aside
 from memory.drift.edits import in_place_of
 from memory.drift.names import Name
-from memory.drift.states import State
+from memory.drift.states import TreeState
 from memory.drift.verdicts import Seen, Untrue, Verdict
 from memory.drift.window import Loss, Probe, Window
 
@@ -86,7 +86,7 @@ def untrue_symbol(name: Name, text: str, loss: Loss, window: Window) -> Untrue:
     return Untrue(text, start, now, loss.evidence(text, differs=bool(now)))
 
 
-def _is_used(file: File, text: str) -> bool:
+def _is_used(file: CodeFile, text: str) -> bool:
     if any(text in declared_in(file.line_at(at)) for at in file.definitions(text)):
         return True
     # In a string, the name of a class is only talk. That of a setting is how it is read.
@@ -102,7 +102,7 @@ def _introduced(text: str) -> Probe:
     """Finds where the repository itself gives `text` a meaning, and does not just use it."""
     is_plain = text.isalpha() and (text.islower() or text.istitle() or text.isupper())
 
-    def probe(file: File) -> int | None:
+    def probe(file: CodeFile) -> int | None:
         places = list(file.definitions(text))
         if _CONSTANT.fullmatch(text):
             places += file.mentions(text)
@@ -113,10 +113,10 @@ def _introduced(text: str) -> Probe:
     return probe
 
 
-def _is_quoted(file: File, at: int, text: str) -> bool:
+def _is_quoted(file: CodeFile, at: int, text: str) -> bool:
     before, after = file.text[max(0, at - 3) : at].rstrip("-"), file.text[at + len(text) :][:1]
     return before[-1:] + after in ('""', "''", "><")
 
 
-def product_with(text: str) -> Callable[[State], list[str]]:
+def product_with(text: str) -> Callable[[TreeState], list[str]]:
     return lambda state: [path for path in state.holding(text) if not is_aside(path)][:MOST_FILES]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memory.drift.code import File
+from memory.drift.code import CodeFile
 from memory.drift.names import Name
 from memory.drift.symbols import IDENTIFIER, product_with
 from memory.drift.verdicts import Seen, Untrue, Verdict
@@ -41,7 +41,7 @@ def _stated(name: Name) -> Iterator[tuple[int, str, str]]:
 
 
 def _check(name: Name, key: str, start: int, lead: str, value: str, window: Window) -> Verdict:
-    def probe(file: File) -> int | None:
+    def probe(file: CodeFile) -> int | None:
         given = (found.start() for found in _given(file, key) if found[1] == value)
         return next((at for at in given if file.role_at(at) != "comment"), None)
 
@@ -69,5 +69,5 @@ def _check(name: Name, key: str, start: int, lead: str, value: str, window: Wind
     return None
 
 
-def _given(file: File, key: str) -> list[re.Match[str]]:
+def _given(file: CodeFile, key: str) -> list[re.Match[str]]:
     return list(filter(None, (_GIVEN.match(file.text, at + len(key)) for at in file.mentions(key))))

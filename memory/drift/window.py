@@ -8,13 +8,13 @@ from functools import cache, cached_property
 
 from rapidfuzz import fuzz
 
-from memory.checkout import Change, Commit
+from memory.checkout import FileChange, GitCommit
 from memory.drift.claims import Evidence
-from memory.drift.code import File
-from memory.drift.states import State
+from memory.drift.code import CodeFile
+from memory.drift.states import TreeState
 
 # Where a file holds something, as an offset.
-Probe = Callable[[File], int | None]
+Probe = Callable[[CodeFile], int | None]
 
 MOST_MOVES = 20
 QUOTED = 300
@@ -24,7 +24,7 @@ _ALIKE = 60
 class History:
     """What the windows of one scan share."""
 
-    def __init__(self, now: State) -> None:
+    def __init__(self, now: TreeState) -> None:
         self.now, self.contents = now, now.contents
         self.repository = now.contents.repository
         self.touching = cache(self._touching)
@@ -32,7 +32,7 @@ class History:
         self.file = cache(self._file)
         self.since = cache(lambda commit: Window(self, commit))
 
-    def last_touch(self, path: str, since: str) -> Commit | None:
+    def last_touch(self, path: str, since: str) -> GitCommit | None:
         """The commit that last changed `path`. For a merge, that is one which it brought in."""
         commit, until = None, self.now.commit
         while commits := self.touching(path, since, until):
@@ -42,16 +42,16 @@ class History:
             since, until = commit.parents[:2]
         return commit
 
-    def _touching(self, path: str, since: str, until: str) -> list[Commit]:
+    def _touching(self, path: str, since: str, until: str) -> list[GitCommit]:
         options = ["--first-parent", "--reverse"]
         return self.repository.log(f"{since}..{until}", paths=[path], options=options)
 
-    def _changes(self, commit: Commit, renames: bool = False) -> list[Change]:
+    def _changes(self, commit: GitCommit, renames: bool = False) -> list[FileChange]:
         if not commit.parents:
             return []
         return self.repository.changes(commit.parents[0], commit.id, renames=renames)
 
-    def _file(self, commit: str, path: str) -> File | None:
+    def _file(self, commit: str, path: str) -> CodeFile | None:
         item = self.repository.tree(commit, paths=[path]).get(path)
         return self.contents.file(path, item.blob if item else "")
 
@@ -60,9 +60,9 @@ class History:
 class Loss:
     """A commit, and a file before and after it. `at` is where the old one held what was lost."""
 
-    commit: Commit
-    old: File
-    new: File
+    commit: GitCommit
+    old: CodeFile
+    new: CodeFile
     at: int
 
     @cached_property
@@ -89,7 +89,7 @@ class Loss:
         return old[self.old.number_at(self.at) :][:1] == new[self.counterpart[0] :][:1]
 
     def evidence(
-        self, name: str, *, differs: bool, now: tuple[File, int] | None = None
+        self, name: str, *, differs: bool, now: tuple[CodeFile, int] | None = None
     ) -> Evidence:
         said = self.old.line_at(self.at).strip()[:QUOTED]
         if now:
@@ -111,18 +111,18 @@ class Window:
         self._changes = history.repository.changes(commit, self.now.commit)
 
     @cached_property
-    def changed(self) -> State:
+    def changed(self) -> TreeState:
         """The files that have since been changed or deleted, as they were."""
         blobs = {change.old_path: change.old_blob for change in self._changes if change.old_path}
-        return State(self.now.contents, self.commit, blobs)
+        return TreeState(self.now.contents, self.commit, blobs)
 
     @cached_property
-    def then(self) -> State:
+    def then(self) -> TreeState:
         added = {change.new_path for change in self._changes if not change.old_path}
         kept = {path: blob for path, blob in self.now.blobs.items() if path not in added}
-        return State(self.now.contents, self.commit, kept | self.changed.blobs)
+        return TreeState(self.now.contents, self.commit, kept | self.changed.blobs)
 
-    def loss(self, path: str, probe: Probe, among: Callable[[State], list[str]]) -> Loss | None:
+    def loss(self, path: str, probe: Probe, among: Callable[[TreeState], list[str]]) -> Loss | None:
         """Follows what a file held, through any moves to files `among` a commit's, to its end."""
         since = self.commit
         for _ in range(MOST_MOVES):
@@ -137,7 +137,7 @@ class Window:
         return None
 
     def _loss(self, path: str, probe: Probe, since: str, until: str) -> Loss | None:
-        def lacks(commit: Commit) -> bool:
+        def lacks(commit: GitCommit) -> bool:
             file = self.history.file(commit.id, path)
             return file is not None and probe(file) is None
 
@@ -153,9 +153,11 @@ class Window:
         at = probe(old) if old else None
         return Loss(commit, old, new, at) if old and new and at is not None else None
 
-    def _moved(self, loss: Loss, probe: Probe, among: Callable[[State], list[str]]) -> str | None:
+    def _moved(
+        self, loss: Loss, probe: Probe, among: Callable[[TreeState], list[str]]
+    ) -> str | None:
         changes = {c.new_path: c for c in self.history.changes(loss.commit) if c.new_path}
-        after = State(
+        after = TreeState(
             self.now.contents, loss.commit.id, {p: c.new_blob for p, c in changes.items()}
         )
         for file in after.files(among(after)):

@@ -24,7 +24,7 @@ class Repeat(NamedTuple):
     is_sure: bool
 
 
-class _Claim(NamedTuple):
+class _Retirement(NamedTuple):
     retired: Retired
     now: list[int]
 
@@ -81,7 +81,7 @@ def repeats_in(project: Project, texts: Sequence[str]) -> list[list[Repeat]]:
 
 
 def _judge(
-    text: str, numbers: list[int], claims: dict[int, _Claim]
+    text: str, numbers: list[int], claims: dict[int, _Retirement]
 ) -> Iterable[tuple[int, Verdict]]:
     """The strongest verdicts. Of the entries that led to one successor, only the latest."""
     if not numbers:
@@ -96,7 +96,7 @@ def _judge(
     return found.values()
 
 
-def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Claim]:
+def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Retirement]:
     """Of these entries, those whose words were given up, and have not been brought back."""
     if not numbers:
         return {}
@@ -111,7 +111,7 @@ def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Claim]:
     current = Entry.objects.numbered(project, {n for now in successors.values() for n in now})
     says = dict(current.values_list("number", "statement"))
     return {
-        number: _Claim(Retired(statement, [says[n] for n in now]), now)
+        number: _Retirement(Retired(statement, [says[n] for n in now]), now)
         for number, statement in said.items()
         for now in [successors.get(number, [])]
     }

@@ -13,7 +13,7 @@ from memory.text.phrases import Phrases
 
 BELONGS = "It belongs with the entry, and may say the same in other words."
 # A text's members, in the order in which they are likely to quote an entry.
-_TELLING = ("contradicted", "statement", "says", "reason", "note", "text", "title", "source")
+_QUOTING = ("contradicted", "statement", "says", "reason", "note", "text", "title", "source")
 
 
 def tied_to(entry: Entry) -> Iterator[Copy]:
@@ -49,6 +49,6 @@ def listed(texts: QuerySet[Text]) -> Iterator[Copy]:
     rows = texts.values_list("event__number", "event__type", "event__subject", "body")
     for seq, type, subject, body in rows.iterator():
         text = json.loads(body)
-        names = [name for name in _TELLING if name in text] or list(text)
+        names = [name for name in _QUOTING if name in text] or list(text)
         beginnings = (Phrases().excerpt(text[name], around=50) for name in names[:3])
         yield Copy(seq, type, subject, names[0], " · ".join(beginnings))

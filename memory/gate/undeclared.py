@@ -49,12 +49,12 @@ def undeclared_dependents(project: Project, assessment: Assessment) -> list[Echo
 
 def _worth_searching(values: list[Value]) -> list[Value]:
     """Beside a flag or a path that goes, the names that merely go with it are its topic."""
-    return [value for value in values if value.is_telling] or values
+    return [value for value in values if value.is_distinctive] or values
 
 
 def _echoes(old: Entry, value: Value, statements: dict[int, str]) -> list[Echo]:
     numbers = [number for number, text in statements.items() if value.appears_in(text)]
-    if not value.is_telling:
+    if not value.is_distinctive:
         if len(numbers) > MOST_FOR_A_WORD:
             return []
         topic = value.topic_in(old.statement)

@@ -7,13 +7,13 @@ from memory import search
 from memory.ledger.projection import Columns, RowChange
 from memory.models import Entry, Proposal, State, Status
 from memory.models.numbered import SPAN
-from memory.search import Document, Shelf
+from memory.search import Indexable, Shelf
 
 _INDEXED = {"context", "subject", "tags", "sources"}
 
 
 def follow(project_id: int, changes: Iterable[RowChange]) -> None:
-    added: dict[Shelf, list[Document]] = defaultdict(list)
+    added: dict[Shelf, list[Indexable]] = defaultdict(list)
     retired, decided = [], []
     for model, pk, columns, creates, _ in changes:
         if model is Proposal and not creates and "status" in columns:
@@ -45,7 +45,7 @@ def refresh(project_id: int, rows: Sequence[RowChange]) -> None:
     follow(project_id, [row._replace(creates=True, tracked=False) for row in kept])
 
 
-def document(columns: Columns) -> Document:
+def document(columns: Columns) -> Indexable:
     locators = [source["locator"] for source in columns["sources"]]
     named = ("number", "statement", "context", "subject", "tags")
-    return Document(**{name: columns[name] for name in named}, locators=locators)
+    return Indexable(**{name: columns[name] for name in named}, locators=locators)

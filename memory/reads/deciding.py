@@ -39,7 +39,7 @@ class BatchReview(NamedTuple):
     echoes: dict[int, list[Entry]]
 
 
-class Change(NamedTuple):
+class RetiredPremise(NamedTuple):
     """A retired premise, and what is said in its place."""
 
     premise: Entry
@@ -49,7 +49,7 @@ class Change(NamedTuple):
 class Recheck(NamedTuple):
     entry: Entry
     # Every premise of its own that was retired, and what stands for having seen them.
-    changes: list[Change]
+    changes: list[RetiredPremise]
     seen: str
     # Its statement with the values that changed in them.
     suggestion: str | None
@@ -120,7 +120,7 @@ def rechecks(read: Read, cause: Entry, portion: Portion) -> Page[Recheck]:
             entry,
             shown[number],
             digest_of(changed[number]),
-            _suggestion(entry, shown[number] or [Change(cause, list(cause.successors))]),
+            _suggestion(entry, shown[number] or [RetiredPremise(cause, list(cause.successors))]),
             [proposal for proposal in answers if number in proposal.replaces],
             number in own,
         )
@@ -128,13 +128,13 @@ def rechecks(read: Read, cause: Entry, portion: Portion) -> Page[Recheck]:
     )
 
 
-def changes_shown(read: Read, changed: Mapping[int, Changes]) -> dict[int, list[Change]]:
+def changes_shown(read: Read, changed: Mapping[int, Changes]) -> dict[int, list[RetiredPremise]]:
     """One that is withheld is left out here, and stops the act that would confirm against it."""
     named = {n for changes in changed.values() for old, now in changes.items() for n in (old, *now)}
     found = read.load(sorted(named))
     return {
         number: [
-            Change(found[old], [found[n] for n in now if n in found])
+            RetiredPremise(found[old], [found[n] for n in now if n in found])
             for old, now in changes.items()
             if old in found
         ]
@@ -142,7 +142,7 @@ def changes_shown(read: Read, changed: Mapping[int, Changes]) -> dict[int, list[
     }
 
 
-def _suggestion(entry: Entry, changes: list[Change]) -> str | None:
+def _suggestion(entry: Entry, changes: list[RetiredPremise]) -> str | None:
     pairs = ((old.statement, new.statement) for old, successors in changes for new in successors)
     return suggested_rewrite(entry.statement, [v for pair in pairs for v in removed_values(*pair)])
 

@@ -12,10 +12,10 @@ from memory.models import Batch, Check, Commit, Entry, Episode, Proposal, Status
 from memory.models.content import Content, Source
 from memory.permissions import Caller, Right, visible_receipts
 from memory.reads.claims import LastScan, last_scan
-from memory.reads.deciding import Change, changes_shown
+from memory.reads.deciding import RetiredPremise, changes_shown
 from memory.reads.history.runs import runs
 from memory.reads.reading import Read, reading
-from memory.reads.repeats import Finding, with_entries
+from memory.reads.repeats import ShownRepeat, with_entries
 from memory.search import Shelf
 from memory.text.diff import Piece, changed_lines
 
@@ -27,10 +27,10 @@ class Echoing(NamedTuple):
     value: str
 
 
-class Dependent(NamedTuple):
+class Confirmable(NamedTuple):
     entry: Entry
     # Its premises that were retired earlier. Ticking it confirms it against those too.
-    changes: list[Change]
+    changes: list[RetiredPremise]
     # The reader wrote it, and another lead must confirm it.
     is_own: bool
 
@@ -48,12 +48,12 @@ class Dossier:
     checks: list[Check] = field(default_factory=list)
     commit: Commit | None = None
     revived: Entry | None = None
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ShownRepeat] = field(default_factory=list)
     # For an outdated proposal: the entry whose retirement overtook it.
     overtaken_by: Entry | None = None
     # Why the entries that it replaces are suspended.
-    changes: list[Change] = field(default_factory=list)
-    dependents: list[Dependent] = field(default_factory=list)
+    changes: list[RetiredPremise] = field(default_factory=list)
+    dependents: list[Confirmable] = field(default_factory=list)
     kept: list[Entry] = field(default_factory=list)
     # Other entries with the words that it retires, each with whether it can be suspended.
     same_words: list[tuple[Entry, bool]] = field(default_factory=list)
@@ -179,7 +179,7 @@ def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> N
     suspendable = copies_to_suspend(project, assessment)
     dossier.changes = [change for old in dossier.olds for change in changes[old.number]]
     dossier.dependents = [
-        Dependent(loaded[n], changes[n], n in own) for n in dependents if n in loaded
+        Confirmable(loaded[n], changes[n], n in own) for n in dependents if n in loaded
     ]
     dossier.kept = [loaded[n] for n in kept if n in loaded]
     dossier.same_words = [(loaded[n], n in suspendable) for n in copies if n in loaded]

@@ -18,7 +18,7 @@ from memory.permissions import Caller
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Position, Read, reading
 from memory.reads.recall import Withheld
-from memory.reads.repeats import Finding, findings_in
+from memory.reads.repeats import ShownRepeat, findings_in
 
 ALL = "all"
 STREAM_PAGE = 500
@@ -28,7 +28,7 @@ class Clearance(NamedTuple):
     head: Position
     receipt: str
     problems: list[Withheld]
-    findings: list[Finding]
+    findings: list[ShownRepeat]
 
     @property
     def is_ok(self) -> bool:

@@ -10,7 +10,7 @@ from memory.models.content import limited
 from memory.models.numbered import MAX_NUMBER, row_id
 from memory.permissions import Caller
 from memory.reads.reading import Position, Read, reading
-from memory.search import Found, Hit, Shelf
+from memory.search import Hit, Hits, Shelf
 from memory.sql import fetch
 from memory.text.cleaning import clean_query
 
@@ -142,13 +142,13 @@ class _Page:
             position += 1
         return position
 
-    def _fill_hits(self, found: Found, position: int) -> tuple[Found, int]:
+    def _fill_hits(self, found: Hits, position: int) -> tuple[Hits, int]:
         limit, taken, passed_over = self.question.limit, 0, 0
         while (wanted := min(limit - taken, max(limit, MOST_PASSED_OVER) - passed_over)) > 0:
             if position >= len(found.hits):
                 more = self._find(2 * position + limit) if position < found.total else found
                 if len(more.hits) <= position:
-                    return Found(found.hits, min(found.total, position)), position
+                    return Hits(found.hits, min(found.total, position)), position
                 found = more
             for hit, entry, successors in self._resolve(found.hits[position:][:wanted]):
                 served_before = len(self.answer.entries)
@@ -222,7 +222,7 @@ class _Page:
         if new := [number for number in numbers if number not in self.loaded]:
             self.loaded |= dict.fromkeys(new) | self.read.load(new)
 
-    def _find(self, limit: int) -> Found:
+    def _find(self, limit: int) -> Hits:
         project, q, sources = self.read.project, self.question.q.strip(), self.question.sources
         if not q and not sources:
             return _newest(self.read, limit)
@@ -235,21 +235,21 @@ class _Page:
         return _interleaved(cited, worded)
 
 
-def _newest(read: Read, limit: int) -> Found:
+def _newest(read: Read, limit: int) -> Hits:
     """With nothing asked, the answer is the record itself, newest first."""
     span = row_id(read.project.pk, 1), row_id(read.project.pk, MAX_NUMBER)
     numbers = [number for (number,) in fetch(_NEWEST, [*span, limit + MOST_COUNTED])]
-    return Found([Hit(number, Shelf.CURRENT, 0) for number in numbers[:limit]], len(numbers))
+    return Hits([Hit(number, Shelf.CURRENT, 0) for number in numbers[:limit]], len(numbers))
 
 
-def _interleaved(one: Found, other: Found) -> Found:
+def _interleaved(one: Hits, other: Hits) -> Hits:
     """Turn and turn about, so that a longer list begins with the shorter one."""
     ranked = sorted(
         ((rank, hit) for found in (one, other) for rank, hit in enumerate(found.hits)),
         key=lambda pair: pair[0],
     )
     hits = list({hit.number: hit for _, hit in ranked}.values())
-    return Found(hits, one.total + other.total - (len(ranked) - len(hits)))
+    return Hits(hits, one.total + other.total - (len(ranked) - len(hits)))
 
 
 def _changes(read: Read, since: int) -> list[Entry]:

@@ -13,7 +13,7 @@ from memory.reads.reading import Read, reading
 from memory.text.cleaning import clean_query
 
 
-class Finding(NamedTuple):
+class ShownRepeat(NamedTuple):
     repeat: Repeat
     # None if it does not match the ledger.
     retired: Entry | None
@@ -23,7 +23,7 @@ class Finding(NamedTuple):
 
 class Passage(NamedTuple):
     text: str
-    findings: list[Finding]
+    findings: list[ShownRepeat]
 
     @property
     def shown(self) -> str:
@@ -35,14 +35,14 @@ class Passage(NamedTuple):
         return any(finding.repeat.is_sure for finding in self.findings)
 
 
-def findings_in(read: Read, text: str) -> list[Finding]:
+def findings_in(read: Read, text: str) -> list[ShownRepeat]:
     """The text is not kept anywhere."""
     clean_query(text, "text", limit=LIMITS.draft)
     [repeats] = repeats_in(read.project, [text])
     return with_entries(read, repeats)
 
 
-def asked_about(caller: Caller, refusal: Refusal | None) -> list[Finding]:
+def asked_about(caller: Caller, refusal: Refusal | None) -> list[ShownRepeat]:
     """What an author must see in order to answer, if the refusal was a question."""
     if not isinstance(refusal, PossibleRepeat):
         return []
@@ -50,18 +50,20 @@ def asked_about(caller: Caller, refusal: Refusal | None) -> list[Finding]:
         return with_entries(read, refusal.repeats)
 
 
-def with_entries(read: Read, repeats: Sequence[Repeat]) -> list[Finding]:
+def with_entries(read: Read, repeats: Sequence[Repeat]) -> list[ShownRepeat]:
     if not repeats:
         return []
     loaded = read.load(number for repeat in repeats for number in (repeat.retired, *repeat.now))
     served = {n: entry for n, entry in loaded.items() if not read.why_withheld(n, entry)}
     return [
-        Finding(repeat, loaded.get(repeat.retired), [served[n] for n in repeat.now if n in served])
+        ShownRepeat(
+            repeat, loaded.get(repeat.retired), [served[n] for n in repeat.now if n in served]
+        )
         for repeat in repeats
     ]
 
 
-def passages(text: str, findings: Sequence[Finding]) -> Iterator[Passage]:
+def passages(text: str, findings: Sequence[ShownRepeat]) -> Iterator[Passage]:
     """The whole text: each sentence that has findings, and what lies between them."""
     done = 0
     for (start, end), found in groupby(findings, lambda finding: finding.repeat.span):

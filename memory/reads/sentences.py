@@ -9,13 +9,13 @@ from memory.ledger import events
 Rows = list[tuple[str, int]]
 
 
-class Sentence(NamedTuple):
+class Narration(NamedTuple):
     # Each of its `{fields}` is a plain word, or the rows that it names.
     wording: str
     fields: dict[str, str | Rows]
 
 
-def sentence(envelope: Envelope) -> Sentence:
+def sentence(envelope: Envelope) -> Narration:
     payload = events.TYPES[envelope.type](**envelope.data)
     fields: dict[str, str | Rows] = {"who": [("actor", envelope.actor)]}
     fields["it"] = [_row(envelope.subject)]
@@ -24,7 +24,7 @@ def sentence(envelope: Envelope) -> Sentence:
         fields[name] = (
             [_row(v if noun == "subject" else f"{noun}:{v}") for v in values] if noun else value
         )
-    return Sentence(payload.sentence(), fields)
+    return Narration(payload.sentence(), fields)
 
 
 def _row(subject: str) -> tuple[str, int]:

@@ -21,7 +21,7 @@ from memory.syncing.following import Followed
 from memory.text.cleaning import clean_query
 
 
-class Standing(NamedTuple):
+class SourceState(NamedTuple):
     source: ImportedSource
     records: int
     corrections: list[Correction]
@@ -31,10 +31,10 @@ class Standing(NamedTuple):
         return remotes.url_of(self.source.address, self.source.trail[0])
 
 
-def standings(read: Read) -> list[Standing]:
+def standings(read: Read) -> list[SourceState]:
     """Connected repositories first."""
     found = [
-        Standing(source, source.lines.filter(status__in=IN_FORCE).count(), _owed(read, source))
+        SourceState(source, source.lines.filter(status__in=IN_FORCE).count(), _owed(read, source))
         for source in _sources(read.project)
     ]
     return sorted(found, key=lambda standing: not standing.source.trail)

@@ -9,5 +9,5 @@ from memory.search.index import add, remove, retire
 from memory.search.likeness import similar
 from memory.search.meaning.background import start_background_work
 from memory.search.retired import has_retired, nearest_retired
-from memory.search.shelves import Document, Found, Hit, Shelf
+from memory.search.shelves import Hit, Hits, Indexable, Shelf
 from memory.search.sources import by_source

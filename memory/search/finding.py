@@ -17,7 +17,7 @@ from memory.search.meaning.vectors import Probe, probe_for
 from memory.search.postings import Postings
 from memory.search.question import read_question
 from memory.search.scoring import Scorer
-from memory.search.shelves import ENTRIES, Found, Hit, Shelf, number_in
+from memory.search.shelves import ENTRIES, Hit, Hits, Shelf, number_in
 from memory.text.words import terms_in
 
 FIRST_ROUND = 48
@@ -32,7 +32,7 @@ LEAST_CLOSENESS = {Shelf.CURRENT: 0.3, Shelf.RETIRED: 0.5, Shelf.PENDING: 0.3}
 WORDS_BESIDE_MEANING = 0.5
 
 
-def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Found:
+def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Hits:
     """The best matches, in an order that a larger `limit` only extends, and how many there are."""
     question = read_question(project_id, query, shelves)
     postings = question.postings
@@ -56,7 +56,7 @@ def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] 
         ceiling = hits[-1].score if hits else math.inf
         for score, shelf, slot in sorted(ranked, reverse=True):
             hits.append(Hit(number_in(slot), Shelf(-shelf), min(score, ceiling)))
-    return Found(hits[:limit], total)
+    return Hits(hits[:limit], total)
 
 
 def containing(project_id: int, values: Sequence[Sequence[str]], *, limit: int) -> set[int]:

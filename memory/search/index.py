@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memory.search.changes import PostingChanges
 from memory.search.locators import source_terms
-from memory.search.shelves import Document, Shelf, slot_of
+from memory.search.shelves import Indexable, Shelf, slot_of
 from memory.search.sql import at_slots, by_slot, copy, lines, run
 from memory.text.contexts import CONTEXT_SEPARATOR
 from memory.text.words import Word, words_in
@@ -31,7 +31,7 @@ class Terms(NamedTuple):
 _COLUMNS = ", ".join(Terms._fields)
 
 
-def add(project_id: int, shelf: Shelf, documents: Sequence[Document]) -> None:
+def add(project_id: int, shelf: Shelf, documents: Sequence[Indexable]) -> None:
     """Index the documents, in place of any that had their numbers."""
     pending = shelf == Shelf.PENDING
     placed = {slot_of(document.number, pending=pending): document for document in documents}
@@ -97,7 +97,7 @@ def _delete(project_id: int, slots: list[int]) -> PostingChanges:
     return changes
 
 
-def _terms_of(slot: int, shelf: Shelf, document: Document) -> Terms:
+def _terms_of(slot: int, shelf: Shelf, document: Indexable) -> Terms:
     words = words_in(document.statement)
     return Terms(
         slot,
@@ -118,7 +118,7 @@ def _spaced(terms: Iterable[str]) -> str:
     return "".join([f" {term} " for term in terms])
 
 
-def _text_of(document: Document) -> str:
+def _text_of(document: Indexable) -> str:
     """The nearest heading says what a short rule is about. Those above it would drown the rule."""
     heading = document.context.rpartition(CONTEXT_SEPARATOR)[2]
     return ": ".join(filter(None, [heading, document.subject, document.statement]))

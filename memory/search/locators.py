@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from memory.search.shelves import Document
+from memory.search.shelves import Indexable
 from memory.text import globs
 from memory.text.contexts import CONTEXT_SEPARATOR
 
@@ -68,7 +68,7 @@ def term(relation: str, locator: str) -> str:
     return f"={relation}:{digest.hexdigest()}"
 
 
-def source_terms(document: Document) -> set[str]:
+def source_terms(document: Indexable) -> set[str]:
     terms = set(_scope_terms(document.context) if document.context else ())
     for relation, locators in ("cites", document.locators), ("names", named_in(document.statement)):
         for locator in filter(None, map(normal, locators)):

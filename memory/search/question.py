@@ -34,7 +34,7 @@ class Clause:
 
 
 @dataclass(slots=True)
-class Question:
+class ParsedQuestion:
     words: list[Word]
     # Only those that something in the project satisfies.
     clauses: list[Clause]
@@ -43,7 +43,7 @@ class Question:
     weight: float
 
 
-def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Question:
+def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> ParsedQuestion:
     words = words_in(text)
     clauses = _clauses(words)
     postings = Postings(project_id, shelves, (term for c in clauses for term in c.terms))
@@ -54,7 +54,7 @@ def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> Que
         clause.holders = postings.any_of(clause.terms)
         clause.weight *= rarity(clause.holders.bit_count(), postings.size)
     known = [clause for clause in clauses if clause.terms]
-    return Question(words, known, postings, sum(clause.weight for clause in clauses))
+    return ParsedQuestion(words, known, postings, sum(clause.weight for clause in clauses))
 
 
 def rarity(holders: int, size: int) -> float:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from memory.search.index import Terms
-from memory.search.question import Question
+from memory.search.question import ParsedQuestion
 from memory.text.language import is_stop
 
 SATURATION = 1.2  # BM25's k1
@@ -21,7 +21,7 @@ class Scorer:
     A document of the usual length that has each of the words once scores about 1.
     """
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: ParsedQuestion) -> None:
         self.clauses = [([f" {t} " for t in c.terms], c.weight) for c in question.clauses]
         weights = {term: clause.weight for clause in question.clauses for term in clause.terms}
         terms = [part for word in question.words for part in word.parts]

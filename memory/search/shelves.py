@@ -22,7 +22,7 @@ ENTRIES = (Shelf.CURRENT, Shelf.RETIRED)
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class Indexable:
     number: int
     statement: str
     context: str = ""
@@ -39,7 +39,7 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class Hits:
     hits: list[Hit]
     total: int
 

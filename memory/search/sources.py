@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from memory.search.bitsets import without
 from memory.search.locators import BUT, DEEPEST, GLOB, is_absolute, is_url, normal, tails, term
 from memory.search.postings import Postings
-from memory.search.shelves import ENTRIES, Found, Hit, Shelf
+from memory.search.shelves import ENTRIES, Hit, Hits, Shelf
 from memory.text import globs
 
 CITES = 4.0
@@ -17,7 +17,7 @@ COVERS = 1.0
 
 def by_source(
     project_id: int, locators: Iterable[str], *, limit: int, shelves: Collection[Shelf] = ENTRIES
-) -> Found:
+) -> Hits:
     """Entries that cite a locator, then those that name it, then those whose context covers it."""
     asked = set(filter(None, map(normal, locators)))
     terms: dict[float, set[str]] = defaultdict(set)
@@ -37,7 +37,7 @@ def by_source(
         matches = without(postings.any_of(terms[score]) & postings.searched, seen)
         hits += postings.hits(matches, score, limit - len(hits))
         seen |= matches
-    return Found(hits, seen.bit_count())
+    return Hits(hits, seen.bit_count())
 
 
 def _covers(pattern: str, excepted: list[str], readings: list[str]) -> bool:

@@ -12,7 +12,7 @@ from memory.models.content import distinct
 
 
 def cascade(act: Act, changed: Collection[int]) -> None:
-    """Suspend or release these entries and all that derive from them, after they changed."""
+    """These entries changed: suspend them and all that derive from them, or lift that."""
     known = act.signed(Entry, [*changed, *graph.dependents(act.project, changed)])
     affected = {number: entry for number, entry in known.items() if entry.is_current}
     known |= act.signed(Entry, {p for e in affected.values() for p in e.premises} - known.keys())
@@ -22,7 +22,7 @@ def cascade(act: Act, changed: Collection[int]) -> None:
     with act.heeding_the_ledger():
         for number in order.static_order():
             if entry := affected.get(number):
-                # A premise whose events cannot be read releases nothing.
+                # A premise whose events cannot be read lifts no suspension.
                 causes = [c for p in entry.premises if (c := breaks.get(p, entry.suspended_by))]
                 if entry.suspended_by in causes:
                     continue

@@ -31,7 +31,7 @@ _WORDLESS_KEY = re.compile(r"|entry:\d+|digest:\w+:[0-9a-f]{32}")
 
 
 @dataclass(slots=True, eq=False)
-class Stored:
+class LineColumns:
     """The columns of an `ImportedLine`."""
 
     ref: str
@@ -49,11 +49,11 @@ class Stored:
     decision: str | None = ""
 
 
-_COLUMNS = [column.name for column in fields(Stored)]
+_COLUMNS = [column.name for column in fields(LineColumns)]
 
 
 @dataclass(slots=True, eq=False)
-class Known(Stored):
+class Known(LineColumns):
     """A stored line, brought up to date by `follow_up`."""
 
     # What the line said. Empty if that was never kept, or has been erased.
@@ -68,7 +68,7 @@ class Known(Stored):
     is_contested: bool = False
 
     @classmethod
-    def of(cls, line: Stored, entry: Entry) -> "Known":
+    def of(cls, line: LineColumns, entry: Entry) -> "Known":
         known = cls(*(getattr(line, name) for name in _COLUMNS))
         known.text, known.successors = entry.statement, (entry.number,)
         return known
@@ -139,7 +139,7 @@ def load(lines: QuerySet[ImportedLine]) -> list[Known]:
     return [Known(*row) for row in lines.order_by("source", "position").values_list(*_COLUMNS)]
 
 
-def save(source: ImportedSource, lines: Iterable[Stored]) -> None:
+def save(source: ImportedSource, lines: Iterable[LineColumns]) -> None:
     def rows() -> Iterator[dict[str, Any]]:
         for position, line in enumerate(lines):
             columns = {name: getattr(line, name) for name in _COLUMNS}

@@ -34,7 +34,7 @@ class Followed:
         return self.trail[0] if self.trail else ""
 
 
-class Position(NamedTuple):
+class Whereabouts(NamedTuple):
     head: str
     branch: str
     # The last commit that the source and this checkout share.
@@ -66,12 +66,12 @@ def name_for(repository: Repository, sources: Sequence[Followed]) -> str:
     return _only(named or inside) if named or inside else own
 
 
-def position(repository: Repository, source: Followed, *, force: bool = False) -> Position:
+def position(repository: Repository, source: Followed, *, force: bool = False) -> Whereabouts:
     head = repository.resolve("HEAD")
     branch = _branch(repository, head, "" if force else source.branch)
     last = repository.find(source.commit) if source.commit else None
     if last and _leads_to(repository, last, head):
-        return Position(head, branch, last)
+        return Whereabouts(head, branch, last)
     if source.commit and not force:
         _refuse_older(repository, source, head, branch, last)
     if repository.is_shallow:
@@ -82,7 +82,7 @@ def position(repository: Repository, source: Followed, *, force: bool = False) -
         )
     common = _shared(repository, source.trail)
     shared = common and repository.merge_base(common, head)
-    return Position(head, branch, shared, is_rewritten=bool(source.commit))
+    return Whereabouts(head, branch, shared, is_rewritten=bool(source.commit))
 
 
 def _refuse_older(

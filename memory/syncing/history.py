@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from memory.checkout import Commit, Repository
-from memory.checkout.git import Item
+from memory.checkout import GitCommit, Repository
+from memory.checkout.git import TreeItem
 from memory.errors import Invalid
 from memory.formats import readers
 from memory.formats.choices import NONE, Choices
@@ -16,10 +16,10 @@ from memory.syncing.snapshots import Tree
 
 _RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--root", "--format=%H", "--no-color")
 
-Changes = dict[str, Item | None]
+Changes = dict[str, TreeItem | None]
 
 
-class History:
+class BranchHistory:
     """From `start`, or from the very beginning. `within` narrows it to some files or folders."""
 
     def __init__(
@@ -72,13 +72,13 @@ class History:
                 followed = {*before, *self.tree.snapshot.files}
                 yield id, changes, followed | set(map(self.tree.real, followed))
 
-    def _merged(self, merge: Commit, paths: Collection[str]) -> list[Authored]:
+    def _merged(self, merge: GitCommit, paths: Collection[str]) -> list[Authored]:
         brought = self.repository.log(
             f"{merge.parents[0]}..{merge.id}", paths=paths, options=["--no-merges", "--reverse"]
         )
         return [self._told(commit, merge, paths) for commit in brought]
 
-    def _told(self, commit: Commit, landed: Commit, paths: Collection[str]) -> Authored:
+    def _told(self, commit: GitCommit, landed: GitCommit, paths: Collection[str]) -> Authored:
         """With what it brought into these files, and took out of them."""
         new = self.repository.tree(commit.id, paths)
         old = self.repository.tree(commit.parents[0], paths) if commit.parents else {}
@@ -94,7 +94,7 @@ class History:
             unsaid=sorted(before - after),
         )
 
-    def _tokens(self, path: str, item: Item) -> frozenset[str]:
+    def _tokens(self, path: str, item: TreeItem) -> frozenset[str]:
         if item.blob not in self._said:
             self._said[item.blob] = frozenset()
             with contextlib.suppress(Invalid):
@@ -103,7 +103,7 @@ class History:
                 self._said[item.blob] = frozenset(map(token_of, said))
         return self._said[item.blob]
 
-    def _authored(self, commit: Commit, landed: Commit) -> Authored:
+    def _authored(self, commit: GitCommit, landed: GitCommit) -> Authored:
         url = remotes.url_of(self.address, commit.id, landed.message)
         return Authored(commit.id, commit.author, commit.at, commit.message, url)
 
@@ -115,7 +115,7 @@ def _changes(log: str) -> Iterator[tuple[str, Changes]]:
     for field in fields:
         if field.lstrip("\n").startswith(":"):
             _, mode, _, blob, status = field.split()
-            changes[next(fields)] = None if status == "D" else Item(mode, blob)
+            changes[next(fields)] = None if status == "D" else TreeItem(mode, blob)
         else:
             if changes:
                 yield id, changes

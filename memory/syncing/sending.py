@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from memory.checkout import Repository
 from memory.limits import MEGABYTE
 from memory.syncing.deliveries import TRAIL, Delivery, Landing
-from memory.syncing.following import Followed, Position
-from memory.syncing.history import History
+from memory.syncing.following import Followed, Whereabouts
+from memory.syncing.history import BranchHistory
 
 # A delivery holds the project's lock, and is what a sync that is cut off has to send again.
 LANDINGS_AT_ONCE = 10
@@ -19,7 +19,7 @@ class Sender:
         self,
         repository: Repository,
         source: Followed,
-        position: Position,
+        position: Whereabouts,
         *,
         within: Sequence[str] = (),
         force: bool = False,
@@ -30,7 +30,9 @@ class Sender:
         # Without a grant, or after a sync that had none, there is no going commit by commit.
         is_in_step = source.reviewed == position.shared and not position.is_rewritten
         self.is_stepwise = source.is_granted and (source.replays or is_in_step)
-        self.history = History(repository, self._start(), position.head, within, source.choices)
+        self.history = BranchHistory(
+            repository, self._start(), position.head, within, source.choices
+        )
 
     def deliveries(self) -> Iterator[Delivery]:
         """Each follows on from the one before, so stop at the first that is refused."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from memory.checkout import Repository
-from memory.checkout.git import SUBMODULE, SYMLINK, Item
+from memory.checkout.git import SUBMODULE, SYMLINK, TreeItem
 from memory.errors import Empty, Invalid
 from memory.formats import context, readers, selection
 from memory.formats.choices import NONE, Choices
@@ -33,7 +33,7 @@ class Tree:
     """The files of a commit, which can be moved on to the next one."""
 
     def __init__(
-        self, repository: Repository, items: dict[str, Item], choices: Choices = NONE
+        self, repository: Repository, items: dict[str, TreeItem], choices: Choices = NONE
     ) -> None:
         self.repository, self.items, self.choices = repository, items, choices
         self.snapshot = Snapshot()
@@ -49,7 +49,7 @@ class Tree:
             self._blobs[id] = self.repository.blob(id)
         return self._blobs[id]
 
-    def move(self, changes: dict[str, Item | None]) -> bool:
+    def move(self, changes: dict[str, TreeItem | None]) -> bool:
         """Whether that changed the snapshot. `None` is a file that is gone."""
         before, followed = self.snapshot, self.snapshot.files.keys() | self._targets
         matters = any(
@@ -71,7 +71,7 @@ class Tree:
         written = (self.blob(item.blob) or b"").decode(errors="replace")
         return posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
 
-    def _may_join(self, path: str, item: Item | None) -> bool:
+    def _may_join(self, path: str, item: TreeItem | None) -> bool:
         """Choosing anew takes long, so it is skipped where a file cannot have come to matter."""
         if context.has_context_name(path) or self.choices.wants(path):
             return True
@@ -125,7 +125,7 @@ class Tree:
         return (self.blob(id) or b"")[: LIMITS.import_bytes]
 
 
-def _may_be_read(path: str, item: Item) -> bool:
+def _may_be_read(path: str, item: TreeItem) -> bool:
     """Most of a repository is code, which the readers need not even be shown."""
     is_bare = "." not in path.rpartition("/")[2]
     is_text = is_bare or path.endswith((".yaml", ".yml", ".mdc")) or selection.may_hold_rules(path)

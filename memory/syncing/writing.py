@@ -24,7 +24,7 @@ BOTH_SIDES = "it was changed both here and in the record"
 UNWRITABLE = "no layout of the new words would be read back as the same statement"
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     correction: Correction
     line: int
     # Empty if it was carried out.
@@ -35,11 +35,11 @@ class Outcome(NamedTuple):
 class Rewriting:
     """What writing would do. Corrections that the files have already are left out."""
 
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[Attempt] = field(default_factory=list)
     files: dict[Path, bytes] = field(default_factory=dict)
 
     @property
-    def made(self) -> list[Outcome]:
+    def made(self) -> list[Attempt]:
         return [outcome for outcome in self.outcomes if not outcome.hindrance]
 
     def save(self) -> None:
@@ -65,7 +65,7 @@ def rewriting(
             before = result.files.get(path) or path.read_bytes()
             editor = Editor(File(name, before, usual_encoding=choices.encoding))
         except Invalid as fault:
-            result.outcomes += [Outcome(each, each.line, fault.message) for each in wanted]
+            result.outcomes += [Attempt(each, each.line, fault.message) for each in wanted]
             continue
         result.outcomes += sorted(_edit(editor, wanted), key=lambda outcome: outcome.line)
         if editor.data != before:
@@ -85,7 +85,7 @@ def _writable(repository: Repository, tree: Tree, name: str) -> Path:
     return path
 
 
-def _edit(editor: Editor, corrections: Sequence[Correction]) -> list[Outcome]:
+def _edit(editor: Editor, corrections: Sequence[Correction]) -> list[Attempt]:
     records, outcomes, found = editor.records, [], []
     for correction in corrections:
         if not correction.says:
@@ -94,18 +94,18 @@ def _edit(editor: Editor, corrections: Sequence[Correction]) -> list[Outcome]:
         if record and not correction.hindrance:
             found.append((record, correction))
         elif record:
-            outcomes.append(Outcome(correction, record.line, correction.hindrance))
+            outcomes.append(Attempt(correction, record.line, correction.hindrance))
         elif not _is_done(records, correction):
-            outcomes.append(Outcome(correction, correction.line, BOTH_SIDES))
+            outcomes.append(Attempt(correction, correction.line, BOTH_SIDES))
     # From the bottom up, so that an edit moves no line that is still to be edited.
     for record, correction in sorted(found, key=lambda pair: -pair[0].line):
         now = next((r for r in editor.records if _is_at(r, record)), None)
         is_made = now and editor.replace(now, correction.should_say)
-        outcomes.append(Outcome(correction, record.line, "" if is_made else UNWRITABLE))
+        outcomes.append(Attempt(correction, record.line, "" if is_made else UNWRITABLE))
     for correction in corrections:
         if not correction.says and not _is_done(editor.records, correction):
             line = editor.add(correction.should_say[0], correction.heading)
-            outcomes.append(Outcome(correction, line or 1, "" if line else UNWRITABLE))
+            outcomes.append(Attempt(correction, line or 1, "" if line else UNWRITABLE))
     return outcomes
 
 

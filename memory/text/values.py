@@ -77,7 +77,7 @@ class Value(NamedTuple):
         return before + body + after
 
     @property
-    def is_telling(self) -> bool:
+    def is_distinctive(self) -> bool:
         """Whether a statement that has it probably depends on it, whatever else it says."""
         if is_code(self.old) or self.in_path:
             return True

@@ -38,7 +38,7 @@ class Request(HttpRequest):
     auth: Caller
 
 
-class Token(HttpBearer):
+class BearerToken(HttpBearer):
     def __call__(self, request: HttpRequest) -> Caller:
         return self.authenticate(request, tokens.bearer(request.META.get("HTTP_AUTHORIZATION", "")))
 
@@ -74,7 +74,7 @@ class Api(NinjaAPI):
             description=DESCRIPTION,
             urls_namespace="api",
             docs_url=None,
-            auth=Token(),
+            auth=BearerToken(),
             parser=PlainParser(),
         )
 

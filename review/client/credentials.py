@@ -26,7 +26,7 @@ class NotLinked(NotFound):
 
 
 @dataclass(frozen=True)
-class Link:
+class ProjectLink:
     server: str
     slug: str
     token: str = field(repr=False)
@@ -51,17 +51,17 @@ def split(address: str) -> tuple[str, str]:
     raise Invalid("A project's address looks like https://memory.example.com/p/orchard/.")
 
 
-def find(repository: Repository) -> Link | None:
+def find(repository: Repository) -> ProjectLink | None:
     address, token = os.environ.get("CORRIGENDA_PROJECT"), os.environ.get("CORRIGENDA_TOKEN")
     if address and token:
-        return Link.to(address, token, os.environ.get("CORRIGENDA_SOURCE", ""))
+        return ProjectLink.to(address, token, os.environ.get("CORRIGENDA_SOURCE", ""))
     kept = _kept(_file(repository))
     if address and (kept is None or (kept.server, kept.slug) != split(address)):
         raise NotLinked("CORRIGENDA_PROJECT is set, but CORRIGENDA_TOKEN is empty.")
     return kept
 
 
-def require(repository: Repository) -> Link:
+def require(repository: Repository) -> ProjectLink:
     if link := find(repository):
         return link
     raise NotLinked(
@@ -70,7 +70,7 @@ def require(repository: Repository) -> Link:
     )
 
 
-def keep(repository: Repository, link: Link) -> Path:
+def keep(repository: Repository, link: ProjectLink) -> Path:
     file = _file(repository)
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A temporary file is readable by its owner alone from the start.
@@ -87,9 +87,9 @@ def _file(repository: Repository) -> Path:
     return platformdirs.user_config_path("corrigenda-client") / f"{name}.json"
 
 
-def _kept(file: Path) -> Link | None:
+def _kept(file: Path) -> ProjectLink | None:
     try:
-        return Link(**json.loads(file.read_bytes()))
+        return ProjectLink(**json.loads(file.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, TypeError):

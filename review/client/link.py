@@ -29,7 +29,7 @@ def run(options: Namespace) -> int:
     server, slug = credentials.split(options.address)
     with Repository(Path.cwd()) as repository:
         token = _ask(f"Token (from {server}/p/{slug}/assistants/): ")
-        link = credentials.Link.to(options.address, token, options.name.strip())
+        link = credentials.ProjectLink.to(options.address, token, options.name.strip())
         Server(link).get("head")
         file = credentials.keep(repository, link)
     say(f"Linked {repository.root} to {link.address}")

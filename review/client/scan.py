@@ -11,9 +11,9 @@ from memory.drift.scanning import scan
 from memory.errors import Invalid
 from memory.syncing.remotes import address_of
 from review.client import credentials
-from review.client.scanning.outcome import Outcome, Row
+from review.client.scanning.outcome import Listed, ScanResult
 from review.client.scanning.printing import FORMATS
-from review.client.scanning.record import Record
+from review.client.scanning.record import ProjectScan
 from review.client.server import Server
 from review.client.sources import source_of
 from review.client.terminal import counted, warn
@@ -57,7 +57,7 @@ def run(options: Namespace) -> int:
     return int(not outcome.is_filed and any(not row.is_mended for row in outcome.rows))
 
 
-def _link(repository: Repository, *, dry_run: bool) -> credentials.Link | None:
+def _link(repository: Repository, *, dry_run: bool) -> credentials.ProjectLink | None:
     try:
         return credentials.find(repository)
     except credentials.NotLinked as refusal:
@@ -79,16 +79,18 @@ def _start(repository: Repository, revision: str | None, head: str) -> str | Non
     raise Invalid(f"This clone has no history that joins {revision} and HEAD.{hint}")
 
 
-def _scan_record(server: Server, origins: Origins, since: str | None, *, dry_run: bool) -> Outcome:
+def _scan_record(
+    server: Server, origins: Origins, since: str | None, *, dry_run: bool
+) -> ScanResult:
     source, branch = source_of(origins.repository, server), origins.repository.branch()
     # What is not merged has made nothing untrue yet.
     if not dry_run and source.branch and branch not in (None, source.branch):
         warn(f"The record follows the branch {source.branch}, so this is a dry run.")
         dry_run = True
-    return Record(server, origins, source.name).scan(since, dry_run=dry_run)
+    return ProjectScan(server, origins, source.name).scan(since, dry_run=dry_run)
 
 
-def _scan_own_files(origins: Origins, since: str | None) -> Outcome:
+def _scan_own_files(origins: Origins, since: str | None) -> ScanResult:
     claims = []
     for rule in own_rules(origins.repository):
         written = (since,) if since else origins.written(rule.file, rule.statement)
@@ -96,11 +98,11 @@ def _scan_own_files(origins: Origins, since: str | None) -> Outcome:
         claims.append(replace(claim, file=rule.file, line=rule.line, raw=rule.raw))
     report = scan(origins.repository, claims, origins.head)
     address = address_of(origins.repository)
-    rows = [Row.of(finding, address) for finding in report.findings]
-    return Outcome(len(claims), report, rows)
+    rows = [Listed.of(finding, address) for finding in report.findings]
+    return ScanResult(len(claims), report, rows)
 
 
-def _say_what_was_not_seen(repository: Repository, outcome: Outcome, since: str | None) -> None:
+def _say_what_was_not_seen(repository: Repository, outcome: ScanResult, since: str | None) -> None:
     if repository.is_shallow and not since:
         warn(
             "This is a shallow clone, so older changes were not seen. Run `git fetch --unshallow`."

@@ -9,7 +9,7 @@ import urllib.request
 from typing import Any
 
 from memory.errors import Refusal
-from review.client.credentials import Link
+from review.client.credentials import ProjectLink
 
 PATIENCE = 120
 
@@ -30,7 +30,7 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 class Server:
     """A route is relative to the project: `entries/12/checks`. A refusal keeps its `code`."""
 
-    def __init__(self, link: Link, *, timeout: float = PATIENCE) -> None:
+    def __init__(self, link: ProjectLink, *, timeout: float = PATIENCE) -> None:
         self.link, self.timeout = link, timeout
 
     def get(self, route: str, **query: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 from memory.checkout import Repository
 from memory.formats.words import shorten
 from memory.syncing.corrections import Correction, Decision, commit_message
-from memory.syncing.writing import Outcome, rewriting
+from memory.syncing.writing import Attempt, rewriting
 from review.client.server import Server
 from review.client.sources import source_of
 from review.client.terminal import counted, say, warn
@@ -52,7 +52,7 @@ def _correction(fields: dict[str, Any]) -> Correction:
     return Correction(**known)
 
 
-def _sentence(outcome: Outcome, *, is_written: bool) -> str:
+def _sentence(outcome: Attempt, *, is_written: bool) -> str:
     correction = outcome.correction
     place = f"{correction.file}:{outcome.line}"
     if outcome.hindrance:
@@ -64,7 +64,7 @@ def _sentence(outcome: Outcome, *, is_written: bool) -> str:
     return f"{place}: {'now says' if is_written else 'should say'}: {new}"
 
 
-def _as_json(outcome: Outcome) -> dict[str, Any]:
+def _as_json(outcome: Attempt) -> dict[str, Any]:
     correction = outcome.correction
     return {
         "file": correction.file,

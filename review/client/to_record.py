@@ -18,7 +18,7 @@ LISTED = 20
 
 
 @dataclass
-class Report:
+class SyncSummary:
     source: str = ""
     branch: str = ""
     commit: str = ""
@@ -36,7 +36,7 @@ class Report:
 
 
 def run(repository: Repository, server: Server, options: Namespace) -> int:
-    report = Report(dry_run=options.dry_run)
+    report = SyncSummary(dry_run=options.dry_run)
     try:
         while not _send(repository, server, report, force=options.force):
             report.notice("Another sync is under way. This one goes on from where that has got to.")
@@ -56,7 +56,7 @@ def run(repository: Repository, server: Server, options: Namespace) -> int:
     return 0
 
 
-def _send(repository: Repository, server: Server, report: Report, *, force: bool) -> bool:
+def _send(repository: Repository, server: Server, report: SyncSummary, *, force: bool) -> bool:
     """False if another sync came between."""
     source = source_of(repository, server)
     report.source, report.reviewed_in_git = source.name, source.is_granted
@@ -92,7 +92,7 @@ def _send(repository: Repository, server: Server, report: Report, *, force: bool
     return True
 
 
-def _describe(report: Report, address: str) -> None:
+def _describe(report: SyncSummary, address: str) -> None:
     where = f"{report.source} ({report.branch} at {report.commit[:8]})"
     withdrawn = {c["proposal"] for c in report.changes if c["outcome"] == "withdrawn"}
     filed = [c for c in report.changes if c["outcome"] != "withdrawn"]

@@ -28,7 +28,7 @@ def server_config(app: Any) -> uvicorn.Config:
     )
 
 
-class Server(uvicorn.Server):
+class WorkerServer(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, ready: Connection) -> None:
         super().__init__(config)
         self.ready = ready
@@ -53,7 +53,7 @@ def run(listener: socket.socket, ready: Connection) -> None:
 
     get_resolver().check()  # imports every view now, and not during the first request
     start_background_work()
-    server = Server(server_config(import_string(settings.ASGI_FACTORY)()), ready)
+    server = WorkerServer(server_config(import_string(settings.ASGI_FACTORY)()), ready)
     gc.freeze()  # what is loaded by now stays, so the collector need not walk it during requests
     server.run([listener])
 

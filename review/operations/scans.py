@@ -161,8 +161,8 @@ def _claim(claimed: claims.Claimed) -> Claim:
     return presenting.reply(Claim, given.pop("entry"), **given)
 
 
-def _finding(new: NewFinding) -> recording.Finding:
+def _finding(new: NewFinding) -> recording.Reported:
     commit = new.commit.model_dump(mode="json", exclude_none=True)
     found = Found(new.name, new.now or "", new.said, commit)
     cites = (new.cites.place, Source(new.cites.locator, new.cites.excerpt)) if new.cites else None
-    return recording.Finding(new.outcome, new.source, new.says, found, new.places, cites)
+    return recording.Reported(new.outcome, new.source, new.says, found, new.places, cites)

@@ -9,7 +9,7 @@ from memory.limits import LIMITS
 from memory.permissions import Caller, Right
 from memory.reads.deciding import conflict_review
 from memory.reads.reading import reading
-from review.pages.queue import Place
+from review.pages.queue import QueuePlace
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, Numbers, done, numbers_in, posted, render_form
 
@@ -48,7 +48,7 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         found = conflict_review(read, number)
     form = RulingForm(posted(request))
     if form.is_valid():
-        place, given = Place(request, ("conflict", found.conflict.pk)), form.cleaned_data
+        place, given = QueuePlace(request, ("conflict", found.conflict.pk)), form.cleaned_data
         with form.showing_refusals():
             settled = resolve_conflict(
                 caller, number, keep=given["keep"] or None, note=given["note"], seen=given["seen"]

@@ -9,7 +9,7 @@ from memory.models import MotionKind
 from memory.permissions import Caller, Right
 from memory.reads.deciding import motion_review
 from memory.reads.reading import reading
-from review.pages.queue import Place
+from review.pages.queue import QueuePlace
 from review.web.access import project_page
 from review.web.forms import Form, done, posted, render_form
 
@@ -28,7 +28,7 @@ def motion(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         return redirect("conflict", caller.project.slug, found.motion.about)
     form = MotionForm(posted(request))
     if form.is_valid():
-        place = Place(request, ("motion", found.motion.pk))
+        place = QueuePlace(request, ("motion", found.motion.pk))
         with form.showing_refusals():
             DECISIONS[form.cleaned_data["decision"]](caller, number)
             return done(request, f"Motion {number} in {caller.project} is settled.", place.onward())

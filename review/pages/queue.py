@@ -48,7 +48,7 @@ def address(item: queue.Item) -> str:
     return reverse(page, args=[item.project.slug, item.number])
 
 
-class Place:
+class QueuePlace:
     """An item's place in the queue, noted before a decision takes the item out of it."""
 
     def __init__(
@@ -60,7 +60,7 @@ class Place:
         self.order = list(self._waiting())
 
     @classmethod
-    def of_proposal(cls, request: HttpRequest, proposal: Proposal) -> "Place":
+    def of_proposal(cls, request: HttpRequest, proposal: Proposal) -> "QueuePlace":
         if proposal.batch_id:
             return cls(request, ("batch", proposal.batch_id), proposal)
         if proposal.replaces:

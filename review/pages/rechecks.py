@@ -7,7 +7,7 @@ from memory.actions.recheck import confirm, retract_suspended
 from memory.permissions import Caller, Right
 from memory.reads.deciding import rechecks, suspended_by
 from memory.reads.reading import reading
-from review.pages.queue import Place
+from review.pages.queue import QueuePlace
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
 from review.web.paging import Pager
@@ -29,7 +29,7 @@ def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         lines = rechecks(read, cause, pager.portion)
     form = RecheckForm(posted(request))
     if form.is_valid():
-        place = Place(request, ("cause", cause.pk))
+        place = QueuePlace(request, ("cause", cause.pk))
         with form.showing_refusals():
             outcome = _decide(request, caller, form)
             remain = suspended_by(caller.project, number).exists()

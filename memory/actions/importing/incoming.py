@@ -14,7 +14,7 @@ from memory.formats.context.stencil import cut
 from memory.formats.records import IN_FORCE, RETIRED, Record
 from memory.formats.words import shorten
 from memory.models.content import Content, Ending, Source
-from memory.steps.imported import CHUNK, DETAILS, Digests, Stored
+from memory.steps.imported import CHUNK, DETAILS, Digests, LineColumns
 from memory.text.cleaning import DIRECTION_MARKS, clean, clean_line, verbatim
 from memory.text.sameness import SOURCE_CHANGES
 
@@ -86,7 +86,7 @@ class Incoming:
     def decided(self, digests: Digests) -> str | None:
         return self.decision or (self.record.decision and digests.of(self.record.decision))
 
-    def keep(self, line: Stored) -> None:
+    def keep(self, line: LineColumns) -> None:
         """Count as saying what the line said."""
         self.status, self.decision = line.status, line.decision
         self.digests = line.wording, line.context, "|".join(line.details.split("|")[: len(DETAILS)])
@@ -212,12 +212,12 @@ def _link(items: list[Incoming]) -> None:
             item.row.replaced_by = tuple(new.record.ref for new in item.successors)
 
 
-def stored(item: Incoming, digests: Digests) -> Stored:
+def stored(item: Incoming, digests: Digests) -> LineColumns:
     record = item.record
     words, context, details = item.digested(digests)
     # Erasure finds a line by its entry or its proposal, so one with neither keeps no words.
     is_named = bool(item.entry or item.proposal) and not item.is_forgotten
-    return Stored(
+    return LineColumns(
         record.ref if is_named else "",
         digests.of_key(record.key),
         item.locator if is_named else "",

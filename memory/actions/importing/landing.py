@@ -26,7 +26,7 @@ FORMAT = "git"
 APPLIED, PENDING, WITHDRAWN = "applied", "pending", "withdrawn"
 
 
-class Change(NamedTuple):
+class SyncedChange(NamedTuple):
     outcome: str
     proposal: int
     kind: str
@@ -55,7 +55,7 @@ class Reconciling:
             line.key = self.digests.of_key(line.key)
         imported.follow_up(act.project, self.lines)
 
-    def run(self, *, must_be_the_same: bool) -> list[Change]:
+    def run(self, *, must_be_the_same: bool) -> list[SyncedChange]:
         self._recognise_writes()
         paired = pairing.pair(self.items, self.lines, self.digests)
         if must_be_the_same:
@@ -180,9 +180,9 @@ class Reconciling:
             item.entry = made.get(item.proposal or 0, item.entry)
         imported.save(self.source, [*(stored(i, self.digests) for i in self.items), *removed])
 
-    def _withdrawn(self, numbers: Collection[int]) -> Iterator[Change]:
+    def _withdrawn(self, numbers: Collection[int]) -> Iterator[SyncedChange]:
         for number, proposal in sorted(Proposal.objects.by_number(self.project, numbers).items()):
-            yield Change(WITHDRAWN, number, proposal.kind, self.landing.commits[-1].id)
+            yield SyncedChange(WITHDRAWN, number, proposal.kind, self.landing.commits[-1].id)
 
     def _filed(
         self,
@@ -190,11 +190,11 @@ class Reconciling:
         proposals: dict[int, Proposal],
         notes: dict[int, str],
         removed: Sequence[Known],
-    ) -> Iterator[Change]:
+    ) -> Iterator[SyncedChange]:
         where = {line.proposal: (line.file, line.line) for line in removed}
         where |= {item.proposal: (item.locator, item.record.line) for item in self.items}
         for number, authored in filer.filed.items():
             outcome = APPLIED if self.granted_by and number not in notes else PENDING
             file, line = where.get(number, ("", 0))
             kind, note = proposals[number].kind, notes.get(number, "")
-            yield Change(outcome, number, kind, authored.id, file, line, filer.batch, note)
+            yield SyncedChange(outcome, number, kind, authored.id, file, line, filer.batch, note)

@@ -54,7 +54,7 @@ _PARTLY_BEFORE = re.compile(rf"{PARTLY}\W*$")
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Supersession:
     """This record replaces `target`, or is replaced by it."""
 
     replaces: bool
@@ -62,7 +62,7 @@ class Claim:
     partly: bool
 
 
-def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Claim]:
+def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Supersession]:
     """The claims in a line or paragraph whose subject is the record at `origin`."""
     mentions = catalogue.mentions(text, origin)
     masked = _masked(text, mentions)
@@ -82,10 +82,10 @@ def read(text: str, origin: str, catalogue: Catalogue) -> Iterator[Claim]:
             inside = [Mention(verb.end(), end, ref, ref, is_bare=False)]
         for target, partly in _targets(masked[:end], verb.end(), inside):
             if target.ref != origin:
-                yield Claim(replaces, target, partly or bool(_PARTLY_BEFORE.search(before)))
+                yield Supersession(replaces, target, partly or bool(_PARTLY_BEFORE.search(before)))
 
 
-def read_reversed(sentence: str, origin: str, catalogue: Catalogue) -> Claim | None:
+def read_reversed(sentence: str, origin: str, catalogue: Catalogue) -> Supersession | None:
     """The claim in "ADR-4 is superseded by this decision"."""
     verb = _BY_THIS.search(fold(sentence))
     if not verb:
@@ -93,7 +93,7 @@ def read_reversed(sentence: str, origin: str, catalogue: Catalogue) -> Claim | N
     for mention in catalogue.mentions(sentence[: verb.start()], origin)[:1]:
         rest = fold(sentence[: mention.start] + sentence[mention.end : verb.start()])
         if mention.ref not in (None, origin) and not mention.is_bare:
-            return Claim(
+            return Supersession(
                 True, mention, partly=bool(verb["partly"]) or not _LEADS_IN.fullmatch(rest)
             )
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memory.formats import dates, statuses
 from memory.formats.decisions import claims, markup, phrasing
-from memory.formats.decisions.claims import Claim
+from memory.formats.decisions.claims import Supersession
 from memory.formats.decisions.document import Document, field_name, topic, without_fields
 from memory.formats.decisions.references import Catalogue
 from memory.formats.status_words import PARTLY, SUPERSEDED
@@ -84,7 +84,7 @@ def notices(document: Document, catalogue: Catalogue) -> Iterator[tuple[str, Sta
                     yield text, step
 
 
-def predecessors(document: Document, catalogue: Catalogue) -> Iterator[Claim]:
+def predecessors(document: Document, catalogue: Catalogue) -> Iterator[Supersession]:
     """Sentences such as "This decision supersedes ADR-4", wherever they stand."""
     for section in document.sections:
         if section.is_aside:
@@ -98,7 +98,7 @@ def predecessors(document: Document, catalogue: Catalogue) -> Iterator[Claim]:
                     yield found_reversed
 
 
-def successors(document: Document, catalogue: Catalogue) -> Iterator[Claim]:
+def successors(document: Document, catalogue: Catalogue) -> Iterator[Supersession]:
     """Every "superseded by" that names a record, for one that is known to be superseded."""
     for section in document.sections:
         for text in _paragraphs(section.lines):
@@ -133,7 +133,7 @@ def _speaks_for_record(text: str, document: Document, catalogue: Catalogue) -> b
     return any(claim.target.ref and not claim.replaces and not claim.partly for claim in found)
 
 
-def _is_named(claim: Claim) -> bool:
+def _is_named(claim: Supersession) -> bool:
     """In prose, "replaces 3 servers" names no record, though "replaces 0003" does."""
     target = claim.target
     return bool(target.ref) and (not target.is_bare or target.text.startswith("0"))

@@ -8,7 +8,7 @@ from memory.errors import Invalid
 from memory.formats import dates, selection, statuses
 from memory.formats.choices import Choices
 from memory.formats.decisions import markup, standing, statement
-from memory.formats.decisions.claims import Claim
+from memory.formats.decisions.claims import Supersession
 from memory.formats.decisions.document import NO_VALUE, Document, parse, topic, unnumbered
 from memory.formats.decisions.references import Catalogue
 from memory.formats.decisions.standing import Standing
@@ -156,7 +156,7 @@ def _names(values: list[str]) -> str:
     return ", ".join(dict.fromkeys(filter(None, names)))
 
 
-def _link(record: Record, claim: Claim, records: dict[str, Record]) -> None:
+def _link(record: Record, claim: Supersession, records: dict[str, Record]) -> None:
     other = records.get(claim.target.ref or "")
     if other is None:
         if not claim.partly:

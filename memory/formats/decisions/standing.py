@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memory.formats import dates, statuses
 from memory.formats.decisions import claims, markup, phrasing, prose
-from memory.formats.decisions.claims import Claim
+from memory.formats.decisions.claims import Supersession
 from memory.formats.decisions.document import NO_VALUE, Document
 from memory.formats.decisions.references import Catalogue
 from memory.formats.records import IN_FORCE, Status
@@ -28,7 +28,7 @@ class Standing:
     status: Status = "pending"
     began: dates.Written | None = None
     ended: dates.Written | None = None
-    claims: list[Claim] = field(default_factory=list)
+    claims: list[Supersession] = field(default_factory=list)
     # The record's own words for why it no longer stands, in whole or in part.
     reason: str = ""
     note: str = ""

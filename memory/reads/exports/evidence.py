@@ -38,7 +38,7 @@ class Scope:
 
 
 @dataclass
-class Evidence:
+class EvidenceReport:
     """What the report tells."""
 
     scope: Scope
@@ -57,7 +57,7 @@ class Evidence:
 
 
 def pack(
-    caller: Caller, scope: Scope, papers: Callable[[Evidence], Mapping[str, str]]
+    caller: Caller, scope: Scope, papers: Callable[[EvidenceReport], Mapping[str, str]]
 ) -> IO[bytes]:
     """`papers` writes the files that people read, by name. All but the ledger are of one moment."""
     caller.require(Right.EXPORT)
@@ -66,7 +66,7 @@ def pack(
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
             with reading(caller) as read:
                 root = keys.root_signer(read.project)
-                evidence = Evidence(scope, ledger.sign(read.project, read.head, root))
+                evidence = EvidenceReport(scope, ledger.sign(read.project, read.head, root))
                 _gather(read, evidence, archive)
             _write(archive, "checkpoint.json", [evidence.checkpoint.line()])
             _write(archive, "ledger.jsonl", ledger.pieces(caller.project, root))
@@ -79,7 +79,7 @@ def pack(
     return file
 
 
-def _gather(read: Read, evidence: Evidence, archive: zipfile.ZipFile) -> None:
+def _gather(read: Read, evidence: EvidenceReport, archive: zipfile.ZipFile) -> None:
     scope, first_page = evidence.scope, Portion(size=LISTED)
     receipt = read.note(ReceiptKind.EXPORT, {"format": "evidence", **asdict(scope)})
     retired = archived.retirements(
@@ -104,7 +104,7 @@ def _gather(read: Read, evidence: Evidence, archive: zipfile.ZipFile) -> None:
     evidence.withheld = read.withheld
 
 
-def _tell_decision(read: Read, evidence: Evidence, number: int) -> list[int]:
+def _tell_decision(read: Read, evidence: EvidenceReport, number: int) -> list[int]:
     """Gives the numbers of its whole lineage."""
     evidence.entry = read.get(number)
     [members] = lineage.lineages(read.project, [number])

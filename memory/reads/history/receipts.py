@@ -51,7 +51,7 @@ class ReceiptFilters:
     end: datetime.date | None = None
 
 
-class Explanation(NamedTuple):
+class WhyServed(NamedTuple):
     number: int
     # As it is now. None if it does not match the ledger, or never existed.
     entry: Entry | None
@@ -63,9 +63,9 @@ class Explanation(NamedTuple):
 
 class Explained(NamedTuple):
     receipt: Receipt
-    served: Page[Explanation]
-    substituted: list[Explanation]
-    withheld: list[Explanation]
+    served: Page[WhyServed]
+    substituted: list[WhyServed]
+    withheld: list[WhyServed]
     choices: list[Choice]
 
 
@@ -116,13 +116,10 @@ def explain(read: Read, id: uuid.UUID, portion: Portion) -> Explained:
         receipt,
         served.holding(_served(receipt, number, entries.get(number)) for number in served),
         [
-            Explanation(n, entries.get(n), _in_its_place(successors))
+            WhyServed(n, entries.get(n), _in_its_place(successors))
             for n, successors in substituted.items()
         ],
-        [
-            Explanation(n, entries.get(n), _WHY_WITHHELD.get(why, why))
-            for n, why in withheld.items()
-        ],
+        [WhyServed(n, entries.get(n), _WHY_WITHHELD.get(why, why)) for n, why in withheld.items()],
         list(receipt.choices.order_by("pk")),
     )
 
@@ -133,9 +130,9 @@ def marks_on(receipt: Receipt, *numbers: int) -> tuple[MarkKind, ...]:
     return tuple(dict.fromkeys(MarkKind(kind) for n in numbers for kind in marks.get(str(n), ())))
 
 
-def _served(receipt: Receipt, number: int, entry: Entry | None) -> Explanation:
+def _served(receipt: Receipt, number: int, entry: Entry | None) -> WhyServed:
     was_retired = bool(entry and not entry.is_current and (entry.stopped_seq or 0) <= receipt.head)
-    return Explanation(
+    return WhyServed(
         number, entry, _why_served(receipt, number), marks_on(receipt, number), was_retired
     )
 

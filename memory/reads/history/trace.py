@@ -42,7 +42,7 @@ class Moment(NamedTuple):
     aim: str = ""
 
 
-class Window(NamedTuple):
+class DoubtPeriod(NamedTuple):
     """From the first recorded doubt until it was corrected or settled, or until now."""
 
     opened: Moment
@@ -86,7 +86,7 @@ class Trace:
     # In the ledger's order.
     moments: list[Moment]
     matches_left_out: int
-    window: Window | None
+    window: DoubtPeriod | None
     readers: list[ServedReader]
     # Reads whose receipts are no longer kept. Counted for those who may see everyone's.
     forgotten_reads: int
@@ -117,7 +117,7 @@ def trace(read: Read, number: int) -> Trace:
     return Trace(entry, run, premises, episodes, moments, left_out, window, readers, forgotten)
 
 
-def reads_in(read: Read, run: Run, window: Window) -> QuerySet[Receipt]:
+def reads_in(read: Read, run: Run, window: DoubtPeriod) -> QuerySet[Receipt]:
     """Oldest first. `chosen` holds the reader's logged choices of this statement."""
     chosen = Prefetch("choices", Choice.objects.filter(entry__in=run.entries), to_attr="chosen")
     return (
@@ -162,14 +162,14 @@ def _aim(row: Entry | Check | Proposal, run: Run) -> str:
     return "restate" if row.statement and row.statement == run.last.statement else row.kind
 
 
-def _without_routine_checks(moments: list[Moment], window: Window | None) -> list[Moment]:
+def _without_routine_checks(moments: list[Moment], window: DoubtPeriod | None) -> list[Moment]:
     """An assistant may confirm an entry every day, which would bury all else."""
     matches = [moment for moment, check in _checks(moments) if check.outcome == Outcome.MATCHES]
     routine = set(matches[:-MATCHES_SHOWN]) - {window.last_match if window else None}
     return [moment for moment in moments if moment not in routine]
 
 
-def _window(run: Run, moments: list[Moment], proposals: dict[int, Proposal]) -> Window | None:
+def _window(run: Run, moments: list[Moment], proposals: dict[int, Proposal]) -> DoubtPeriod | None:
     last, checks = run.last, _checks(moments)
     retirements = {m.row: m for m in moments if m.event.type == EntryRetired.TYPE}
     matches = [moment for moment, check in checks if check.outcome == Outcome.MATCHES]
@@ -200,7 +200,7 @@ def _window(run: Run, moments: list[Moment], proposals: dict[int, Proposal]) -> 
         return None
     opened = min(doubts, key=_seq)
     earlier = [moment for moment in matches if _seq(moment) < _seq(opened)]
-    return Window(opened, closed, earlier[-1] if earlier else None)
+    return DoubtPeriod(opened, closed, earlier[-1] if earlier else None)
 
 
 def _seq(moment: Moment) -> int:
@@ -216,7 +216,7 @@ def _checks(moments: list[Moment]) -> list[tuple[Moment, Check]]:
     return [(moment, moment.row) for moment in recorded if isinstance(moment.row, Check)]
 
 
-def _readers(read: Read, run: Run, window: Window | None) -> list[ServedReader]:
+def _readers(read: Read, run: Run, window: DoubtPeriod | None) -> list[ServedReader]:
     none, entry = Value(0), run.last
     counts: list[Any] = list(
         _receipts_serving(read, run.numbers)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from memory.drift.claims import Finding, Report
+from memory.drift.claims import Finding, Verdicts
 from memory.syncing.remotes import url_of
 from memory.text.cleaning import quotable
 
@@ -12,7 +12,7 @@ MESSAGE = 1_000
 
 
 @dataclass
-class Row:
+class Listed:
     """A finding, and what the record has made of it. Its texts are fit to leave the checkout."""
 
     finding: Finding
@@ -55,10 +55,10 @@ class Row:
 
 
 @dataclass
-class Outcome:
+class ScanResult:
     examined: int
-    report: Report
-    rows: list[Row]
+    report: Verdicts
+    rows: list[Listed]
     # The project's address. Empty with no link.
     project: str = ""
     is_filed: bool = False

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from memory.drift.claims import Claim, Finding
-from review.client.scanning.outcome import Outcome, Row
+from review.client.scanning.outcome import Listed, ScanResult
 from review.client.terminal import counted, say
 
 SHOWN = 100
@@ -18,7 +18,7 @@ RULES = {
 }
 
 
-def as_text(outcome: Outcome) -> None:
+def as_text(outcome: ScanResult) -> None:
     by_commit = defaultdict(list)
     for row in sorted(outcome.rows, key=lambda row: row.finding.evidence.commit.committed_at):
         by_commit[row.finding.evidence.commit].append(row)
@@ -33,11 +33,11 @@ def as_text(outcome: Outcome) -> None:
     say(_summary(outcome))
 
 
-def as_json(outcome: Outcome) -> None:
+def as_json(outcome: ScanResult) -> None:
     print(json.dumps({"findings": [row.as_json() for row in outcome.rows]}, indent=2))
 
 
-def as_annotations(outcome: Outcome) -> None:
+def as_annotations(outcome: ScanResult) -> None:
     """GitHub's workflow commands. Nothing but these is printed, so no text can pass for one."""
     for row in outcome.rows:
         path, line = _place(row.finding)
@@ -49,7 +49,7 @@ def as_annotations(outcome: Outcome) -> None:
     say(_summary(outcome))
 
 
-def as_sarif(outcome: Outcome) -> None:
+def as_sarif(outcome: ScanResult) -> None:
     rules = [{"id": id, "shortDescription": {"text": text}} for id, text in RULES.items()]
     driver = {"name": "Corrigenda", "version": version("corrigenda"), "rules": rules}
     run = {"tool": {"driver": driver}, "results": list(map(_result, outcome.rows))}
@@ -57,7 +57,7 @@ def as_sarif(outcome: Outcome) -> None:
     print(json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2))
 
 
-FORMATS: dict[str, Callable[[Outcome], None]] = {
+FORMATS: dict[str, Callable[[ScanResult], None]] = {
     "text": as_text,
     "json": as_json,
     "github": as_annotations,
@@ -65,7 +65,7 @@ FORMATS: dict[str, Callable[[Outcome], None]] = {
 }
 
 
-def _result(row: Row) -> dict[str, Any]:
+def _result(row: Listed) -> dict[str, Any]:
     path, line = _place(row.finding)
     place = {"artifactLocation": {"uri": quote(path)}, "region": {"startLine": line or 1}}
     return {
@@ -84,7 +84,7 @@ def _place(finding: Finding) -> tuple[str, int]:
     return claim.file, claim.line_of(finding.name)
 
 
-def _message(row: Row) -> str:
+def _message(row: Listed) -> str:
     finding, claim = row.finding, row.finding.claim
     said = next(line for line in claim.statement.split("\n") if finding.name.split("\n")[0] in line)
     return (
@@ -93,7 +93,7 @@ def _message(row: Row) -> str:
     )
 
 
-def _list_unfound(outcome: Outcome) -> None:
+def _list_unfound(outcome: ScanResult) -> None:
     places = defaultdict(list)
     for claim, name, cited in outcome.report.unfound:
         what = f"{name}: “{_brief(cited.excerpt)}”" if cited and cited.excerpt else name
@@ -105,7 +105,7 @@ def _list_unfound(outcome: Outcome) -> None:
         say("")
 
 
-def _summary(outcome: Outcome) -> str:
+def _summary(outcome: ScanResult) -> str:
     noun = ("entry", "entries") if outcome.project else ("statement", "")
     true, untrue = len(outcome.report.true), len({row.finding.claim for row in outcome.rows})
     parts = [f"{counted(outcome.examined, *noun)}: {true:,} found true, {untrue:,} untrue."]
@@ -132,7 +132,7 @@ def _verdict(finding: Finding) -> str:
     return f"“{_brief(finding.name)}” {'is gone' if finding.outcome == 'gone' else 'has changed'}"
 
 
-def _standing(row: Row) -> str:
+def _standing(row: Listed) -> str:
     notes = [
         row.check and f"{'' if row.is_new else 'already '}check {row.check}",
         row.proposal and f"proposal {row.proposal}",

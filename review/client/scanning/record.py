@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from memory.drift.claims import Citation, Claim, Finding, Report, gist
+from memory.drift.claims import Citation, Claim, Finding, Verdicts, gist
 from memory.drift.origins import Origins
 from memory.drift.scanning import scan
 from memory.syncing.remotes import address_of
 from memory.text.cleaning import quotable
-from review.client.scanning.outcome import Outcome, Row
+from review.client.scanning.outcome import Listed, ScanResult
 from review.client.server import Server
 
 AT_ONCE = 500
@@ -21,7 +21,7 @@ SENT_AT_ONCE = 200
 Json = dict[str, Any]
 
 
-class Record:
+class ProjectScan:
     def __init__(self, server: Server, origins: Origins, source: str) -> None:
         """`source` is this repository's. What another one syncs is about that one's code."""
         self.server, self.origins = server, origins
@@ -33,7 +33,7 @@ class Record:
             self.entries += page["items"]
         self.entries = [entry for entry in self.entries if entry["source"] in ("", source)]
 
-    def scan(self, since: str | None, *, dry_run: bool) -> Outcome:
+    def scan(self, since: str | None, *, dry_run: bool) -> ScanResult:
         origins = self.origins
         entries = {self._claim(entry, since): entry for entry in self.entries}
         # What was reported before is looked at again, from wherever it may have been found.
@@ -51,7 +51,7 @@ class Record:
         rows = self._rows(report.findings, entries, again)
         untrue = {row.finding.claim for row in rows}
         report.true = [claim for claim in report.true if claim not in untrue]
-        outcome = Outcome(len(entries), report, rows, self.server.link.address, not dry_run)
+        outcome = ScanResult(len(entries), report, rows, self.server.link.address, not dry_run)
         if not dry_run:
             self._file(outcome, entries, proposals)
         outcome.rows = [row for row in rows if self._stands(row, entries[row.finding.claim])]
@@ -83,15 +83,15 @@ class Record:
 
     def _rows(
         self, findings: list[Finding], entries: dict[Claim, Json], again: dict[Claim, Claim]
-    ) -> list[Row]:
+    ) -> list[Listed]:
         """One for each name. A second look adds no names, or a second scan would file them."""
-        address, rows = address_of(self.origins.repository), dict[tuple[Claim, str], Row]()
+        address, rows = address_of(self.origins.repository), dict[tuple[Claim, str], Listed]()
         for finding in findings:
             claim = again.get(finding.claim, finding.claim)
             if claim not in entries:
                 continue
             row, earlier = (
-                Row.of(replace(finding, claim=claim), address),
+                Listed.of(replace(finding, claim=claim), address),
                 entries[claim]["findings"],
             )
             if _same(row, earlier):
@@ -109,7 +109,7 @@ class Record:
         for commit in entry["inherited"]:
             yield from origins.before(commit)
 
-    def _stands(self, row: Row, entry: Json) -> bool:
+    def _stands(self, row: Listed, entry: Json) -> bool:
         """False if a lead has dismissed the same evidence."""
         claim = row.finding.claim
         if claim.file and not claim.line:
@@ -119,7 +119,7 @@ class Record:
         return not earlier or bool(earlier["open"])
 
     def _file(
-        self, outcome: Outcome, entries: dict[Claim, Json], proposals: dict[Claim, Json]
+        self, outcome: ScanResult, entries: dict[Claim, Json], proposals: dict[Claim, Json]
     ) -> None:
         rows = defaultdict(list)
         for row in outcome.rows:
@@ -144,7 +144,7 @@ class Record:
                     filed["is_new"],
                 )
 
-    def _verdict(self, entry: Json, rows: list[Row]) -> Json:
+    def _verdict(self, entry: Json, rows: list[Listed]) -> Json:
         names = {row.finding.name for row in rows}
         # A checkout that is behind has not seen the change, and so has not seen it undone.
         reverted = [
@@ -157,7 +157,7 @@ class Record:
         return {"findings": [_sent(row, entry) for row in rows], "reverted": reverted}
 
 
-def _same(row: Row, earlier: list[Json]) -> Json | None:
+def _same(row: Listed, earlier: list[Json]) -> Json | None:
     """The earlier finding that brought the same evidence."""
     ours = gist(row.finding.name, row.finding.evidence.commit.id, row.finding.now, row.says)
     alike = (e for e in earlier if gist(e["name"], e["commit"], e["now"], e["says"]) == ours)
@@ -170,7 +170,7 @@ def _citations(stated: Json) -> tuple[Citation, ...]:
     )
 
 
-def _seen(report: Report, stated: dict[Claim, Json]) -> dict[Claim, Json]:
+def _seen(report: Verdicts, stated: dict[Claim, Json]) -> dict[Claim, Json]:
     true = set(report.true)
     seen = {c: {"id": row["id"], "is_true": c in true, "unfound": []} for c, row in stated.items()}
     for claim, _, cited in report.unfound:
@@ -179,7 +179,7 @@ def _seen(report: Report, stated: dict[Claim, Json]) -> dict[Claim, Json]:
     return seen
 
 
-def _sent(row: Row, entry: Json) -> Json:
+def _sent(row: Listed, entry: Json) -> Json:
     finding, cites = row.finding, None
     if finding.cited and finding.cites:
         place = _citations(entry).index(finding.cited)

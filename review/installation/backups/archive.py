@@ -25,7 +25,7 @@ MANIFEST = "manifest.json"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError)
 
 
-class Table(BaseModel):
+class DumpedTable(BaseModel):
     name: str
     columns: list[str]
     last_ids: dict[str, int]
@@ -41,7 +41,7 @@ class Manifest(BaseModel):
     secret_key: str
     key_secret: str
     migrations: list[tuple[str, str]]
-    tables: list[Table]
+    tables: list[DumpedTable]
 
 
 class Writer:
@@ -74,7 +74,7 @@ class Reader:
             )
         self.manifest = Manifest.model_validate(document)
 
-    def rows(self, table: Table) -> Iterator[bytes]:
+    def rows(self, table: DumpedTable) -> Iterator[bytes]:
         with self.archive.open(_member(table.name)) as member:
             while chunk := member.read(MEGABYTE):
                 yield chunk

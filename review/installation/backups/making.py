@@ -61,8 +61,10 @@ def _check_destination(path: Path) -> None:
 
 def _add_table(
     writer: archive.Writer, name: str, advance: Callable[[int], object]
-) -> archive.Table:
+) -> archive.DumpedTable:
     columns = tables.columns(name)
     size, sha256 = writer.add_rows(name, archive.counted(tables.copy_out(name, columns), advance))
     last_ids = tables.last_ids(name, columns)
-    return archive.Table(name=name, columns=columns, last_ids=last_ids, size=size, sha256=sha256)
+    return archive.DumpedTable(
+        name=name, columns=columns, last_ids=last_ids, size=size, sha256=sha256
+    )

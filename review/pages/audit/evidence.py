@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET
 
 from memory.permissions import Caller, Right, kept_since
 from memory.reads.alerts import integrity
-from memory.reads.exports.evidence import Evidence, Scope, pack
+from memory.reads.exports.evidence import EvidenceReport, Scope, pack
 from review.pages.audit.past import whole_period
 from review.web.access import project_page
 from review.web.forms import render_form
@@ -36,7 +36,7 @@ def of_period(request: HttpRequest, caller: Caller) -> HttpResponseBase:
 
 
 def _download(request: HttpRequest, caller: Caller, scope: Scope, about: str) -> FileResponse:
-    def papers(evidence: Evidence) -> dict[str, str]:
+    def papers(evidence: EvidenceReport) -> dict[str, str]:
         context = vars(evidence) | {
             "altered": evidence.withheld,
             "integrity": integrity(caller, evidence.checkpoint.seq),

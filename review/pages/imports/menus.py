@@ -20,27 +20,27 @@ class Menu(NamedTuple):
     chosen: list[str]
 
 
-class Section(NamedTuple):
+class MenuGroup(NamedTuple):
     title: str
     menus: list[Menu]
     is_open: bool
 
 
-def sections(form: ImportForm, report: Report | None, layout: Layout | None) -> list[Section]:
+def sections(form: ImportForm, report: Report | None, layout: Layout | None) -> list[MenuGroup]:
     found = []
     if report and report.status_words:
         menus = [_status(form, report, word) for word in _unknown_first(report)[:WORDS_SHOWN]]
         is_open = bool(report.unknown_statuses or any(form.given("status")))
-        found.append(Section("What each status means", menus, is_open))
+        found.append(MenuGroup("What each status means", menus, is_open))
     if layout:
         menus = [_sheet(form, layout)] * (len(layout.sheets) > 1)
         menus += [_column(form, layout, name) for name in FIELDS if layout.header]
         is_open = not report or any(form.given("column")) or any(form.given("sheet"))
-        found.append(Section("Sheet and columns" if layout.sheets else "Columns", menus, is_open))
+        found.append(MenuGroup("Sheet and columns" if layout.sheets else "Columns", menus, is_open))
     return found
 
 
-def undrawn(form: ImportForm, drawn: list[Section]) -> list[tuple[str, str]]:
+def undrawn(form: ImportForm, drawn: list[MenuGroup]) -> list[tuple[str, str]]:
     """After a refusal there may be no menu for what was chosen, and it must not be lost."""
     shown = {menu.name for section in drawn for menu in section.menus}
     names = (name for name in ("status", "sheet", "column") if name not in shown)

@@ -11,7 +11,7 @@ from memory.reads.claims import findings_of, has_waiting
 from memory.reads.deciding import batch_review
 from memory.reads.reading import reading
 from review.pages.proposals.review import DECISIONS
-from review.pages.queue import Place
+from review.pages.queue import QueuePlace
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
 from review.web.paging import Pager
@@ -28,7 +28,7 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = BatchForm(posted(request))
     if form.is_valid():
         found = Batch.objects.find(caller.project, number)
-        place = Place(request, ("batch", found.pk))
+        place = QueuePlace(request, ("batch", found.pk))
         with form.showing_refusals():
             outcome = _decide(request, caller, form)
             return done(request, outcome, request.path if has_waiting(found) else place.onward())

@@ -11,7 +11,7 @@ from memory.models import Proposal, Status
 from memory.permissions import Caller, Deciders, Right
 from memory.reads.dossier import gather
 from memory.reads.proposals import own_proposals
-from review.pages.queue import Place
+from review.pages.queue import QueuePlace
 from review.web.access import project_page, project_post
 from review.web.context import chrome_of
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
@@ -34,7 +34,7 @@ class DecisionForm(Form):
 def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = DecisionForm(posted(request))
     if form.is_valid():
-        place = Place.of_proposal(request, Proposal.objects.find(caller.project, number))
+        place = QueuePlace.of_proposal(request, Proposal.objects.find(caller.project, number))
         with form.showing_refusals():
             return done(request, _decide(caller, number, form), place.onward())
     dossier = gather(caller, number)
@@ -73,7 +73,7 @@ def _decide(caller: Caller, number: int, form: DecisionForm) -> str:
 def neighbour(request: HttpRequest, caller: Caller, number: int, step: int) -> HttpResponse:
     """Its own request, so that reading a proposal does not pay for ordering the whole queue."""
     return redirect(
-        Place.of_proposal(request, Proposal.objects.find(caller.project, number)).onward(step)
+        QueuePlace.of_proposal(request, Proposal.objects.find(caller.project, number)).onward(step)
     )
 
 

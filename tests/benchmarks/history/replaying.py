@@ -23,7 +23,7 @@ from memory.models import Door, Entry
 from memory.permissions import OPERATOR, Caller
 from memory.reads.entries import in_force
 from memory.reads.history.archived import HistoryFilters, retirements
-from memory.syncing.history import History
+from memory.syncing.history import BranchHistory
 from tests.support.acts import PASSWORD, approve, fresh, pending
 from tests.support.repositories import Checkout
 from tests.support.server import CORRIGENDA, serving
@@ -83,7 +83,7 @@ def _borrowed(clone, folder):
 
 def _stops(checkout, most):
     with Repository(checkout.folder) as repository:
-        landings = itertools.islice(History(repository, None, "HEAD").landings(), most)
+        landings = itertools.islice(BranchHistory(repository, None, "HEAD").landings(), most)
         return [Stop(id, landing.at, list(landing.snapshot.decisions)) for id, landing in landings]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from memory.formats import files, readers
 from memory.formats.records import File, Record
-from memory.search import Document
+from memory.search import Indexable
 
 KINDS = ("direct", "paraphrase")
 
@@ -25,12 +25,12 @@ class Question:
     held_out: bool
 
 
-def load(data: Path) -> tuple[list[Document], list[Question]]:
+def load(data: Path) -> tuple[list[Indexable], list[Question]]:
     """All the sources go into one record, so each is noise for the others' questions."""
     documents = []
     numbers: dict[tuple[str, str], int] = {}
     for number, (file, place, record) in enumerate(_records(data), 1):
-        documents.append(Document(number, record.statement, record.context))
+        documents.append(Indexable(number, record.statement, record.context))
         numbers[file.relative_to(data).as_posix(), place] = number
     with Path(__file__).with_name("questions.tsv").open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t"))

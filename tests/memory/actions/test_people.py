@@ -67,7 +67,7 @@ def test_a_lead_invites_whole_or_not_at_all_and_confirms_no_address(ada, lead, m
 
 
 def test_may_end_is_a_leads_to_grant_under_the_standard_policy(lead, second_lead, member):
-    assert (can_grant(lead), can_grant_may_end(member)) == (True, False)
+    assert (can_grant(lead), can_grant(member)) == (True, False)
     change_project(lead, policy="independent")
 
     assert not can_grant(lead.again())

@@ -110,7 +110,7 @@ def test_context_subject_and_tags_are_searched():
 
 def test_sharing_only_a_stop_word_is_no_match():
     shelve(*OTHERS)
-    assert search.find(ORCHARD, "where is the kitchen?", limit=10) == search.Found([], 0)
+    assert search.find(ORCHARD, "where is the kitchen?", limit=10) == search.Hits([], 0)
 
 
 def test_a_retired_statement_must_match_better_than_a_current_one():
@@ -133,7 +133,7 @@ def test_the_total_counts_every_match_and_a_larger_limit_only_extends_the_order(
     assert scores == sorted(scores, reverse=True)
     for limit in (0, 1, 10, 50, 200):
         page = search.find(ORCHARD, "release rule", limit=limit)
-        assert page == search.Found(everything.hits[:limit], 300)
+        assert page == search.Hits(everything.hits[:limit], 300)
 
 
 def test_the_one_entry_with_every_common_word_is_found_among_thousands():

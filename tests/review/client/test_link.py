@@ -50,7 +50,7 @@ def test_a_link_is_for_one_user_and_checkout(served, token, corrigenda, checkout
 
     ran = corrigenda("link", f"{served}/p/orchard/history/?q=x", "--name", "app", input=token)
     assert ran.code == 0
-    assert link_of(checkout) == credentials.Link(served, "orchard", token, "app")
+    assert link_of(checkout) == credentials.ProjectLink(served, "orchard", token, "app")
     holders = [f for f in tmp_path.rglob("*") if f.is_file() and token.encode() in f.read_bytes()]
     assert [(f.parent.parent.name, f.stat().st_mode & 0o777) for f in holders] == [
         ("settings", 0o600)
@@ -59,13 +59,15 @@ def test_a_link_is_for_one_user_and_checkout(served, token, corrigenda, checkout
 
 
 def test_a_token_is_never_paired_with_another_address(corrigenda, checkout, monkeypatch):
-    kept = credentials.Link("https://ours.example", "orchard", "crg_kept")
+    kept = credentials.ProjectLink("https://ours.example", "orchard", "crg_kept")
     with Repository(checkout.folder) as repository:
         credentials.keep(repository, kept)
     monkeypatch.setenv("CORRIGENDA_TOKEN", "crg_other")
     assert link_of(checkout) == kept
     monkeypatch.setenv("CORRIGENDA_PROJECT", "https://theirs.example/p/orchard/")
-    assert link_of(checkout) == credentials.Link("https://theirs.example", "orchard", "crg_other")
+    assert link_of(checkout) == credentials.ProjectLink(
+        "https://theirs.example", "orchard", "crg_other"
+    )
     monkeypatch.delenv("CORRIGENDA_TOKEN")
     with pytest.raises(credentials.NotLinked, match="CORRIGENDA_TOKEN is empty"):
         link_of(checkout)

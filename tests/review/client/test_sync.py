@@ -5,7 +5,7 @@ import pytest
 
 from memory.actions.assistants import add_assistant
 from memory.errors import Refusal
-from review.client.credentials import Link
+from review.client.credentials import ProjectLink
 from review.client.server import Server
 from tests.support.acts import approve, correct, entry_saying, pending
 from tests.support.importing import bring, head
@@ -20,7 +20,7 @@ LINT = "Run the linter before a push."
 @pytest.fixture
 def link(served, lead):
     token = add_assistant(lead, "git", lead.person, reviewed_in_git=True).secret
-    return Link(served, "orchard", token)
+    return ProjectLink(served, "orchard", token)
 
 
 @pytest.fixture

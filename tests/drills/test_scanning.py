@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from review.client.credentials import Link
+from review.client.credentials import ProjectLink
 from review.client.server import Server
 from tests.review.api.calling import addition
 from tests.support.acts import PASSWORD
@@ -29,7 +29,7 @@ def test_the_commit_that_changes_the_delay_corrects_the_rule(server, browse, che
     assert corrigenda("link", address, input=token).code == corrigenda("sync").code == 0
     page = browse(server.url, "scan-lead")
     cited = addition(RULE, sources=[CITED], file="AGENTS.md", heading="Jobs")
-    page.goto(Server(Link.to(address, token)).post("proposals", cited)["url"])
+    page.goto(Server(ProjectLink.to(address, token)).post("proposals", cited)["url"])
     with page.expect_response(lambda response: response.request.method == "POST"):
         page.get_by_role("button", name="Accept").click()
     corrigenda("sync", "--write")
