@@ -5,10 +5,10 @@ import psycopg
 import pytest
 from django import db
 
-from memory import clock
+from memory import clock, tokens
 from memory.actions.assistants import add_assistant, revoke_token
 from memory.actions.members import remove_member, set_member
-from memory.actions.projects import change_project, tokens
+from memory.actions.projects import change_project
 from memory.actions.record_episode import record_episode
 from memory.limits import LIMITS
 from review.operations.problems import problem_of
