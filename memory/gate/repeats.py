@@ -1,6 +1,7 @@
 """No revival, however it is worded: the sentences of a text that repeat a retired claim."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -13,6 +14,8 @@ from memory.text.sameness import normalise
 from memory.text.sentences import Sentence, Span, sentences, spans
 
 CANDIDATES = 8
+# Commit after commit meets the same retired claims, and parsing them is most of the work.
+_retired = lru_cache(maxsize=1_024)(Retired)
 
 
 class Repeat(NamedTuple):
@@ -111,7 +114,7 @@ def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Retirement
     current = Entry.objects.numbered(project, {n for now in successors.values() for n in now})
     says = dict(current.values_list("number", "statement"))
     return {
-        number: _Retirement(Retired(statement, [says[n] for n in now]), now)
+        number: _Retirement(_retired(statement, tuple(says[n] for n in now)), now)
         for number, statement in said.items()
         for now in [successors.get(number, [])]
     }

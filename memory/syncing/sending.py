@@ -10,7 +10,7 @@ from memory.syncing.following import Followed, Whereabouts
 from memory.syncing.history import BranchHistory
 
 # A delivery holds the project's lock, and is what a sync that is cut off has to send again.
-LANDINGS_AT_ONCE = 10
+LANDINGS_AT_ONCE = 20
 BYTES_AT_ONCE = 10 * MEGABYTE
 
 

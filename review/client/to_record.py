@@ -3,6 +3,7 @@
 import json
 from argparse import Namespace
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -68,20 +69,27 @@ def _send(repository: Repository, server: Server, report: SyncSummary, *, force:
             "which was synced. What differs now is sent as one change."
         )
     sender = Sender(repository, source, at, force=force, dry_run=report.dry_run)
-    for delivery in sender.deliveries():
-        try:
-            reply = server.upload("syncs", delivery.as_json())
-        except Refusal as refusal:
-            if refusal.code == "synced_meanwhile":
-                return False
-            if refusal.code == "different_source":
-                raise Refusal(f"{refusal.message} Use `link --name`, or `sync --force`.") from None
-            raise
-        report.commits += sum(len(landing.commits) for landing in delivery.landings)
-        report.changes += reply["changes"]
-        for sentence in reply["notices"]:
-            report.notice(sentence)
-        progress(f"{counted(report.commits, 'commit')} so far")
+    # The next delivery is read from git while the server takes this one in.
+    with ThreadPoolExecutor(1) as reader:
+        deliveries = sender.deliveries()
+        coming = reader.submit(next, deliveries, None)
+        while delivery := coming.result():
+            coming = reader.submit(next, deliveries, None)
+            try:
+                reply = server.upload("syncs", delivery.as_json())
+            except Refusal as refusal:
+                if refusal.code == "synced_meanwhile":
+                    return False
+                if refusal.code == "different_source":
+                    raise Refusal(
+                        f"{refusal.message} Use `link --name`, or `sync --force`."
+                    ) from None
+                raise
+            report.commits += sum(len(landing.commits) for landing in delivery.landings)
+            report.changes += reply["changes"]
+            for sentence in reply["notices"]:
+                report.notice(sentence)
+            progress(f"{counted(report.commits, 'commit')} so far")
     tree = sender.history.tree
     if tree.lacking:
         report.notice(f"This partial clone lacks versions of {', '.join(sorted(tree.lacking))}.")
