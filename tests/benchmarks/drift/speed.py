@@ -8,16 +8,14 @@ The repository is generated. Its statements are written in 50 commits, each of w
 
 import argparse
 import json
-import os
 import random
-import resource
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from tests.support.repositories import Checkout
+from tests.support.server import Installation, temporary_installation
 
 ROUNDS, EDITED = 50, 100
 
@@ -59,23 +57,33 @@ def build(checkout: Checkout, statements: int, files: int) -> int:
     return len(broken)
 
 
+def adopt(site: Installation, rules: Path) -> dict[str, str]:
+    """Gives the variables that link a checkout to the project."""
+    site.start()
+    site.run("user", "add", "lena", "--password-stdin", input="a long walk to the harbour")
+    site.run("project", "add", "shop", "--lead", "lena")
+    site.run("import", "shop", rules, "--name", rules.name, "--as", "lena", "--adopt")
+    token = site.run("assistant", "add", "shop", "ci", "--owner", "lena").stdout.split()[-1]
+    return {"CORRIGENDA_PROJECT": f"{site.url}/p/shop/", "CORRIGENDA_TOKEN": token}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--statements", type=int, default=500)
     parser.add_argument("--files", type=int, default=5_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, temporary_installation() as site:
         checkout = Checkout(Path(folder))
         broken = build(checkout, options.statements, options.files)
-        command = [Path(sys.executable).with_name("corrigenda"), "scan", "--json"]
-        unlinked = {k: v for k, v in os.environ.items() if not k.startswith("CORRIGENDA_")}
-        before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        output = subprocess.run(command, cwd=folder, env=unlinked, stdout=subprocess.PIPE).stdout
-        took, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    untrue = len({finding["statement"] for finding in json.loads(output)["findings"]})
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    print(f"{options.statements:,} statements, {options.files:,} files: {untrue} of {broken} found")
-    print(f"{took:.1f} s, and {cpu:.1f} s of processor time with git's")
+        link = adopt(site, checkout.folder / "AGENTS.md")
+        print(f"{options.statements:,} statements, {options.files:,} files, {broken} untrue")
+        for way, variables in {"with no link": {}, "linked, and filing": link}.items():
+            command, started = [site.program, "scan", "--json"], time.perf_counter()
+            environment = site.environment | variables
+            ran = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE)
+            took = time.perf_counter() - started
+            untrue = len({each["statement"] for each in json.loads(ran.stdout)["findings"]})
+            print(f"{way}: {untrue} found in {took:.1f} s")
 
 
 if __name__ == "__main__":
