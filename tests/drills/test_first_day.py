@@ -15,7 +15,7 @@ def test_from_the_first_run_link_to_an_accepted_edit(installation, browse, share
     def bring(file, *options):
         command = ("import", "sdk", edit / file, "--as", "lena", "--name", "AGENTS.md", "--json")
         records = json.loads(installation.run(*command, *options).stdout)["records"]
-        return [record["outcome"] for record in records]
+        return [record["outcome"] for record in records if record["note"] != "a banner"]
 
     page.goto(re.search(r"http\S+/setup/\S+", installation.output)[0])
     page.get_by_label("Your username").fill("lena")
@@ -24,10 +24,8 @@ def test_from_the_first_run_link_to_an_accepted_edit(installation, browse, share
     page.get_by_role("button", name="Create account and project").click()
     expect(page.get_by_role("link", name="Import a context file")).to_be_visible()
 
-    assert set(bring("old.md", "--adopt")) == {"current", "skipped"}
-    assert [outcome for outcome in bring("new.md") if outcome not in ("unchanged", "skipped")] == [
-        "pending"
-    ]
+    assert set(bring("old.md", "--adopt")) == {"current"}
+    assert [outcome for outcome in bring("new.md") if outcome != "unchanged"] == ["pending"]
 
     page.goto("/queue/")
     expect(page.locator(".queue > li")).to_have_count(1)
