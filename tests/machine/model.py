@@ -173,7 +173,7 @@ class Model:
         require(self.team.leads(who), "not a lead")
         require(set(entries) <= set(self.record.suspended()), "not suspended")
         if self.team.policy == "independent":
-            return [self.file(who, "retract", (n,))[1] for n in entries]
+            return sorted(self.file(who, "retract", (n,))[1] for n in entries)
         self.record.retire(entries, "retracted")
         return []
 
