@@ -1,7 +1,7 @@
 """Walks over entries: dependents, premises and successors. One query each, at any depth."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from memory.models import Entry, Project
 from memory.models.numbered import MAX_NUMBER, row_id, row_ids
@@ -40,20 +40,7 @@ def dependents(project: Project, numbers: Iterable[int]) -> dict[int, Dependent]
 
 def foundations(project: Project, numbers: Iterable[int]) -> set[int]:
     """These entries and all that they derive from, directly or not."""
-    rows = _walk(
-        """
-        WITH RECURSIVE walk (number) AS (
-            SELECT unnest(%(start)s::int[])
-          UNION
-            SELECT unnest((SELECT premises FROM memory_entry WHERE id = %(base)s + walk.number))
-            FROM walk
-        )
-        SELECT number FROM walk
-        """,
-        project,
-        numbers,
-    )
-    return _relied_on(project, {number for (number,) in rows})
+    return _reached_through("premises", project, numbers)
 
 
 def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
@@ -83,20 +70,7 @@ def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]
 
 def predecessors(project: Project, numbers: Iterable[int]) -> set[int]:
     """These entries and all that they replaced, directly or not."""
-    rows = _walk(
-        """
-        WITH RECURSIVE walk (number) AS (
-            SELECT unnest(%(start)s::int[])
-          UNION
-            SELECT unnest((SELECT replaces FROM memory_entry WHERE id = %(base)s + walk.number))
-            FROM walk
-        )
-        SELECT number FROM walk
-        """,
-        project,
-        numbers,
-    )
-    return _relied_on(project, {number for (number,) in rows})
+    return _reached_through("replaces", project, numbers)
 
 
 def restated_from(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
@@ -133,6 +107,25 @@ def unfounded(project: Project) -> list[int]:
     """
     span = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
     return [number for (number,) in fetch(sql, span)]
+
+
+def _reached_through(
+    column: Literal["premises", "replaces"], project: Project, numbers: Iterable[int]
+) -> set[int]:
+    rows = _walk(
+        f"""
+        WITH RECURSIVE walk (number) AS (
+            SELECT unnest(%(start)s::int[])
+          UNION
+            SELECT unnest((SELECT {column} FROM memory_entry WHERE id = %(base)s + walk.number))
+            FROM walk
+        )
+        SELECT number FROM walk
+        """,
+        project,
+        numbers,
+    )
+    return _relied_on(project, {number for (number,) in rows})
 
 
 def _relied_on(project: Project, numbers: set[int]) -> set[int]:
