@@ -10,13 +10,14 @@ from memory.drift.origins import Origins, own_rules
 from memory.drift.scanning import scan
 from memory.errors import Invalid
 from memory.syncing.remotes import address_of
+from memory.text.plurals import counted
 from review.client import credentials
 from review.client.scanning.outcome import Listed, ScanResult
 from review.client.scanning.printing import FORMATS
 from review.client.scanning.record import ProjectScan
 from review.client.server import Server
 from review.client.sources import source_of
-from review.client.terminal import counted, warn
+from review.client.terminal import warn
 
 HELP = "Find the statements that this repository's commits have made untrue."
 

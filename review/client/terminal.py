@@ -17,9 +17,5 @@ def progress(text: str) -> None:
         print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
 
 
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\n\t\u00a0\u3000" else "?" for c in text)

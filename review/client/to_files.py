@@ -8,9 +8,10 @@ from memory.checkout import Repository
 from memory.formats.words import shorten
 from memory.syncing.corrections import Correction, Decision, commit_message
 from memory.syncing.writing import Attempt, rewriting
+from memory.text.plurals import counted
 from review.client.server import Server
 from review.client.sources import source_of
-from review.client.terminal import counted, say, warn
+from review.client.terminal import say, warn
 
 QUOTED = 200
 

@@ -11,9 +11,10 @@ from memory.checkout import Repository
 from memory.errors import Refusal
 from memory.syncing.following import OlderCopy, position
 from memory.syncing.sending import Sender
+from memory.text.plurals import counted
 from review.client.server import Server, ServerAway
 from review.client.sources import source_of
-from review.client.terminal import counted, progress, say, warn
+from review.client.terminal import progress, say, warn
 
 LISTED = 20
 

@@ -7,9 +7,10 @@ from memory.actions.recheck import confirm, retract_suspended
 from memory.permissions import Caller, Right
 from memory.reads.deciding import rechecks, suspended_by
 from memory.reads.reading import reading
+from memory.text.plurals import counted
 from review.pages.queue import QueuePlace
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
 
 

@@ -70,10 +70,6 @@ class Numbers(forms.Field):
         return list(dict.fromkeys(map(int, words)))
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
 def number_in(data: QueryDict, name: str, default: int = 0) -> int:
     """A query parameter that pages themselves write, so a bad one is just ignored."""
     value = str(data.get(name, ""))

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from memory.drift.claims import Claim, Finding
+from memory.text.plurals import counted
 from review.client.scanning.outcome import Listed, ScanResult
-from review.client.terminal import counted, say
+from review.client.terminal import say
 
 SHOWN = 100
 RULES = {

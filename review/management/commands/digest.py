@@ -5,10 +5,10 @@ from django.core.management import CommandError
 
 from memory.models import Person
 from memory.reads.digest import taking_news
+from memory.text.plurals import counted
 from review.installation.errors import first_line
 from review.management import base
 from review.pages.accounts import mail
-from review.web.forms import counted
 
 # These are about one message. Any other failure would befall all the rest too.
 REFUSED = (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError)

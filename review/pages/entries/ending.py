@@ -10,9 +10,10 @@ from memory.models.content import Content
 from memory.permissions import Caller, Right
 from memory.reads.entries import get_entry
 from memory.reads.reading import reading
+from memory.text.plurals import counted
 from review.pages.entries.writing import filed
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, done, number_in, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, done, number_in, posted, render_form
 
 LISTED = 500
 

@@ -6,8 +6,8 @@ from memory.actions.importing.report import Report
 from memory.formats.choices import OUTCOMES
 from memory.formats.records import Layout
 from memory.formats.tables.columns import FIELDS
+from memory.text.plurals import counted
 from review.pages.imports.forms import ImportForm
-from review.web.forms import counted
 
 WORDS_SHOWN = 30
 

@@ -10,9 +10,10 @@ from memory.limits import LIMITS
 from memory.models import Check
 from memory.permissions import Caller, Right
 from memory.reads.erasure import LOSSES, ErasurePreview, preview
+from memory.text.plurals import counted
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, counted, done, number_in, numbers_in, render_form
+from review.web.forms import Form, FreeText, done, number_in, numbers_in, render_form
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300

@@ -10,10 +10,11 @@ from memory.permissions import Caller, Deciders, Right
 from memory.reads.claims import findings_of, has_waiting
 from memory.reads.deciding import batch_review
 from memory.reads.reading import reading
+from memory.text.plurals import counted
 from review.pages.proposals.review import DECISIONS
 from review.pages.queue import QueuePlace
 from review.web.access import project_page
-from review.web.forms import Form, FreeText, Numbers, counted, done, posted, render_form
+from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
 
 
