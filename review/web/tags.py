@@ -8,16 +8,17 @@ from django import template
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
-from django.utils.html import escape, format_html
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from memory import clock
 from memory.models.numbered import number_of
-from memory.text.cleaning import HIDDEN, describe
 from memory.text.diff import Piece, compare
+from review.web.markup import rendered, visible
 
 register = template.Library()
 register.filter("number", number_of)
+register.filter("visible", visible)
 
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 _UNITS = (
@@ -30,24 +31,20 @@ _UNITS = (
 
 
 @register.filter
-def visible(text: str) -> SafeString:
-    """Someone's text, escaped, with a badge for each character that would not show."""
+def said(row: Any, links: str = "") -> SafeString:
+    """An entry's or a proposal's statement, with its Markdown shown.
 
-    def badge(found: re.Match[str]) -> str:
-        name = describe(found[0])
-        return format_html(
-            '<span class="hidden-character" title="{}">{}</span>', name, name.split()[0]
-        )
-
-    return mark_safe(HIDDEN.sub(badge, escape(text)))
+    It can stand inside a link or a label. Elsewhere `said:"linked"` lets its links be followed.
+    """
+    if row.erased:
+        return mark_safe('<span class="erased">erased</span>')
+    return rendered(row.statement, linked=links == "linked")
 
 
 @register.filter
-def said(row: Any) -> SafeString:
-    """An entry's or a proposal's statement."""
-    if row.erased:
-        return mark_safe('<span class="erased">erased</span>')
-    return format_html('<span class="text" dir="auto">{}</span>', visible(row.statement))
+def prose(text: str, links: str = "linked") -> SafeString:
+    """A reason, note or comment, with its Markdown shown. In a link, use `prose:"unlinked"`."""
+    return rendered(text, linked=links == "linked")
 
 
 @register.simple_tag
