@@ -1,19 +1,16 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from review.pages import (
-    conflicts,
     drafts,
-    motions,
     projects,
     queue,
-    rechecks,
     record,
     settings,
     sources,
 )
+from review.pages.desk import batch, conflict, motion, proposal, recheck
 from review.pages.entries import ending, hints, page, writing
 from review.pages.imports.views import upload
-from review.pages.proposals import batch, review
 
 project_pages: list[URLPattern | URLResolver] = [
     path("", record.record, name="record"),
@@ -30,17 +27,17 @@ project_pages: list[URLPattern | URLResolver] = [
     path("entries/<int:number>/correct/", writing.correct, name="entry_correct"),
     path("entries/<int:number>/retract/", ending.retract, name="entry_retract"),
     path("entries/<int:number>/end/", ending.declare, name="entry_end"),
-    path("entries/<int:number>/recheck/", rechecks.recheck, name="recheck"),
+    path("entries/<int:number>/recheck/", recheck.recheck, name="recheck"),
     path("checks/<int:number>/dismiss/", page.dismiss_check, name="check_dismiss"),
     path("episodes/<int:number>/", page.episode, name="episode"),
-    path("proposals/<int:number>/", review.review, name="proposal"),
-    path("proposals/<int:number>/next/", review.neighbour, {"step": 1}, name="proposal_next"),
-    path("proposals/<int:number>/back/", review.neighbour, {"step": -1}, name="proposal_back"),
-    path("proposals/<int:number>/withdraw/", review.withdraw_proposal, name="proposal_withdraw"),
+    path("proposals/<int:number>/", proposal.review, name="proposal"),
+    path("proposals/<int:number>/next/", proposal.neighbour, {"step": 1}, name="proposal_next"),
+    path("proposals/<int:number>/back/", proposal.neighbour, {"step": -1}, name="proposal_back"),
+    path("proposals/<int:number>/withdraw/", proposal.withdraw_proposal, name="proposal_withdraw"),
     path("batches/<int:number>/", batch.batch, name="batch"),
-    path("conflicts/new/", conflicts.report, name="conflict_new"),
-    path("conflicts/<int:number>/", conflicts.conflict, name="conflict"),
-    path("motions/<int:number>/", motions.motion, name="motion"),
+    path("conflicts/new/", conflict.report, name="conflict_new"),
+    path("conflicts/<int:number>/", conflict.conflict, name="conflict"),
+    path("motions/<int:number>/", motion.motion, name="motion"),
     path("sources/", sources.sources, name="sources"),
     path("sources/connect/", sources.connect, name="connect_repository"),
     path("settings/", settings.settings, name="settings"),
@@ -56,7 +53,7 @@ project_pages: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", projects.home, name="home"),
     path("queue/", queue.queue_page, name="queue"),
-    path("proposals/", review.mine, name="my_proposals"),
+    path("proposals/", proposal.mine, name="my_proposals"),
     path("projects/new/", projects.new_project, name="project_new"),
     path("projects/example/", projects.example, name="example"),
     path("p/<slug:slug>/", include(project_pages)),

@@ -33,4 +33,4 @@ def motion(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             DECISIONS[form.cleaned_data["decision"]](caller, number)
             return done(request, f"Motion {number} in {caller.project} is settled.", place.onward())
     context = found._asdict() | {"is_own": found.motion.author_id == caller.actor.pk}
-    return render_form(request, "queue/motion.html", form, context)
+    return render_form(request, "desk/motion.html", form, context)

@@ -40,7 +40,7 @@ def recheck(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     only = [line.entry.number for line in lines if len(lines) == 1 and not line.answers]
     ticked = [] if is_stale else form.cleaned_data.get("entries", []) if form.is_bound else only
     context = {"cause": cause, "lines": lines, "ticked": ticked, "altered": read.withheld}
-    return render_form(request, "queue/recheck.html", form, context | pager.showing(lines))
+    return render_form(request, "desk/recheck.html", form, context | pager.showing(lines))
 
 
 def _decide(request: HttpRequest, caller: Caller, form: RecheckForm) -> str:

@@ -47,7 +47,7 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "can_withdraw": can_withdraw(caller, dossier.proposal),
         "is_own": dossier.proposal.author_id == caller.actor.pk,
     }
-    page = "proposals/withheld.html" if dossier.altered_olds else "proposals/review.html"
+    page = "desk/withheld.html" if dossier.altered_olds else "desk/proposal.html"
     return render_form(request, page, form, context)
 
 

@@ -11,7 +11,7 @@ from memory.reads.claims import findings_of, has_waiting
 from memory.reads.deciding import batch_review
 from memory.reads.reading import reading
 from memory.text.plurals import counted
-from review.pages.proposals.review import DECISIONS
+from review.pages.desk.proposal import DECISIONS
 from review.pages.queue import QueuePlace
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
@@ -55,7 +55,7 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "objection": page and Deciders(caller.project).objection(caller, page[0].proposal),
         "altered": read.withheld,
     }
-    return render_form(request, "proposals/batch.html", form, context | pager.showing(page))
+    return render_form(request, "desk/batch.html", form, context | pager.showing(page))
 
 
 def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:

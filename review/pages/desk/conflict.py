@@ -57,4 +57,4 @@ def conflict(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
             outcome = f"Conflict {number} is settled." if settled else waits
             return done(request, outcome, place.onward())
     context = found._asdict() | {"altered": read.withheld}
-    return render_form(request, "queue/conflict.html", form, context)
+    return render_form(request, "desk/conflict.html", form, context)

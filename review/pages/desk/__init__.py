@@ -1,0 +1,1 @@
+"""The desk: one page for each kind of item in the queue, all in one frame."""

@@ -1,1 +1,0 @@
-"""Reading and deciding proposals, singly and in batches."""
