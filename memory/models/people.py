@@ -62,6 +62,10 @@ class Person(AbstractUser):
             ),
         ]
 
+    @property
+    def has_unconfirmed_email(self) -> bool:
+        return bool(self.email) and not self.email_confirmed
+
     def get_session_auth_hash(self) -> str:
         value = f"{self.sign_in_epoch}:{self.password}"
         return salted_hmac("corrigenda.sign-in", value, algorithm="sha256").hexdigest()

@@ -59,7 +59,10 @@ def forgotten(request: HttpRequest) -> HttpResponse:
     if mail.can_send() and form.is_valid():
         with form.showing_refusals():
             _mail_link(request, form.cleaned_data["email"].lower())
-            outcome = "If an account with a password has that address, a link is on its way."
+            outcome = (
+                "If an account with a password has that address, and it is confirmed, a link is on "
+                "its way. If none comes, ask a site admin."
+            )
             return done(request, outcome, "account_login")
     return render_form(request, "account/forgotten.html", form, {"can_mail": mail.can_send()})
 
@@ -84,7 +87,7 @@ def _on_to_sign_in(request: HttpRequest, person: Person) -> HttpResponse:
 def _mail_link(request: HttpRequest, email: str) -> None:
     if not ratelimit.consume(request, action="reset_password", key=email):
         raise Throttled("Too many links were asked for. Try again in an hour.", retry_after=3600)
-    person = Person.objects.filter(email=email, is_active=True).first()
+    person = Person.objects.filter(email=email, email_confirmed=True, is_active=True).first()
     if person and person.has_usable_password():
         context = {"person": person, "link": password_link(person)}
         mail.deliver_unseen(mail.compose(email, "choose a new password", "password", **context))

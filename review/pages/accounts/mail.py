@@ -25,7 +25,7 @@ def compose(to: str, subject: str, template: str, **context: Any) -> EmailMessag
 def deliver(message: EmailMessage) -> bool:
     try:
         message.send()
-    except OSError:
+    except (OSError, UnicodeError):  # smtplib takes only ASCII for a password.
         logger.exception("The mail server did not take a message.")
         return False
     return True

@@ -1,28 +1,37 @@
 """Single sign-on by OpenID Connect. It opens existing accounts, and never makes one."""
 
 import logging
+import re
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from allauth.socialaccount.models import SocialLogin
+from allauth.socialaccount.models import SocialApp, SocialLogin, SocialToken
 from allauth.socialaccount.providers.base import AuthError, AuthProcess
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 from requests import RequestException
 
 from memory.actions.people import set_email
+from memory.errors import Forbidden
 from memory.models import Person
+from review.pages.accounts.claims import has_verified_address, vouched_address
 
 logger = logging.getLogger(__name__)
 
 FAILED = "Single sign-on did not go through. Try again, and tell a site admin if it lasts."
+CLIENT_REFUSED = (
+    " The provider did not accept this client. Check CORRIGENDA_OIDC_CLIENT_ID, "
+    "CORRIGENDA_OIDC_CLIENT_SECRET and CORRIGENDA_OIDC_CLIENT_AUTH."
+)
 
 
 def provider_name() -> str:
@@ -37,10 +46,11 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """Matches by address every time, so nothing of the provider's is stored."""
-        verified = [address.email for address in sociallogin.email_addresses if address.verified]
-        if not verified:
-            _turn_away(request, "Your provider did not give a verified email address.")
-        email = verified[0].lower()
+        tenant = sociallogin.provider.app.settings["trusted_tenant"]
+        try:
+            email = vouched_address(tenant=tenant, **sociallogin.account.extra_data)
+        except Forbidden as refusal:
+            _turn_away(request, refusal.message)
         person = Person.objects.filter(email=email).first()
         if person is None:
             _turn_away(request, f"There is no account for {email}. Ask a site admin for one.")
@@ -61,8 +71,37 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
     ) -> None:
         if error == AuthError.CANCELLED:
             _turn_away(request, "Single sign-on was cancelled.")
-        logger.warning("Single sign-on failed.", exc_info=exception)
+        # The log leaves exceptions' messages out, and this one is the operator's to mend.
+        hint = CLIENT_REFUSED if re.search("(invalid|unauthorized)_client", str(exception)) else ""
+        logger.warning("Single sign-on failed.%s", hint, exc_info=exception)
         _turn_away(request, FAILED)
+
+
+class _Provider(views.OpenIDConnectOAuth2Adapter):
+    def complete_login(
+        self, request: HttpRequest, app: SocialApp, token: SocialToken, **kwargs: Any
+    ) -> SocialLogin:
+        """Asks UserInfo only for what the ID token lacks: some providers have none, or refuse."""
+        signed = kwargs["response"].get("id_token")
+        id_token = self._decode_id_token(app, signed) if signed else {}
+        userinfo = {}
+        is_enough = has_verified_address(id_token) or app.settings["trusted_tenant"]
+        if not is_enough and "userinfo_endpoint" in self.openid_config:
+            userinfo = self._fetch_user_info(token.token)
+        subjects = {claims.get("sub") for claims in (id_token, userinfo) if claims}
+        if len(subjects) != 1 or None in subjects:
+            raise OAuth2Error("The provider did not name one person.")
+        claims = {"id_token": id_token, "userinfo": userinfo}
+        return self.get_provider().sociallogin_from_response(request, claims)
+
+
+def _come_back(request: HttpRequest, provider_id: str) -> HttpResponse:
+    if not provider_name():
+        raise Http404
+    view: Callable[..., HttpResponse] = OAuth2CallbackView.adapter_view(
+        _Provider(request, provider_id)
+    )
+    return view(request)
 
 
 def _turn_away(request: HttpRequest, why: str) -> NoReturn:
@@ -83,4 +122,4 @@ def _surviving_outages(view: Callable[..., HttpResponse]) -> Callable[..., HttpR
 
 
 start = require_POST(_surviving_outages(views.login))
-callback = _surviving_outages(views.callback)
+callback = _surviving_outages(_come_back)

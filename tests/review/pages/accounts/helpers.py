@@ -57,13 +57,13 @@ def turn_on_totp(client):
     return key, page.context["unused_codes"]
 
 
-def use_provider(settings, issuer):
+def use_provider(settings, issuer, **more):
     environment = {
         "CORRIGENDA_OIDC_ISSUER": issuer,
         "CORRIGENDA_OIDC_CLIENT_ID": "corrigenda",
         "CORRIGENDA_OIDC_CLIENT_SECRET": "the client's secret",
         "CORRIGENDA_OIDC_NAME": "Acme ID",
-    }
+    } | {f"CORRIGENDA_OIDC_{name.upper()}": value for name, value in more.items()}
     settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": provider_apps(environment)}}
 
 

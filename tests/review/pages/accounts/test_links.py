@@ -6,8 +6,9 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from memory.actions.people import deactivate_person, reactivate_person
+from memory.actions.people import deactivate_person, reactivate_person, set_email
 from memory.permissions import OPERATOR
+from review.pages.accounts import mail
 from review.pages.accounts.links import password_link
 from tests.review.pages.accounts.helpers import (
     NEW_PASSWORD,
@@ -88,6 +89,7 @@ def ask(client, email):
 
 
 def test_a_link_is_mailed_and_the_page_does_not_say_who_has_an_account(client, member, smtp):
+    set_email(member.person, "mira@example.com")
     assert ask(client, "nobody@example.com") == ask(client, "Mira@example.com")
 
     [message] = wait_until(lambda: smtp.inbox, "the mail has come", 10)
@@ -96,7 +98,15 @@ def test_a_link_is_mailed_and_the_page_does_not_say_who_has_an_account(client, m
     assert who(browser_of("mira", NEW_PASSWORD)) == "mira"
 
 
+def test_no_link_goes_to_an_address_that_is_not_confirmed(client, member, smtp, monkeypatch):
+    monkeypatch.setattr(mail, "deliver_unseen", mail.deliver)
+    assert ask(client, "mira@example.com") == ask(client, "nobody@example.com")
+    assert smtp.inbox == []
+    assert "Confirm email" in browser_of("mira").get("/accounts/").text
+
+
 def test_an_address_gets_three_links_an_hour_whether_or_not_it_is_known(client, member, smtp):
+    set_email(member.person, "mira@example.com")
     for email in ("nobody@example.com", "mira@example.com"):
         assert [ask(client, email)[0] for _ in range(4)] == [200, 200, 200, 429]
     wait_until(lambda: len(smtp.inbox) == 3, "the mail has come", 10)
