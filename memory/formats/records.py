@@ -44,6 +44,9 @@ class Record:
     # What identifies the record from one import to the next. Empty: it is matched by likeness.
     key: str = ""
     context: str = ""
+    # For a rule of a context file: the folder or globs that it covers, or "" for everywhere.
+    scope: str | None = None
+    on_request: bool = False
     status: Status = "current"
     date: datetime.date | None = None
     ended: datetime.date | None = None

@@ -1,8 +1,8 @@
 """What each source said when it was last imported.
 
 A line holds keyed digests to tell which record it is and whether that has changed, and finds its
-statement in the entry or the proposal that it became. Only `ref` and `file` are a source's own
-words: erasure blanks them with `memory.steps.imported.forget`.
+statement in the entry or the proposal that it became. Only `ref`, `file` and `scope` are a source's
+own words: erasure blanks them with `memory.steps.imported.forget`.
 """
 
 from django.contrib.postgres.fields import ArrayField
@@ -73,6 +73,9 @@ class ImportedLine(models.Model):
     key = models.TextField()
     file = models.TextField()
     line = models.IntegerField()
+    # As a `Record` has them. The scope is null too where 0.1.0 was the last to import it.
+    scope = models.TextField(null=True)  # noqa: DJ001
+    on_request = models.BooleanField(db_default=False)
     # A record's status, or "removed" while the removal waits for a decision.
     status = models.CharField()
     wording = models.CharField()

@@ -47,6 +47,8 @@ class LineColumns:
     proposal: int | None = None
     divergence: int | None = None
     decision: str | None = ""
+    scope: str | None = None
+    on_request: bool = False
 
 
 _COLUMNS = [column.name for column in fields(LineColumns)]
@@ -156,7 +158,8 @@ def forget(project: Project, entries: Collection[int], proposals: Collection[int
     origins = Entry.objects.numbered(project, entries).values_list("proposal", flat=True)
     proposals = [*proposals, *(number_of(origin) or 0 for origin in origins)]
     about = Q(entry__in=list(entries)) | Q(proposal__in=proposals)
-    ImportedLine.objects.filter(about, source__project=project).update(ref="", file="")
+    lines = ImportedLine.objects.filter(about, source__project=project)
+    lines.update(ref="", file="", scope=None)
 
 
 def placed_in(project: Project, name: str) -> list[Entry]:

@@ -27,3 +27,8 @@ def divergences(project):
 
 def head(project):
     return Head.objects.get(project=project).seq
+
+
+def bring_folder(caller, texts, name="repo", **options):
+    files = [File(path, text.encode()) for path, text in texts.items()]
+    return import_source(caller, files, name=name, **options)

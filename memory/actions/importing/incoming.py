@@ -231,4 +231,6 @@ def stored(item: Incoming, digests: Digests) -> LineColumns:
         item.proposal,
         item.divergence,
         item.decided(digests),
+        record.scope if is_named else None,
+        record.on_request,
     )

@@ -49,6 +49,7 @@ def read(
     originals: dict[tuple[str, bytes], str] = {}
     unfollowed: dict[str, Skipped] = {}
     missing = []
+    includes: list[tuple[str, str]] = []
     while waiting:
         path, folder, is_guide = waiting.popleft()
         original = originals.setdefault((folder, by_path[path].data), path)
@@ -59,6 +60,8 @@ def read(
         _merge(reading, part)
         for pointer in found:
             target = pointer.path
+            if pointer.is_followed and (not pointer.is_link or target not in reading.files):
+                includes.append((path, target))
             if target in by_path and target not in reading.files:
                 if why := why_not(pointer) if pointer.is_followed else _unfollowed(path, pointer):
                     unfollowed[target] = Skipped(target, why, can_be_included=True)
@@ -74,12 +77,27 @@ def read(
         if missing:
             raise Empty(f"{missing[0]}. Import that file, or the folder with both.")
         raise Empty(f"{roots[0]} holds no rules.")
+    _pass_on_reach(reading, includes)
     # A file that was named keeps its plain line numbers, whatever it brings along.
     plain = roots[0] if not chosen or len(reading.files) == 1 else None
     for record in reading.records + reading.dropped:
         for piece in (record, *record.formerly) if record.file != plain else ():
             piece.ref = f"{piece.file}:{piece.line}"
     return reading
+
+
+def _pass_on_reach(reading: Reading, includes: list[tuple[str, str]]) -> None:
+    """A file that another brings in applies when and where that one does, if that is more."""
+    own = {record.file: (record.on_request, record.scope or "") for record in reading.records}
+    reach = {path: each for path, each in own.items() if path not in reading.pointed}
+    for origin, target in includes:
+        if target in own:
+            on_request, scope = reach.get(origin, (False, ""))
+            through = on_request, max(scope, own[target][1], key=len)
+            reach[target] = min(reach.get(target, through), through)
+    for record in reading.records:
+        for piece in (record, *record.formerly) if record.scope is not None else ():
+            piece.on_request, piece.scope = reach[record.file]
 
 
 def points_to(file: File) -> tuple[list[str], bool]:
@@ -116,7 +134,8 @@ def _read_once(file: File, folder: str, *, is_guide: bool) -> tuple[Reading, lis
         parts[key] = _read_file(file, folder, is_guide=is_guide)
     part, found = parts[key]
     # Whoever gets records may change them.
-    return replace(part, records=list(map(replace, part.records))), found
+    records = [replace(r, formerly=tuple(map(replace, r.formerly))) for r in part.records]
+    return replace(part, records=records), found
 
 
 def _read_file(file: File, folder: str, *, is_guide: bool = False) -> tuple[Reading, list[Pointer]]:
@@ -133,9 +152,14 @@ def _read_file(file: File, folder: str, *, is_guide: bool = False) -> tuple[Read
         return cutter
 
     cutter = cut(scope := places.scope(folder, settings))
-    if settings and (former := places.former_scope(folder, text, settings)) != scope:
+    former = places.former_folder_of(f"{folder}AGENTS.md")
+    if (former := places.former_scope(former, text, settings)) != scope:
         for record, earlier in zip(cutter.all, cut(former).all, strict=True):
             record.formerly = earlier.pieces
+    on_request = places.is_on_request(file.path, settings)
+    for record in cutter.all:
+        for piece in (record, *record.formerly):
+            piece.scope, piece.on_request = scope, on_request
     found = pointers.find(file.path, cutter.prose, in_guide=is_guide)
     if not cutter.records:
         targets = [pointer.path for pointer in found if pointer.is_followed]

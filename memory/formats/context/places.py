@@ -17,6 +17,7 @@ _VARIANT = re.compile(r"(?i)(^|/)(agents?|claude|gemini)\.(?!override|instructio
 _ON_REQUEST = re.compile(
     r"(^|/)(?!\.github/workflows/)\.[\w-]+/(agents?|chatmodes|commands?|hooks|prompts|skills|workflows)/"
 )
+_ABOUT_GITHUB = re.compile(r"(^|/)\.github/(.+/)?(AGENTS?|CLAUDE|GEMINI)(\.override)?\.md$")
 _TOOL_FOLDERS = {".claude", ".clinerules", ".cursor", ".gemini", ".github", ".windsurf"}
 _GLOB_SETTINGS = ("globs", "applyto", "paths")
 
@@ -58,6 +59,11 @@ def is_variant(path: str) -> bool:
 
 def folder_of(path: str) -> str:
     """The folder that a file's rules cover, such as "packages/cli/". Empty for all of them."""
+    return path[: path.rfind("/") + 1] if _ABOUT_GITHUB.search(path) else former_folder_of(path)
+
+
+def former_folder_of(path: str) -> str:
+    """As 0.1.0 had it, which took all of `.github/` for a tool's settings."""
     parts = PurePosixPath(path).parent.parts
     for depth, part in enumerate(parts):
         if part in _TOOL_FOLDERS:
@@ -69,7 +75,7 @@ def folder_of(path: str) -> str:
 def scope(folder: str, settings: Settings) -> str:
     """The first part of each rule's context: the file's globs, or else its folder."""
     given = [(name.lower(), value) for name, value in settings if value not in ("", "null")]
-    if any(name == "alwaysapply" and value.lower() == "true" for name, value in given):
+    if _says(settings, "alwaysapply", "true"):
         return folder
     # A list that is not YAML, such as `[*.ts, *.js]`, arrives as one text.
     lists = (re.sub(r"^\[(.*)\]$", r"\1", value) for name, value in given if name in _GLOB_SETTINGS)
@@ -81,6 +87,20 @@ def scope(folder: str, settings: Settings) -> str:
     return ", ".join(anchored) or folder
 
 
+def is_on_request(path: str, settings: Settings) -> bool:
+    """Whether assistants load the file only when a person or the task asks for it."""
+    if _ON_REQUEST.search(path) or _says(settings, "trigger", "manual", "model_decision"):
+        return True
+    if scope("", settings) or _says(settings, "alwaysapply", "true"):
+        return False
+    must_say = path.lower().endswith((".mdc", ".instructions.md"))
+    return must_say or _says(settings, "alwaysapply", "false")
+
+
+def _says(settings: Settings, setting: str, *values: str) -> bool:
+    return any(name.lower() == setting and value.lower() in values for name, value in settings)
+
+
 def former_scope(folder: str, text: str, settings: Settings) -> str:
     """The scope that 0.1.0 stored, which kept comments, escapes and `!` as part of a glob."""
     found = re.search(r"(?im)^(?:globs|applyto|paths):(.*\S.*(?:\n[ \t-].*)*|(?:\s+-.*)+)", text)
@@ -89,3 +109,18 @@ def former_scope(folder: str, text: str, settings: Settings) -> str:
     written = re.sub(r"(?s)^\[(.*)\]$", r"\1", found[1].partition("\n---")[0].strip())
     patterns = (glob.removeprefix("- ").strip(" \"'") for glob in globs.listed(written))
     return ", ".join(folder + glob.removeprefix(folder) for glob in patterns)
+
+
+def probable_scope(path: str, said: str) -> str:
+    """For a line that 0.1.0 stored. `said` is the scope that its context seems to give."""
+    if not is_original(path) or globs.is_glob(said):
+        return said
+    # A folder that the file is not in is a heading. The path may begin with the source's name.
+    former = former_folder_of(path)
+    return said * former.endswith(said) + folder_of(path).removeprefix(former)
+
+
+def is_probably_on_request(path: str, scope: str) -> bool:
+    """For such a line too. Of a Cursor rule only its next import can tell."""
+    lacks_globs = path.lower().endswith(".instructions.md") and scope == folder_of(path)
+    return lacks_globs or bool(_ON_REQUEST.search(path))
