@@ -70,6 +70,8 @@ class Recall:
     next: Cursor | None = None
     # Set when a match was passed over because it alone is larger than the budget.
     needs_budget: int | None = None
+    # Words of the question that the project never uses, for which similar ones were taken.
+    approximate: Sequence[str] = ()
 
 
 def plain_size(entry: Entry) -> int:
@@ -117,6 +119,7 @@ class _Page:
         start = question.cursor or Cursor()
         pins = self.read.pins if question.pins else []
         found = self._find(start.hits + question.limit + SPARE_HITS + len(pins))
+        answer.approximate = found.approximate
         first_hits = found.hits[start.hits :]
         # A retired hit may serve nothing, and a second load costs more than a spare entry.
         retired = sum(hit.shelf == Shelf.RETIRED for hit in first_hits[: question.limit])
@@ -249,7 +252,7 @@ def _interleaved(one: Hits, other: Hits) -> Hits:
         key=lambda pair: pair[0],
     )
     hits = list({hit.number: hit for _, hit in ranked}.values())
-    return Hits(hits, one.total + other.total - (len(ranked) - len(hits)))
+    return Hits(hits, one.total + other.total - (len(ranked) - len(hits)), other.approximate)
 
 
 def _changes(read: Read, since: int) -> list[Entry]:

@@ -11,11 +11,12 @@ from functools import reduce
 from itertools import chain
 from operator import and_
 
-from memory.search.bitsets import Tally, members
+from memory.search.bitsets import Tally, members, without
 from memory.search.index import terms_at
 from memory.search.meaning.vectors import Probe, probe_for
 from memory.search.postings import Postings
 from memory.search.question import read_question
+from memory.search.references import entry_numbers
 from memory.search.scoring import Scorer
 from memory.search.shelves import ENTRIES, Hit, Hits, Shelf, number_in
 from memory.text.words import terms_in
@@ -30,6 +31,8 @@ LEAST_SHARE_OF_CLOSENESS = {Shelf.CURRENT: 0.7, Shelf.RETIRED: 0.9, Shelf.PENDIN
 LEAST_CLOSENESS = {Shelf.CURRENT: 0.3, Shelf.RETIRED: 0.5, Shelf.PENDING: 0.3}
 # What all of a question's words are worth, beside a cosine of 1.
 WORDS_BESIDE_MEANING = 0.5
+# The score of an entry that is asked for by its number, which no words reach.
+NUMBERED = 10.0
 
 
 def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Hits:
@@ -38,13 +41,14 @@ def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] 
     postings = question.postings
     tally = Tally.of([(clause.holders, clause.weight) for clause in question.clauses])
     probe = probe_for(project_id, query) if question.words else None
-    by_words = _matches_by_words(tally, postings, shelves)
-    by_meaning = _matches_by_meaning(probe, postings, shelves) if probe else 0
-    total = (by_words | by_meaning).bit_count()
+    by_number = postings.set_of(entry_numbers(query)) & postings.searched
+    by_words = without(_matches_by_words(tally, postings, shelves), by_number)
+    by_meaning = without(_matches_by_meaning(probe, postings, shelves), by_number) if probe else 0
+    total = (by_number | by_words | by_meaning).bit_count()
 
     by_its_words = Scorer(question)
-    hits: list[Hit] = []
-    for positions in _rounds(tally, by_words, by_meaning, min(limit, total)):
+    hits = postings.hits(by_number, NUMBERED, limit) if by_number else []
+    for positions in _rounds(tally, by_words, by_meaning, min(limit, total) - len(hits)):
         slots = list(map(postings.slot_at, positions))
         closeness = probe.closeness(slots) if probe else {}
         ranked = []
@@ -56,7 +60,7 @@ def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] 
         ceiling = hits[-1].score if hits else math.inf
         for score, shelf, slot in sorted(ranked, reverse=True):
             hits.append(Hit(number_in(slot), Shelf(-shelf), min(score, ceiling)))
-    return Hits(hits[:limit], total)
+    return Hits(hits[:limit], total, tuple(question.guessed_at) if by_words else ())
 
 
 def containing(project_id: int, values: Sequence[Sequence[str]], *, limit: int) -> set[int]:

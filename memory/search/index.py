@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from memory.search.changes import PostingChanges
 from memory.search.locators import source_terms
+from memory.search.references import reference_terms
 from memory.search.shelves import Indexable, Shelf, slot_of
-from memory.search.sql import at_slots, by_slot, copy, lines, run
+from memory.search.sql import at_slots, by_slot, column, copy, each, lines, run
 from memory.text.contexts import CONTEXT_SEPARATOR
 from memory.text.words import Word, words_in
 
-VERSION = 1
+# Raise it when the same document would get other terms. An upgrade then builds the index again.
+VERSION = 2
 
 
 class Terms(NamedTuple):
@@ -28,27 +30,55 @@ class Terms(NamedTuple):
         return {Shelf(self.shelf).term, *written.split()}
 
 
+Shelved = tuple[Shelf, Indexable]
+
 _COLUMNS = ", ".join(Terms._fields)
+_KEEP_VECTORS = f"""
+    INSERT INTO search_embedding AS kept (project_id, slot, text)
+    SELECT %(project)s, * FROM unnest({column("slots", "bigint")}, %(texts)s::text[])
+    ON CONFLICT (project_id, slot) DO UPDATE SET text = excluded.text, model = 0, vector = NULL
+    WHERE kept.text <> excluded.text
+"""
+_DELETE_OTHER_VECTORS = """
+    DELETE FROM search_embedding WHERE project_id = %(project)s AND slot = ANY(ARRAY(
+        SELECT slot FROM search_embedding WHERE project_id = %(project)s
+        EXCEPT SELECT slot FROM search_indexed WHERE project_id = %(project)s
+    ))
+"""
 
 
 def add(project_id: int, shelf: Shelf, documents: Sequence[Indexable]) -> None:
     """Index the documents, in place of any that had their numbers."""
-    pending = shelf == Shelf.PENDING
-    placed = {slot_of(document.number, pending=pending): document for document in documents}
-    if not placed:
+    if not (placed := _placed((shelf, document) for document in documents)):
         return
-    changes = _delete(project_id, list(placed))
-    rows = []
-    for slot, document in placed.items():
-        terms, sources = _terms_of(slot, shelf, document), source_terms(document)
-        changes.post(slot, terms.all() | sources)
-        rows.append((project_id, VERSION, *terms, "\t".join(sorted(sources))))
-    copy(f"search_indexed (project_id, version, {_COLUMNS}, sources)", rows)
+    _write(project_id, placed, _delete(project_id, list(placed)))
     copy(
         "search_embedding (project_id, slot, text)",
-        ((project_id, slot, _text_of(document)) for slot, document in placed.items()),
+        ((project_id, slot, _text_of(document)) for slot, (_, document) in placed.items()),
     )
-    changes.save(project_id)
+
+
+def rebuild(project_id: int, batches: Iterable[Iterable[Shelved]]) -> None:
+    """Index these and nothing else. A vector is kept if its text is the same."""
+    project = {"project": project_id}
+    for table in ("search_posting", "search_indexed"):
+        run(f"DELETE FROM {table} WHERE project_id = %(project)s", project)
+    for placed in filter(None, map(_placed, batches)):
+        _write(project_id, placed, PostingChanges())
+        texts = [_text_of(document) for _, document in placed.values()]
+        run(_KEEP_VECTORS, project | {"slots": lines(placed), "texts": texts})
+    run(_DELETE_OTHER_VECTORS, project)
+
+
+def outdated(project_ids: Iterable[int]) -> list[int]:
+    """The projects whose index has another version. Its first entry speaks for all."""
+    first = each(
+        f"unnest({column('projects', 'bigint')}) AS wanted (id)",
+        """SELECT version FROM search_indexed
+           WHERE project_id = id AND slot > 0 ORDER BY slot LIMIT 1""",
+    )
+    sql = f"SELECT id FROM {first} WHERE version <> {VERSION}"
+    return [pk for (pk,) in run(sql, {"projects": lines(project_ids)})]
 
 
 def retire(project_id: int, numbers: Iterable[int]) -> None:
@@ -83,6 +113,23 @@ def terms_at(project_id: int, slots: list[int]) -> list[Terms]:
     return list(map(Terms._make, rows))
 
 
+def _placed(documents: Iterable[Shelved]) -> dict[int, Shelved]:
+    return {
+        slot_of(document.number, pending=shelf == Shelf.PENDING): (shelf, document)
+        for shelf, document in documents
+    }
+
+
+def _write(project_id: int, placed: dict[int, Shelved], changes: PostingChanges) -> None:
+    rows = []
+    for slot, (shelf, document) in placed.items():
+        terms, sources = _terms_of(slot, shelf, document), source_terms(document)
+        changes.post(slot, terms.all() | sources)
+        rows.append((project_id, VERSION, *terms, "\t".join(sorted(sources))))
+    copy(f"search_indexed (project_id, version, {_COLUMNS}, sources)", rows)
+    changes.save(project_id)
+
+
 def _delete(project_id: int, slots: list[int]) -> PostingChanges:
     """Delete the documents, and return what that means for their postings."""
     changes = PostingChanges()
@@ -103,7 +150,7 @@ def _terms_of(slot: int, shelf: Shelf, document: Indexable) -> Terms:
         slot,
         shelf.value,
         words=_spaced(part for word in words for part in word.parts),
-        spellings=_spaced(spelling for word in words for spelling in word.spellings),
+        spellings=_spaced([*(s for w in words for s in w.spellings), *reference_terms(document)]),
         labels=_every_term(words_in(" ".join([document.subject, *document.tags]))),
         context=_every_term(words_in(document.context)),
     )

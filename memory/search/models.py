@@ -2,6 +2,7 @@
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import Reverse
 
 
 class Indexed(models.Model):
@@ -14,7 +15,7 @@ class Indexed(models.Model):
     # Of the rules that turned the text into terms, so that a later release can tell what to redo.
     version = models.SmallIntegerField()
     # Terms with a space on each side: the statement's in order, the other spellings of its
-    # identifiers, and those of its subject and tags, and of its context.
+    # identifiers and references, and those of its subject and tags, and of its context.
     words = models.TextField()
     spellings = models.TextField()
     labels = models.TextField()
@@ -31,6 +32,17 @@ class Posting(models.Model):
     term = models.TextField(db_collation="C")
     block = models.IntegerField()
     members = models.BinaryField()
+
+    class Meta:
+        # Finds words by their end. Numbers and the terms that begin with "=" sort before "a".
+        indexes = [
+            models.Index(
+                models.F("project_id"),
+                Reverse("term"),
+                condition=models.Q(term__gte="a"),
+                name="posting_ending",
+            )
+        ]
 
 
 class RealField(models.FloatField):

@@ -10,28 +10,35 @@ from memory.search.blocks import BLOCK_BYTES, BLOCK_SLOTS, unpack_into
 from memory.search.shelves import Hit, Shelf, number_in
 from memory.search.sql import column, each, lines, run
 
-MOST_COMPLETIONS = 8
+MOST_LONGER = 8
 
 _BY_TERM = each(
     f"unnest({column('terms')}) AS wanted (term)",
     """SELECT term, block, members FROM search_posting
        WHERE project_id = %(project)s AND term = wanted.term AND block >= %(first)s""",
 )
-_NEXT_TERM = each(
-    "walk",
-    """SELECT term FROM search_posting
-       WHERE project_id = %(project)s AND block >= %(first)s
-           AND term > walk.term AND term < walk.prefix || chr(1114111)
-       ORDER BY term LIMIT 1""",
-)
-_COMPLETIONS = f"""
-    WITH RECURSIVE walk (prefix, term, steps) AS (
-        SELECT prefix, prefix COLLATE "C", 0 FROM unnest({column("terms")}) AS prefix
-        UNION ALL
-        SELECT prefix, found.term, steps + 1 FROM {_NEXT_TERM} WHERE steps < {MOST_COMPLETIONS}
-    ) SELECT term FROM walk WHERE steps > 0
-"""
 _FIRST_BLOCK_OF_PROPOSALS = -(2**31)
+
+
+def _words_after(key: str) -> str:
+    """The first few words whose key begins with that of a term, at one index probe a word."""
+    next_word = each(
+        "walk",
+        f"""SELECT term FROM search_posting
+            WHERE project_id = %(project)s AND block >= %(first)s AND term >= 'a'
+                AND {key}(term) > {key}(walk.term) AND {key}(term) < walk.start || chr(1114111)
+            ORDER BY {key}(term) LIMIT 1""",
+    )
+    return f"""(
+        WITH RECURSIVE walk (start, term, steps) AS (
+            SELECT {key}(term), term COLLATE "C", 0 FROM unnest({column("terms")}) AS term
+            UNION ALL
+            SELECT start, found.term, steps + 1 FROM {next_word} WHERE steps < {MOST_LONGER}
+        ) SELECT term FROM walk WHERE steps > 0
+    )"""
+
+
+_LONGER = f"{_words_after('')} UNION {_words_after('reverse')}"
 
 
 class Postings:
@@ -58,10 +65,10 @@ class Postings:
         for term, block, packed in run(f"SELECT found.* FROM {_BY_TERM}", values):
             self._rows[term].append((block, packed))
 
-    def completions(self, prefixes: list[str]) -> set[str]:
-        """The first few terms that begin with each prefix, at one index probe a term."""
-        values = {"project": self.project_id, "terms": lines(prefixes), "first": self._first_block}
-        return {term for (term,) in run(_COMPLETIONS, values)}
+    def longer_than(self, parts: Iterable[str]) -> set[str]:
+        """A few words that begin with each part, and a few that end with it."""
+        values = {"project": self.project_id, "terms": lines(parts), "first": self._first_block}
+        return {term for (term,) in run(_LONGER, values)}
 
     def fetch_starting_with(self, prefix: str) -> set[str]:
         """Fetch every term that has the prefix, and return those terms."""

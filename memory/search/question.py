@@ -2,19 +2,23 @@
 
 import math
 import string
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from memory.search.postings import Postings
+from memory.search.references import referred_to
 from memory.search.shelves import Shelf
 from memory.text.language import STOP_WORDS, is_stop, stem_all
-from memory.text.words import Word, joined_term, words_in
+from memory.text.words import Word, joined_term, term_for, words_in
 
 MOST_CLAUSES = 48
 MOST_GUESSED_AT = 3
 LONGEST_GUESSED_AT = 24
-SHORTEST_PREFIX = 4
+SHORTEST_PART = 4
+# Hebrew and Arabic leave their vowels out.
+SHORTEST_PART_FROM_THE_RIGHT = 3
 # Among shorter words, one letter's difference usually makes another word.
 SHORTEST_TYPO = 5
 GUESS_WEIGHT = 0.7
@@ -27,7 +31,7 @@ class Clause:
     """One thing asked for, which any of its terms satisfies."""
 
     terms: list[str]
-    # The word as typed, where it could be misspelt or cut short.
+    # The word as typed, where it could be misspelt or part of a longer one.
     typed: str = ""
     weight: float = 1.0
     holders: int = field(default=0, repr=False)
@@ -41,20 +45,24 @@ class ParsedQuestion:
     postings: Postings
     # Of all the clauses, so that matching the only known word of five is not a perfect score.
     weight: float
+    # The words that stand for others, which they nearly spell, begin or end.
+    guessed_at: list[str]
 
 
 def read_question(project_id: int, text: str, shelves: Collection[Shelf]) -> ParsedQuestion:
     words = words_in(text)
-    clauses = _clauses(words)
+    clauses = _clauses(text, words)
     postings = Postings(project_id, shelves, (term for c in clauses for term in c.terms))
     for clause in clauses:
         clause.terms = [term for term in clause.terms if term in postings]
-    _guess_at([clause for clause in clauses if not clause.terms], postings)
+    unknown = [clause for clause in clauses if not clause.terms]
+    _guess_at(unknown, postings)
     for clause in clauses:
         clause.holders = postings.any_of(clause.terms)
         clause.weight *= rarity(clause.holders.bit_count(), postings.size)
     known = [clause for clause in clauses if clause.terms]
-    return ParsedQuestion(words, known, postings, sum(clause.weight for clause in clauses))
+    weight = sum(clause.weight for clause in clauses)
+    return ParsedQuestion(words, known, postings, weight, [c.typed for c in unknown if c.terms])
 
 
 def rarity(holders: int, size: int) -> float:
@@ -68,8 +76,14 @@ def informative(terms: Iterable[str]) -> list[str]:
     return [term for term in distinct if not is_stop(term)] or distinct
 
 
-def _clauses(words: list[Word]) -> list[Clause]:
-    asked = informative(term for word in words for term in (*word.parts, word.whole) if term)
+def _clauses(text: str, words: list[Word]) -> list[Clause]:
+    is_shouted = text.isupper() and len(words) > 2
+    asked = informative(
+        term
+        for word in words
+        for term in (*word.parts, word.whole, *(() if is_shouted else word.abbreviations))
+        if term
+    )
     clauses = {term: Clause([term]) for term in asked[:MOST_CLAUSES]}
 
     def also(parts: Iterable[str], term: str) -> None:
@@ -87,12 +101,16 @@ def _clauses(words: list[Word]) -> list[Clause]:
         # So is "sign up" by "signup". But "a long" is not by "along".
         if not is_stop(first.parts[-1]):
             also((*first.parts, *second.parts), joined_term([first.plain, second.plain]))
+    for typed in text.split()[:MOST_CLAUSES]:
+        # And every word of "jobs/scheduler.py" is by an entry that cites that file.
+        for reference in referred_to(typed):
+            also((t for word in words_in(typed) for t in (*word.parts, word.whole)), reference)
     return list(clauses.values())
 
 
 def _guess_at(unknown: list[Clause], postings: Postings) -> None:
-    """Let a word that the project never uses stand for those that it begins or nearly spells."""
-    suspects = [c for c in unknown if SHORTEST_PREFIX <= len(c.typed) <= LONGEST_GUESSED_AT]
+    """Let a word that the project never uses stand for those it nearly spells, begins or ends."""
+    suspects = [c for c in unknown if _is_worth_a_guess(c.typed)]
     del suspects[MOST_GUESSED_AT:]
     if not suspects:
         return
@@ -101,14 +119,22 @@ def _guess_at(unknown: list[Clause], postings: Postings) -> None:
         for clause in suspects
         if len(clause.typed) >= SHORTEST_TYPO
     }
-    longer = postings.completions([clause.typed for clause in suspects]) - STOP_WORDS
+    stems = {c.typed: s for c in suspects if _is_worth_a_guess(s := term_for(c.typed))}
+    longer = postings.longer_than({*stems.values(), *(c.typed for c in suspects)}) - STOP_WORDS
     postings.fetch(longer.union(*typos.values()))
     for clause in suspects:
-        guesses = {term for term in longer if term.startswith(clause.typed)}
+        end = stems.get(clause.typed, clause.typed)
+        guesses = {t for t in longer if t.startswith(clause.typed) or t.endswith(end)}
         guesses.update(typos.get(clause.typed, ()))
         clause.terms = sorted(term for term in guesses if term in postings)
         if clause.terms:
             clause.weight = GUESS_WEIGHT
+
+
+def _is_worth_a_guess(word: str) -> bool:
+    from_the_right = word and unicodedata.bidirectional(word[0]) in ("R", "AL")
+    shortest = SHORTEST_PART_FROM_THE_RIGHT if from_the_right else SHORTEST_PART
+    return shortest <= len(word) <= LONGEST_GUESSED_AT
 
 
 def _one_typo_from(word: str) -> list[str]:

@@ -29,6 +29,8 @@ class Indexable:
     subject: str = ""
     tags: Sequence[str] = ()
     locators: Sequence[str] = ()
+    # The hash of the commit that it came from.
+    commit: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Hit:
 class Hits:
     hits: list[Hit]
     total: int
+    # The question's words that the project never uses, for which similar ones were taken.
+    approximate: tuple[str, ...] = ()
 
 
 def slot_of(number: int, *, pending: bool) -> int:

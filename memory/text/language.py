@@ -69,6 +69,11 @@ def stem_all(words: list[str]) -> list[str]:
     return list(stemmer.stemWords(words))
 
 
+def is_abbreviation(capitals: str) -> bool:
+    """Whether a stop word in capitals is a name, as IT and US are. Some are merely stressed."""
+    return capitals.lower() in STOP_WORDS and capitals not in ("AND", "OR", "NOT", "THE")
+
+
 def is_stop(term: str) -> bool:
     # Hiragana alone mostly spells particles and endings.
     return term in STOP_WORDS or ("ぁ" <= term[0] <= "ゖ" and "ぁ" <= term[-1] <= "ゖ")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memory.text.language import stem
+from memory.text.language import is_abbreviation, stem
 
 LONGEST_TERM = 48
 
@@ -28,12 +28,16 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
 _WORD_AND_NUMBER = re.compile(r"([a-z]{3,}|v)(\d[\d.]*)|(\d[\d.:]*)([a-z]+)").fullmatch
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _CLITIC = re.compile(r"^(?:[cdjlmnst]|qu)'(?=\w\w)|'(?:s|re|ll|ve|d|m)$", re.IGNORECASE)
-# Accents, Hebrew and Arabic vowel points, and characters that cannot be seen.
+_CAPITALS = re.compile("[A-Z]{2,}")
+# Accents, Hebrew and Arabic vowel points, the Arabic stretch, and characters that cannot be seen.
 _IGNORED = re.compile(
-    "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]"
+    "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640\u00ad\u200c-\u200f\u2060\ufe00-\ufe0f\ufeff]"
 )
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"}
+    # Arabic and Persian keyboards type these differently.
+    | {"ك": "ک", "ي": "ی", "ى": "ی", "ة": "ه"}
+    | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
 )
 
 
@@ -47,6 +51,11 @@ class Word(NamedTuple):
     whole: str = ""
     # Other terms that should find it.
     spellings: tuple[str, ...] = ()
+
+    @property
+    def abbreviations(self) -> list[str]:
+        """Such as IT and WHO. No other term has capitals."""
+        return [spelling for spelling in self.spellings if spelling.isupper()]
 
 
 def words_in(text: str) -> list[Word]:
@@ -88,6 +97,7 @@ def _read(written: str) -> Word:
     parts = tuple(map(term_for, pieces))
     # "3.11" finds "3.11.2".
     spellings = [part.rpartition(".")[0] for part in parts if part.count(".") == 2]
+    spellings += filter(is_abbreviation, _CAPITALS.findall(written.replace(".", "")))
     if len(pieces) == 1:
         return Word(plain, parts, spellings=tuple(spellings))
     if len(pieces) > 2:

@@ -13,6 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from memory.actions import reindex
 from review.installation.errors import SetupError
 from review.installation.postgres.binaries import OLDEST
 
@@ -59,17 +60,21 @@ def refuse_later_release() -> None:
 
 def migrate() -> None:
     """Of several processes that start together, one migrates and the others wait for it."""
-    if is_current():
+    if is_current() and not reindex.outdated():
         return
     with migration_lock():
         if not is_current():
             print("Bringing the database's tables up to date.", file=sys.stderr)
-            apply_migrations()
+        bring_up_to_date()
 
 
-def apply_migrations() -> None:
-    call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-    call_command("createcachetable", verbosity=0)
+def bring_up_to_date() -> None:
+    if not is_current():
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        call_command("createcachetable", verbosity=0)
+    for project in reindex.outdated():
+        print(f"Building the search index of {project.slug} again.", file=sys.stderr)
+        reindex.reindex(project)
 
 
 @contextmanager

@@ -90,6 +90,8 @@ def _notices(reply: replies.Recall, with_reasons: bool) -> Iterator[str]:
         yield f"{swap.retired} matched but is {swap.how}: {instead}.{why}"
     for withheld in reply.withheld:
         yield f"{withheld.id} is withheld: {withheld.why}."
+    if reply.approximate:
+        yield f"No entry has {' or '.join(reply.approximate)}, so similar words were matched."
 
 
 def entry(reply: replies.Entry) -> str:

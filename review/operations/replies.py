@@ -147,6 +147,8 @@ class Recall(Reply):
     """Pass it as `cursor` to get them."""
     needs_budget: int | None
     """Set when a match was passed over for being too large: the budget that would hold it."""
+    approximate: list[str]
+    """Words of `q` that the record never uses. Entries with similar words were matched instead."""
 
 
 class Caution(Reply):

@@ -94,6 +94,9 @@ def retirements(project: Project, filters: HistoryFilters) -> QuerySet[Entry]:
         numbers |= runs.with_predecessors(project, [hit.number for hit in said_now])
         worded = Q(reason__icontains=q) | Q(statement__icontains=q)
         by_reason = _anywhere(project, Q(retired_reason__icontains=q), worded)
+        if hashes := search.short_hashes(q):
+            named = Commit.objects.of(project).filter(sha__startswith=hashes[0])
+            by_reason |= Q(retired_commit__in=named)
         rows = rows.filter(Q(pk__in=row_ids(project.pk, numbers)) | by_reason)
     if name := clean_query(filters.person, "person"):
         actors = actors_named(project, name)

@@ -37,7 +37,7 @@ def restore(backup: archive.Reader, advance: Callable[[int], object]) -> None:
             # Before the commit: an empty installation has no use for its old secrets, but
             # the record must never be there without its own.
             _keep_secrets(manifest)
-        schema.apply_migrations()
+        schema.bring_up_to_date()
     tables.execute("ANALYZE {}", *_our_tables())
 
 

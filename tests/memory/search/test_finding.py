@@ -55,6 +55,31 @@ OTHERS = [
         ("kube", "It runs on Kubernetes"),
         ("auth", "Authentication is by token"),
         ("who", "Who knows"),
+        ("how do I contact IT", "Laptops are ordered through IT."),
+        ("WHO guidance", "We follow the WHO."),
+        ("US region", "Data of the U.S. stays in Ohio."),
+        ("4f2a9c1", "The fix is in commit 4f2a9c1d77be."),
+        ("4F2A9C1D77BE0123", "Reverted in 4f2a9c1."),
+        ("Sicherung", "Die Datenbanksicherung läuft nachts."),
+        ("خادم", "تحفظ النسخة في الخادم"),
+        ("ספר", "הספר נשלח"),
+        ("كليد", "کلید هر ماه عوض می‌شود"),
+        ("42", "اتاق ۴۲"),
+        ("#1", "Doors open early"),
+        ("what does entry 1 say?", "Doors open early"),
+        *(
+            (query, {"statement": "Two hours", "locators": [locator]})
+            for query, locator in [
+                ("OPS-142", "OPS-142"),
+                ("ops-142?", "Jira OPS-142, second comment"),
+                ("OPS-142", "https://tracker.example/browse/OPS-142"),
+                ("jobs/scheduler.py", "jobs/scheduler.py:12"),
+                ("`scheduler.py`", "jobs/scheduler.py"),
+                ("Makefile", "tools/Makefile"),
+                ("4f2a9c1", "https://git.example/a/b/commit/4f2a9c1d77be"),
+            ]
+        ),
+        ("4f2a9c1", {"statement": "Two hours", "commit": "4f2a9c1d77be" + "0" * 28}),
     ],
 )
 def test_a_query_finds_its_statement_alone_whether_current_or_retired(query, statement):
@@ -62,6 +87,35 @@ def test_a_query_finds_its_statement_alone_whether_current_or_retired(query, sta
     assert found(query) == [1]
     search.retire(ORCHARD, [1])
     assert found(query) == [1]
+
+
+def test_capitals_tell_a_name_from_a_filler_word_unless_everything_is_in_capitals():
+    shelve("Ask IT.", "Ask for it.", "The kitchen is upstairs.")
+    assert [found("IT"), found("where is it, the kitchen?")] == [[1], [3]]
+    assert found("IS IT THE KITCHEN") == [3]
+
+
+def test_a_number_puts_its_entry_first_and_once():
+    shelve("Room 2 is quiet", "Entry 2 has a lock", "Takes 2 hours", "See acme/shop#2")
+    everything = search.find(ORCHARD, "#2", limit=10)
+    assert (numbers(everything)[0], sorted(numbers(everything))) == (2, [1, 2, 3, 4])
+    assert (everything.total, found("#2", limit=1), found("#99")) == (4, [2], [])
+    assert found("acme/shop#2")[0] == 4
+
+
+def test_a_cited_file_counts_as_its_words_and_does_not_crowd_out_the_rest_of_the_query():
+    cited = {"locators": ["AGENTS.md"]}
+    shelve(*({"statement": statement} | cited for statement in ["Use tabs", *OTHERS]))
+    assert found("AGENTS.md tabs")[0] == 1
+    assert found("agents") == []
+
+
+def test_an_approximate_match_names_the_words_that_were_guessed_at():
+    shelve("Die Datenbanksicherung läuft auf Kubernetes.", "Eine Kopie", "Die Fotokopie")
+    guessed = search.find(ORCHARD, "Sicherung auf Kuberentes, xylophone", limit=5)
+    assert guessed.approximate == ("sicherung", "kuberentes")
+    exact = search.find(ORCHARD, "Kopie", limit=5)
+    assert (numbers(exact), exact.approximate) == ([2], ())
 
 
 def test_c_plus_plus_is_not_c_sharp():

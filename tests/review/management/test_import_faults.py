@@ -128,3 +128,17 @@ def test_hidden_characters(adopt):
     adopt("hidden-characters", only="flag.md")
     assert statements()[1] == "Call the desk on +44 20 7946 0000."
     assert "Cardiff" in statements()[2]
+
+
+def test_search(adopt, lead):
+    adopt("search")
+    queries = [
+        "how do I contact IT",
+        "US region",
+        "4f2a9c1",
+        "Sicherung",
+        "خادم",
+        "חשבוניות",
+        "كليد",
+    ]
+    assert [served(lead, q=query) for query in queries] == [[said] for said in statements()]
