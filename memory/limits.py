@@ -20,6 +20,8 @@ class Limits:
     writes_per_minute: int = 1_200
     reads_per_minute: int = 12_000
     pending_proposals: int = 1_000
+    comments: int = 200
+    owners: int = 200
     receipt_days: int = 400
 
     @classmethod

@@ -13,15 +13,18 @@ from memory.ledger.append import Act
 from memory.ledger.events import (
     ERASED,
     CheckRecorded,
+    CommentPosted,
     EntryAdmitted,
     EntryCurated,
     ProposalFiled,
 )
 from memory.ledger.replay import require_intact, rewrite
 from memory.models import (
+    Answer,
     Check,
     Choice,
     Closure,
+    Comment,
     Entry,
     Project,
     Proposal,
@@ -34,6 +37,7 @@ from memory.models import (
 from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
+from memory.steps.handing_over import close_questions
 from memory.steps.imported import forget
 from memory.steps.retiring import retire
 from memory.steps.seconding import show_erasure
@@ -119,6 +123,8 @@ def _close(act: Act, texts: list[Copy], note: str) -> None:
     checks = Check.objects.numbered(act.project, numbers_of(texts, CheckRecorded.TYPE))
     for check in checks.filter(is_open=True).order_by("pk"):
         act.emit(check.number, events.CheckClosed(closure=Closure.WITHDRAWN, note=note))
+    comments = Comment.objects.numbered(act.project, numbers_of(texts, CommentPosted.TYPE))
+    close_questions(act, comments.filter(is_open=True).order_by("pk"), Answer.WITHDRAWN)
 
 
 def _announce(act: Act, noun: str, number: int, texts: list[Copy], note: str) -> None:

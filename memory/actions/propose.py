@@ -16,6 +16,7 @@ from memory.models.numbered import number_of
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
 from memory.steps.filing import Filer
+from memory.steps.handing_over import take_up_thread
 from memory.text.cleaning import clean
 
 
@@ -74,7 +75,10 @@ def propose(
 
 def file(act: Act, filing: Filing) -> Filed:
     number, is_new = Filer(act).propose(filing)
-    return Filed(Proposal.objects.find(act.project, number), is_new)
+    proposal = Proposal.objects.find(act.project, number)
+    if is_new and (filing.revises or filing.check):
+        take_up_thread(act, proposal)
+    return Filed(proposal, is_new)
 
 
 def _require_shape(kind: str, draft: Draft | None, replaces: Sequence[int]) -> None:

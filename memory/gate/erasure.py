@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory.gate.copies import Copy, choices_with, contexts_quoting, copies, receipts_with
-from memory.gate.ties import listed, tied_to
+from memory.gate.ties import listed, thread_of, tied_to
 from memory.ledger.events import (
     EntryAdmitted,
     EntryCurated,
@@ -20,6 +20,7 @@ from memory.ledger.projection import Erasing
 from memory.models import (
     Check,
     Choice,
+    Comment,
     Commit,
     Conflict,
     Entry,
@@ -27,6 +28,7 @@ from memory.models import (
     Event,
     Head,
     Motion,
+    Owner,
     Project,
     Proposal,
     Receipt,
@@ -39,7 +41,7 @@ from memory.models.numbered import row_ids
 from memory.text.cleaning import clean_query
 from memory.text.phrases import Phrases
 
-Target = Entry | Proposal | Check | Episode
+Target = Entry | Proposal | Check | Episode | Comment
 
 MODELS: dict[str, Any] = {
     "entry": Entry,
@@ -49,6 +51,8 @@ MODELS: dict[str, Any] = {
     "conflict": Conflict,
     "motion": Motion,
     "commit": Commit,
+    "comment": Comment,
+    "owner": Owner,
 }
 
 # The text of one of these is the row itself. That of any other event is a remark on it.
@@ -90,7 +94,7 @@ def words_of(target: Target) -> str:
     """What the row says, and so what to look for elsewhere."""
     if isinstance(target, Check):
         return target.says
-    if isinstance(target, Episode):
+    if isinstance(target, Episode | Comment):
         return target.text
     if isinstance(target, Proposal):
         return target.statement or target.reason
@@ -122,6 +126,8 @@ def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
     matching = found.keys() - own_events
     if isinstance(target, Entry):
         _add(found, tied_to(target))
+    elif isinstance(target, Proposal | Check):
+        _add(found, thread_of(target))
     retracting = _current(project, [*own, *found.values()])
     for seq in retracting & found.keys():
         found[seq] = found[seq]._replace(doubt=f"{found[seq].doubt} {IS_CURRENT}".strip())

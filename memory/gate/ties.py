@@ -6,18 +6,21 @@ from collections.abc import Iterator
 from django.db.models import Q, QuerySet
 
 from memory.gate.copies import Copy
-from memory.ledger.events import ERASED, ProposalFiled
-from memory.models import Check, Entry, Proposal, Text
+from memory.gate.talking import comments_on
+from memory.ledger.events import ERASED, CommentPosted, ProposalFiled
+from memory.models import Check, Comment, Entry, Proposal, Text
 from memory.models.numbered import number_of
+from memory.models.threads import Topic
 from memory.text.phrases import Phrases
 
 BELONGS = "It belongs with the entry, and may say the same in other words."
+IN_THREAD = "It is in the thread, and may say the same in other words."
 # A text's members, in the order in which they are likely to quote an entry.
 _QUOTING = ("contradicted", "statement", "says", "reason", "note", "text", "title", "source")
 
 
 def tied_to(entry: Entry) -> Iterator[Copy]:
-    """Of the entry and of others with its words: the remarks, checks and proposals."""
+    """Of the entry and of others with its words: the remarks, checks, proposals and comments."""
     alike = Entry.objects.of(entry.project).filter(fingerprint=entry.fingerprint)
     numbers = [each.number for each in alike]
     gone = {each.number for each in alike if each == entry or not each.is_current}
@@ -33,15 +36,26 @@ def tied_to(entry: Entry) -> Iterator[Copy]:
         for p in proposals
         if p.fingerprint == entry.fingerprint or (p.contradicted and gone.intersection(p.replaces))
     }
+    comments = Comment.objects.filter(Q(proposal__in=proposals) | Q(divergence__in=list(checks)))
     subjects = [
         *(f"entry:{number}" for number in numbers),
         *(f"proposal:{proposal.number}" for proposal in proposals),
         *(f"check:{number_of(pk)}" for pk in checks.values_list("pk", flat=True)),
+        *(f"comment:{comment.number}" for comment in comments),
     ]
     texts = Text.objects.filter(event__project=entry.project, event__subject__in=subjects)
     for copy in listed(texts.exclude(event__type__in=[each.TYPE for each in ERASED.values()])):
         is_sure = copy.type == ProposalFiled.TYPE and copy.number in quoting
         yield copy if is_sure else copy._replace(doubt=BELONGS)
+
+
+def thread_of(topic: Topic) -> Iterator[Copy]:
+    texts = Text.objects.filter(
+        event__project=topic.project_id,
+        event__type=CommentPosted.TYPE,
+        event__subject__in=[f"comment:{comment.number}" for comment in comments_on(topic)],
+    )
+    return (copy._replace(doubt=IN_THREAD) for copy in listed(texts))
 
 
 def listed(texts: QuerySet[Text]) -> Iterator[Copy]:

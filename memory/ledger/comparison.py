@@ -12,9 +12,11 @@ from memory.errors import Tampered
 from memory.ledger.projection import RowChange
 from memory.models import (
     Actor,
+    Assignment,
     Assistant,
     Batch,
     Check,
+    Comment,
     Commit,
     Conflict,
     Entry,
@@ -23,6 +25,7 @@ from memory.models import (
     Key,
     Membership,
     Motion,
+    Owner,
     Project,
     Proposal,
     Token,
@@ -45,6 +48,9 @@ NOUNS: dict[type[Model], str] = {
     Batch: "batch",
     Motion: "motion",
     Commit: "commit",
+    Comment: "comment",
+    Assignment: "assignment",
+    Owner: "owner",
 }
 
 KNOWN = 1 << 63

@@ -638,6 +638,87 @@ class MotionClosed(Payload, type="motion.closed"):
         return event.update(models.Motion, is_open=False, fate=self.fate, **closed)
 
 
+class CommentPosted(Payload, type="comment.posted"):
+    ERASING = Erasing.ROW
+    CLAUSES = {"asks": ", asking {asks} for changes"}
+    proposal: Proposal = None
+    check: Annotated[int | None, "check"] = None
+    asks: Actor = None
+    text: Text = ""
+
+    def wording(self) -> str:
+        return "{who} wrote {it} on " + ("{proposal}" if self.proposal else "{check}")
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.create(
+            models.Comment,
+            proposal_id=event.id(self.proposal),
+            divergence_id=event.id(self.check),
+            text=self.text,
+            author_id=event.actor_id,
+            posted_at=event.at,
+            erased=event.erased,
+            asks_id=event.id(self.asks),
+            is_open=self.asks is not None,
+        )
+
+
+class CommentClosed(Payload, type="comment.closed"):
+    answer: str
+
+    def wording(self) -> str:
+        if self.answer == models.Answer.WITHDRAWN:
+            return "{who} took back the question in {it}"
+        return "{who} answered the question in {it} with a {answer}"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Comment, is_open=False, answer=self.answer)
+
+
+class AssignmentMade(Payload, type="assignment.made"):
+    WORDING = "{who} assigned {item} to {assignee}"
+    item: Annotated[str, "subject"]
+    assignee: Actor
+
+    def changes(self, event: SignedEvent) -> Rows:
+        noun, number = self.item.split(":")
+        return event.create(
+            models.Assignment,
+            noun=noun,
+            about=int(number),
+            assignee_id=event.id(self.assignee),
+            author_id=event.actor_id,
+            assigned_at=event.at,
+        )
+
+
+class AssignmentEnded(Payload, type="assignment.ended"):
+    WORDING = "{who} ended the assignment of {item}"
+    item: Annotated[str, "subject"]
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Assignment, is_open=False)
+
+
+class OwnerNamed(Payload, type="owner.named"):
+    WORDING = "{who} named {actor} as {it}, for a path or a tag"
+    actor: Actor
+    path: Text = ""
+    tag: Text = ""
+
+    def changes(self, event: SignedEvent) -> Rows:
+        actor = event.id(self.actor)
+        return event.create(models.Owner, actor_id=actor, path=self.path, tag=self.tag)
+
+
+class OwnerRemoved(Payload, type="owner.removed"):
+    WORDING = "{who} removed {actor} as {it}"
+    actor: Actor
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Owner, is_active=False)
+
+
 class Erased(Payload):
     events: Annotated[Sequence[int], "event"]
     note: Text = ""
@@ -656,6 +737,9 @@ class CheckErased(Erased, type="check.erased"): ...
 
 
 class EpisodeErased(Erased, type="episode.erased"): ...
+
+
+class CommentErased(Erased, type="comment.erased"): ...
 
 
 # By the noun of the row.

@@ -5,6 +5,7 @@ Events and their texts are the truth. The serving tables are a projection of the
 """
 
 from memory.models import imports, scans
+from memory.models.assignments import Assignment, Owner
 from memory.models.commits import Commit
 from memory.models.conflicts import Conflict
 from memory.models.divergences import Check, Closure, Outcome
@@ -35,3 +36,4 @@ from memory.models.people import (
 )
 from memory.models.proposals import Batch, Proposal, ProposalKind, Status
 from memory.models.receipts import Choice, Readership, Receipt, ReceiptKind, Usage
+from memory.models.threads import Answer, Comment, Look

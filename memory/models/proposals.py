@@ -83,7 +83,7 @@ class Proposal(Stated):
             models.Index(
                 name="proposal_waiting_alone",
                 fields=["id"],
-                include=["replaces", "filed_at"],
+                include=["replaces", "filed_at", "author"],
                 condition=Q(status="pending", batch=None),
             ),
             models.Index(

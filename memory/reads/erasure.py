@@ -13,6 +13,8 @@ LOSSES = {
     events.ProposalFiled.TYPE: "All its text goes. If it is pending, it is closed.",
     events.CheckRecorded.TYPE: "All its text goes. If it is open, it is closed.",
     events.EpisodeRecorded.TYPE: "The whole episode goes.",
+    events.CommentPosted.TYPE: "The whole comment goes.",
+    events.OwnerNamed.TYPE: "Its owner no longer gets those items first.",
     events.EntryCurated.TYPE: "Only that set of tags goes.",
 }
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from memory.gate.assessment import Assessment, Caution, assess, assess_rules
 from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
-from memory.models import Actor, Entry, Project, Proposal
+from memory.models import Actor, Comment, Entry, Project, Proposal
 from memory.models.numbered import row_id
 from memory.permissions import Caller
 from memory.reads.paging import Page, Portion
-from memory.reads.reading import reading
+from memory.reads.reading import Read, reading
+from memory.reads.threads import comments_by_proposal
 
 
 class FollowedProposal(NamedTuple):
@@ -18,18 +19,19 @@ class FollowedProposal(NamedTuple):
     # The present state of the entry that it created.
     entry_state: str | None
     warnings: list[Caution]
+    comments: list[Comment]
 
 
 def get_proposal(caller: Caller, number: int) -> FollowedProposal:
     with reading(caller) as read:
         proposal = read.find(Proposal.objects.all(), number)
-        return _standings(read.project, [proposal], assess)[0]
+        return _standings(read, [proposal], assess)[0]
 
 
 def standing_of(caller: Caller, proposal: Proposal) -> FollowedProposal:
     """For the reply to an act, which has checked the caller's rights and counted the request."""
     with snapshot():
-        return _standings(caller.project, [proposal], assess)[0]
+        return _standings(Read(caller), [proposal], assess)[0]
 
 
 def list_proposals(
@@ -47,7 +49,7 @@ def list_proposals(
             rows = rows.filter(author=caller.actor)
         page = portion.of_numbers(rows.values_list("number", flat=True))
         intact = read.intact(rows.numbered(project, page))
-        return page.holding(_standings(project, intact, assess_rules))
+        return page.holding(_standings(read, intact, assess_rules))
 
 
 def own_proposals(
@@ -66,15 +68,19 @@ def own_proposals(
 
 
 def _standings(
-    project: Project,
+    read: Read,
     proposals: Sequence[Proposal],
     assessor: Callable[[Project, Proposal], Assessment],
 ) -> list[FollowedProposal]:
     created = Entry.objects.filter(pk__in=[p.entry_id for p in proposals if p.entry_id])
     states: dict[int | None, str] = dict(created.values_list("pk", "state"))
+    comments = comments_by_proposal(read, proposals)
     return [
         FollowedProposal(
-            p, states.get(p.entry_id), assessor(project, p).warnings if p.is_pending else []
+            p,
+            states.get(p.entry_id),
+            assessor(read.project, p).warnings if p.is_pending else [],
+            comments[p.number],
         )
         for p in proposals
     ]

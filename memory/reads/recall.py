@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 from memory import search
-from memory.models import Entry, Readership, ReceiptKind, graph
+from memory.models import Comment, Entry, Readership, ReceiptKind, graph
 from memory.models.content import limited
 from memory.models.numbered import MAX_NUMBER, row_id
 from memory.permissions import Caller
+from memory.reads.questions import questions_for
 from memory.reads.reading import Position, Read, reading
 from memory.search import Hit, Hits, Shelf
 from memory.sql import fetch
@@ -72,6 +73,8 @@ class Recall:
     needs_budget: int | None = None
     # Words of the question that the project never uses, for which similar ones were taken.
     approximate: Sequence[str] = ()
+    # What this reader has been asked about their own proposals and divergences.
+    questions: list[Comment] = field(default_factory=list)
 
 
 def plain_size(entry: Entry) -> int:
@@ -84,7 +87,9 @@ def recall(caller: Caller, question: Question, size: Callable[[Entry], int] = pl
     for source in limited(question.sources, "source"):
         clean_query(source, "source")
     with reading(caller) as read:
-        return recall_in(read, question, size)
+        answer = recall_in(read, question, size)
+        answer.questions = questions_for(read)
+        return answer
 
 
 def recall_in(read: Read, question: Question, size: Callable[[Entry], int] = plain_size) -> Recall:

@@ -9,7 +9,7 @@ from memory.errors import Invalid
 from memory.reads.exports.context import agents_md
 from review.api import syncing
 from review.api.door import Api, Request
-from review.operations import inputs, operations, problems, replies, scans
+from review.operations import inputs, operations, problems, replies, scans, threads
 
 api = Api()
 router = Router()
@@ -18,6 +18,7 @@ api.add_router("/projects", syncing.router)
 
 MARKDOWN = "text/markdown"
 READ, CORRECT, PUBLISH = ["Reading"], ["Correcting"], ["Acting on it"]
+POSTED = {201: replies.PostedComment, 200: replies.PostedComment}
 
 
 def answer(reply: replies.Reply, status: int = 200) -> HttpResponse:
@@ -107,7 +108,7 @@ def list_proposals(
 
 @router.get("/{slug}/proposals/{id}", response=replies.Proposal, tags=CORRECT)
 def get_proposal(request: Request, slug: str, id: int) -> HttpResponse:
-    """One proposal. If it was refused, `note` says why."""
+    """One proposal, with its thread. If it was refused, `note` says why."""
     return answer(operations.get_proposal(request.auth, id))
 
 
@@ -115,6 +116,31 @@ def get_proposal(request: Request, slug: str, id: int) -> HttpResponse:
 def withdraw_proposal(request: Request, slug: str, id: int) -> HttpResponse:
     """Take back a pending proposal of your own."""
     return answer(operations.withdraw_proposal(request.auth, id))
+
+
+@router.post("/{slug}/proposals/{id}/comments", response=POSTED, tags=CORRECT)
+def comment_on_proposal(
+    request: Request, slug: str, id: int, body: inputs.NewComment
+) -> HttpResponse:
+    """Write in a proposal's thread. From its author, this answers an open question.
+
+    200 if the thread already ends with this comment of yours.
+    """
+    posted = threads.post_comment(request.auth, "proposal", id, body.text)
+    return answer(posted, 201 if posted.is_new else 200)
+
+
+@router.get("/{slug}/checks/{id}/comments", response=replies.Thread, tags=CORRECT)
+def get_check_thread(request: Request, slug: str, id: int) -> HttpResponse:
+    """A divergence's thread, oldest first."""
+    return answer(threads.read_thread(request.auth, "check", id))
+
+
+@router.post("/{slug}/checks/{id}/comments", response=POSTED, tags=CORRECT)
+def comment_on_check(request: Request, slug: str, id: int, body: inputs.NewComment) -> HttpResponse:
+    """Write in a divergence's thread, as in a proposal's."""
+    posted = threads.post_comment(request.auth, "check", id, body.text)
+    return answer(posted, 201 if posted.is_new else 200)
 
 
 @router.post("/{slug}/endings", response=replies.Declaration, tags=CORRECT)

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from memory.text.cleaning import HIDDEN
+from memory.text.plurals import counted
 from review.operations import replies
 
 # Statements are never cut, but what is said about them may be.
@@ -72,7 +73,7 @@ def _notices_within(reply: replies.Recall, room: int) -> list[str]:
         notices = list(_notices(reply, with_reasons))
         if sum(len(notice) + 1 for notice in notices) <= room:
             return notices
-    overflow = "{} more notices of retired or withheld entries need a larger budget."
+    overflow = "{} more notices need a larger budget."
     room -= len(overflow.format(len(notices))) + 1
     kept = 0
     while kept < len(notices) and (room := room - len(notices[kept]) - 1) >= 0:
@@ -81,6 +82,8 @@ def _notices_within(reply: replies.Recall, room: int) -> list[str]:
 
 
 def _notices(reply: replies.Recall, with_reasons: bool) -> Iterator[str]:
+    for question in reply.questions:
+        yield waiting_question(question, with_text=with_reasons)
     for change in reply.changes:
         successor = f" by {ids(change.replaced_by)}" if change.replaced_by else ""
         yield f"Stop using {change.id}: {change.how}{successor}."
@@ -92,6 +95,17 @@ def _notices(reply: replies.Recall, with_reasons: bool) -> Iterator[str]:
         yield f"{withheld.id} is withheld: {withheld.why}."
     if reply.approximate:
         yield f"No entry has {' or '.join(reply.approximate)}, so similar words were matched."
+
+
+def waiting_question(question: replies.Comment, *, with_text: bool = True) -> str:
+    topic = f"proposal {question.proposal}" if question.proposal else f"check {question.check}"
+    if not with_text:
+        return f"A question waits on your {topic}: see `get_thread`."
+    return (
+        f"A question waits on your {topic}. {quoted(question.author.name)} asks: "
+        f"{quoted(question.text, 2 * ASIDE)} Answer with `comment`, or `propose` with "
+        + ("`revises`." if question.proposal else "`check`.")
+    )
 
 
 def entry(reply: replies.Entry) -> str:
@@ -150,6 +164,8 @@ def _proposal(reply: replies.Proposal) -> str:
     elif reply.statement:
         line += f" Proposed text, not the record: {quoted(reply.statement)}"
     note = [f"  note {quoted(reply.note)}"] if reply.note else []
+    if reply.comments:
+        note.append(f"  {counted(len(reply.comments), 'comment')}: see `get_thread`")
     return "\n".join([line, *note, *_warnings(reply)])
 
 

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from memory.models.numbered import MAX_NUMBER
 from memory.permissions import Caller
-from review.mcp import budget, prose
+from review.mcp import budget, prose, threads
 from review.mcp.tool import Tool
 from review.operations import inputs, operations, presenting, replies
 
@@ -180,6 +180,7 @@ _ALL = [
         lambda reply, _: prose.history(reply),
         read_only=True,
     ),
+    *threads.TOOLS,
 ]
 
 TOOLS = {tool.name: tool for tool in _ALL}

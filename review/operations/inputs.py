@@ -169,6 +169,11 @@ class NewCheck(Input):
     """What the source says now. Required with `differs`."""
 
 
+class NewComment(Input):
+    text: str
+    """What you have to say, in Markdown."""
+
+
 class NewDeclaration(Input):
     kind: Literal["trigger", "work"]
     """A date is never declared: it ends an entry by itself."""

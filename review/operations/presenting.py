@@ -65,6 +65,19 @@ def recall(project: models.Project, answer: Recall) -> replies.Recall:
             for row in answer.changes
         ],
         next=cursors.encode("recall", *answer.next) if answer.next else None,
+        questions=[comment(row) for row in answer.questions],
+    )
+
+
+def comment(row: models.Comment) -> replies.Comment:
+    return reply(
+        replies.Comment,
+        row,
+        proposal=number_of(row.proposal_id),
+        check=number_of(row.divergence_id),
+        at=row.posted_at,
+        text=None if row.erased else row.text,
+        open=row.is_open,
     )
 
 
@@ -77,6 +90,7 @@ def proposal(project: models.Project, followed: FollowedProposal) -> replies.Pro
         entry=number_of(row.entry_id),
         entry_state=followed.entry_state,
         warnings=followed.warnings,
+        comments=[comment(each) for each in followed.comments],
         url=settings.CORRIGENDA_URL + reverse("proposal", args=[project.slug, row.number]),
     )
 

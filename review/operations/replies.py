@@ -132,6 +132,35 @@ class Change(Reply):
     replaced_by: list[int]
 
 
+class Comment(Reply):
+    """What someone wrote in a thread. It is not a statement of the record."""
+
+    id: int
+    proposal: int | None
+    """The proposal that it was written on, which may be an earlier version."""
+    check: int | None
+    """Or else the divergence."""
+    author: Actor
+    at: datetime.datetime
+    text: str | None
+    """Null once erased."""
+    asks: Actor | None
+    """Whom it asks for changes, if it is a question."""
+    open: bool
+    """Whether it is a question that has not been answered."""
+
+
+class PostedComment(Comment):
+    is_new: bool
+    """False when the thread already ended with it."""
+    answered: bool
+    """Whether it answered a question, which sends the item back to its reviewer."""
+
+
+class Thread(Reply):
+    comments: list[Comment]
+
+
 class Recall(Reply):
     head: Head
     receipt: str
@@ -149,6 +178,8 @@ class Recall(Reply):
     """Set when a match was passed over for being too large: the budget that would hold it."""
     approximate: list[str]
     """Words of `q` that the record never uses. Entries with similar words were matched instead."""
+    questions: list[Comment]
+    """What reviewers ask about your own proposals and divergences. Comment, or revise."""
 
 
 class Caution(Reply):
@@ -178,6 +209,8 @@ class Proposal(Reply):
     """While it is pending. A list of proposals leaves out `similar`."""
     url: str
     """The page on which a person decides it."""
+    comments: list[Comment]
+    """Its thread, oldest first, with those of its earlier versions and of its divergence."""
 
 
 class FiledProposal(Proposal):

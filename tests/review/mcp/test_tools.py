@@ -8,7 +8,7 @@ from tests.memory.gate.test_repeats import DAY, POSSIBLE, SOON, SURE
 from tests.review.api.calling import addition, replacement, statements
 from tests.support.acts import add, approve, correct, retraction
 
-READ_ONLY = {"recall", "get_entry", "list_proposals", "confirm_release", "history"}
+READ_ONLY = {"recall", "get_entry", "list_proposals", "confirm_release", "history", "get_thread"}
 
 
 def test_every_tool_has_plain_schemas_and_keeps_to_them(tools, member, lead):
@@ -22,6 +22,8 @@ def test_every_tool_has_plain_schemas_and_keeps_to_them(tools, member, lead):
         "recall": {"q": "room 4", "source": ["docs/notes.md"], "since": 0},
         "get_entry": {"id": 1},
         "list_proposals": {},
+        "comment": {"proposal": 2, "text": "The door says so"},
+        "get_thread": {"proposal": 2},
         "withdraw_proposal": {"id": 2},
         "declare_ending": {"kind": "trigger", "value": "things change", "reason": "They did"},
         "record_episode": {"title": "Log", "text": "All quiet"},
