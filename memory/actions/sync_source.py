@@ -147,7 +147,7 @@ def _move_on(act: Act, source: ImportedSource, delivery: Delivery, *, is_granted
     source.branch, source.trail = delivery.branch, delivery.trail
     source.address = delivery.address or source.address
     source.committed_at = plausible(delivery.committed_at, act.now)
-    source.synced_at = act.now
+    source.synced_at, source.is_unfinished = act.now, not delivery.is_last
     if is_granted:
         source.reviewed = "" if delivery.is_partial else delivery.trail[0]
         if act.caller.assistant and act.caller.actor.number not in source.assistants:

@@ -8,6 +8,7 @@ from memory.models import imports, scans
 from memory.models.assignments import Assignment, Owner
 from memory.models.commits import Commit
 from memory.models.conflicts import Conflict
+from memory.models.destinations import Destination, Occasion, Outbox, Service
 from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State
 from memory.models.events import (

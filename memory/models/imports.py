@@ -36,6 +36,8 @@ class ImportedSource(models.Model):
     # When its last change reached the branch, and when it was last synced.
     landed_at = models.DateTimeField(null=True)
     synced_at = models.DateTimeField(null=True)
+    # That sync has more deliveries to come, or was cut off.
+    is_unfinished = models.BooleanField(default=False)
     # The context files that entries can be written to.
     files = ArrayField(models.TextField(), default=list)
     # The actors whose grants are for this source, and so for no other.

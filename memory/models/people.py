@@ -52,6 +52,8 @@ class Person(AbstractUser):
     wants_digest = models.BooleanField(default=False)
     # What their digests have covered so far: see `memory.reads.digest`.
     digest_bookmark = models.JSONField(default=dict)
+    digest_due_at = models.DateTimeField(null=True, blank=True)
+    digest_failed_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "people"

@@ -3,6 +3,7 @@
 Their bookmark holds, for each project, the head that was read and the items that waited.
 """
 
+import datetime
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,9 +11,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from django.db.models import IntegerField
+from django.db.models import IntegerField, QuerySet
 from django.db.models.functions import Cast, Substr
 
+from memory import clock
 from memory.ledger import events
 from memory.models import Door, Event, Head, Person, Project, Proposal, Role, Status
 from memory.models.numbered import number_of, row_id
@@ -20,6 +22,7 @@ from memory.permissions import Caller, Deciders, callers
 from memory.reads import queue
 
 VERSION = 1
+RETRY = datetime.timedelta(minutes=15)
 OUTCOMES = (events.ProposalAccepted, events.ProposalRefused, events.ProposalOutdated)
 
 
@@ -38,7 +41,20 @@ def choose_digest(person: Person, wanted: bool) -> None:
         return
     marks = {str(mine.project.pk): {"head": _head(mine)} for mine in callers(person, Door.PAGE)}
     person.wants_digest, person.digest_bookmark = wanted, _bookmark(marks)
-    person.save(update_fields=["wants_digest", "digest_bookmark"])
+    person.digest_due_at = person.digest_failed_at = None
+    person.save(
+        update_fields=["wants_digest", "digest_bookmark", "digest_due_at", "digest_failed_at"]
+    )
+
+
+def readers() -> QuerySet[Person]:
+    return Person.objects.filter(wants_digest=True, is_active=True).exclude(email="").order_by("pk")
+
+
+def due_readers() -> QuerySet[Person]:
+    """Those whose morning has come, and whose news nobody has taken today."""
+    now = clock.now()
+    return readers().exclude(digest_due_at__range=(now, now + clock.FURTHEST_MORNING))
 
 
 @contextmanager
@@ -47,13 +63,16 @@ def taking_news(person: Person) -> Iterator[list[News]]:
     before = person.digest_bookmark
     news, after = _read(person)
     row = Person.objects.filter(pk=person.pk)
-    if not row.filter(digest_bookmark=before).update(digest_bookmark=after):
+    zone = next((mine.project.zone for mine in callers(person, Door.COMMAND)), datetime.UTC)
+    taken = {"digest_due_at": clock.next_morning(zone), "digest_failed_at": None}
+    if not row.filter(digest_bookmark=before).update(digest_bookmark=after, **taken):
         yield []
         return
     try:
         yield news if any(part.new or part.outcomes for part in news) else []
     except Exception:
-        row.filter(digest_bookmark=after).update(digest_bookmark=before)
+        failed = {"digest_due_at": clock.now() + RETRY, "digest_failed_at": clock.now()}
+        row.filter(digest_bookmark=after).update(digest_bookmark=before, **failed)
         raise
 
 

@@ -1,5 +1,6 @@
 """Reads the environment's addresses into settings, naming the variable when one is wrong."""
 
+import ipaddress
 import os
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -68,6 +69,24 @@ def mail_server() -> dict[str, Any]:
         "user": unquote(url.username or ""),
         "password": unquote(url.password or ""),
     }
+
+
+def private_destinations() -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    text = os.environ.get("CORRIGENDA_PRIVATE_DESTINATIONS", "")
+    try:
+        return [ipaddress.ip_network(each, strict=False) for each in text.replace(",", " ").split()]
+    except ValueError:
+        raise SetupError(
+            "CORRIGENDA_PRIVATE_DESTINATIONS must list IP addresses or networks, such as "
+            f"10.1.2.3,192.168.0.0/24, not {text!r}."
+        ) from None
+
+
+def sends_digests() -> bool:
+    sender = os.environ.get("CORRIGENDA_DIGEST") or "serve"
+    if sender not in ("serve", "command"):
+        raise SetupError(f"CORRIGENDA_DIGEST must be serve or command, not {sender!r}.")
+    return sender == "serve"
 
 
 def _split(text: str, *, schemes: set[str]) -> SplitResult | None:

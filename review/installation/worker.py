@@ -1,5 +1,6 @@
 """One server process. It is started afresh, so Django is not set up when this is imported."""
 
+import asyncio
 import gc
 import multiprocessing
 import os
@@ -29,14 +30,19 @@ def server_config(app: Any) -> uvicorn.Config:
 
 
 class WorkerServer(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, ready: Connection) -> None:
+    def __init__(self, config: uvicorn.Config, ready: Connection, courier: Any) -> None:
         super().__init__(config)
         self.ready = ready
+        self.courier = courier
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         if self.started:
+            self.courier.start()
             self.ready.send(True)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await asyncio.gather(super().shutdown(sockets), asyncio.to_thread(self.courier.stop))
 
 
 def run(listener: socket.socket, ready: Connection) -> None:
@@ -53,7 +59,8 @@ def run(listener: socket.socket, ready: Connection) -> None:
 
     get_resolver().check()  # imports every view now, and not during the first request
     start_background_work()
-    server = WorkerServer(server_config(import_string(settings.ASGI_FACTORY)()), ready)
+    app, courier = import_string(settings.ASGI_FACTORY)(), import_string(settings.COURIER)()
+    server = WorkerServer(server_config(app), ready, courier)
     gc.freeze()  # what is loaded by now stays, so the collector need not walk it during requests
     server.run([listener])
 

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from review.pages import (
+    destinations,
     drafts,
     projects,
     queue,
@@ -44,6 +45,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("settings/changes/", settings.changes, name="setting_changes"),
     path("settings/members/", settings.add_member, name="member_add"),
     path("settings/members/<int:number>/", settings.change_member, name="member_change"),
+    path("settings/notifications/", include(destinations.urls)),
     path("import/", upload, name="import"),
     path("", include("review.pages.assistants.urls")),
     path("", include("review.pages.audit.urls")),

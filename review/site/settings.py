@@ -24,6 +24,7 @@ SECRET_KEY = secrets.SECRET_KEY.read(_home)
 DEBUG = False
 AUTH_USER_MODEL = "memory.Person"
 ASGI_FACTORY = "review.site.asgi.create_app"
+COURIER = "review.outbox.courier.Courier"
 ROOT_URLCONF = "review.site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ = True
@@ -151,8 +152,10 @@ SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if _https else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _https
 
-# Mail
+# Mail and other messages
 
+CORRIGENDA_PRIVATE_DESTINATIONS = environment.private_destinations()
+CORRIGENDA_SENDS_DIGESTS = environment.sends_digests()
 _mail = environment.mail_server()
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _mail else 'dummy'}.EmailBackend"
 EMAIL_HOST = _mail.get("host", "")

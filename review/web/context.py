@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from memory.models import Door
+from memory.outbox.destinations import failing
 from memory.permissions import Caller, Right, callers
 from memory.reads import queue
 from review.web.access import person
@@ -29,6 +30,11 @@ class Chrome:
     def alerts(self) -> int:
         caller: Caller | None = getattr(self.request, "caller", None)
         return caller.project.alerts.count() if caller and caller.may(Right.AUDIT) else 0
+
+    @functools.cached_property
+    def failing_destinations(self) -> int:
+        caller: Caller | None = getattr(self.request, "caller", None)
+        return failing(caller) if caller else 0
 
 
 def chrome_of(request: HttpRequest) -> Chrome:

@@ -1,4 +1,4 @@
-"""Kills the app, and then PostgreSQL, again and again while writers run."""
+"""Kills the app, and then PostgreSQL, again and again while writers, syncs and deliveries run."""
 
 import argparse
 import random
@@ -7,8 +7,10 @@ import statistics
 import time
 from itertools import cycle, islice
 
-from tests.drills import team
+from tests.drills import listening, team
+from tests.drills.syncer import syncing
 from tests.drills.writers import NO_RATE_LIMITS, assert_discreet, audit, wait_for_progress, writing
+from tests.support.receiver import ALLOW_LOOPBACK, Receiver
 from tests.support.server import children, kill, temporary_installation
 
 WORKERS = 2
@@ -47,10 +49,14 @@ def main():
     ]
     chance = random.Random(1)
     recoveries = []
-    with temporary_installation(**NO_RATE_LIMITS) as installation:
+    with (
+        temporary_installation(**NO_RATE_LIMITS, **ALLOW_LOOPBACK) as installation,
+        Receiver() as receiver,
+    ):
         installation.start(workers=WORKERS)
         token = team.found(installation)
-        with writing([installation.url], token) as writers:
+        listening.connect(installation.url, receiver)
+        with writing([installation.url], token) as writers, syncing(installation) as syncer:
             for number, fault in enumerate(faults, 1):
                 time.sleep(chance.random())
                 began = time.monotonic()
@@ -61,6 +67,8 @@ def main():
                 installation.run("verify", team.SLUG)
                 print(f"{number:3} {fault.__name__:20} writing again in {recoveries[-1]:4.1f} s")
         print(audit(writers, team.Assistant(installation.url, token)))
+        print(syncer.audit(team.Assistant(installation.url, token)))
+        print(listening.audit_messages(receiver, writers))
         installation.run("verify", team.SLUG)
         assert_discreet(installation.output + installation.cluster.log.read_text(), token)
     print(

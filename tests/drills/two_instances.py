@@ -10,9 +10,10 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.drills import team
+from tests.drills import listening, team
 from tests.drills.writers import NO_RATE_LIMITS, assert_discreet, audit, wait_for_progress, writing
 from tests.support.database import create_external_database, throwaway_cluster
+from tests.support.receiver import ALLOW_LOOPBACK, Receiver
 from tests.support.server import accepts_connections, free_port, temporary_installation, wait_until
 
 # Far fewer server connections than clients, each wiped between transactions, so that any
@@ -62,12 +63,17 @@ def pgbouncer():
 
 
 def main():
-    shared = NO_RATE_LIMITS | {
-        "CORRIGENDA_KEY_SECRET": secrets.token_urlsafe(48),
-        "CORRIGENDA_SECRET_KEY": secrets.token_urlsafe(48),
-    }
+    shared = (
+        NO_RATE_LIMITS
+        | ALLOW_LOOPBACK
+        | {
+            "CORRIGENDA_KEY_SECRET": secrets.token_urlsafe(48),
+            "CORRIGENDA_SECRET_KEY": secrets.token_urlsafe(48),
+        }
+    )
     with (
         pgbouncer() as url,
+        Receiver() as receiver,
         temporary_installation(DATABASE_URL=url, **shared) as one,
         temporary_installation(DATABASE_URL=url, **shared) as other,
     ):
@@ -79,6 +85,7 @@ def main():
         print("Both started together on an empty database, and one of them migrated.")
 
         token = team.found(one)
+        listening.connect(one.url, receiver)
         with writing([one.url, other.url], token) as writers:
             wait_for_progress(writers, decisions=10)
             assert not any(writer.outages for writer in writers)
@@ -88,6 +95,7 @@ def main():
             wait_for_progress(writers, decisions=3)
             print("With one killed, the other carried on.")
         print(audit(writers, team.Assistant(other.url, token)))
+        print(listening.audit_messages(receiver, writers))
         other.run("verify", team.SLUG)
         assert_discreet(one.output + other.output, token)
         assert not one.home.exists()

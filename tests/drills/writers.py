@@ -106,8 +106,12 @@ def raise_errors(writers):
 
 def audit(writers, assistant):
     """Each writer's statements must form one unbroken line that ends in one current entry."""
-    proposals = {item["id"]: item for item in assistant.read_all("proposals", status="accepted")}
-    entries = {item["id"]: item for item in assistant.read_all("entries", state="all")}
+
+    def theirs(route, **parameters):
+        items = assistant.read_all(route, **parameters)
+        return {item["id"]: item for item in items if "job runs every" in item["statement"]}
+
+    proposals, entries = theirs("proposals", status="accepted"), theirs("entries", state="all")
     acknowledged = sum(len(writer.proposed) for writer in writers)
     assert len(entries) == len(proposals) == acknowledged, "Something was lost or written twice."
     for writer in writers:

@@ -46,6 +46,7 @@ PAGES = {
     "assistants/connect/": EVERYONE,
     "settings/": EVERYONE,
     "settings/changes/": EVERYONE,
+    "settings/notifications/": LEADS,
     "sources/": EVERYONE,
     "sources/connect/": WRITERS,
     "health/": AUDITORS,

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memory.models import Actor, Assistant, Entry, Membership, Project
+from memory.models import Actor, Assistant, Destination, Entry, Membership, Project
 
 
 class SettingChange(NamedTuple):
@@ -23,6 +23,7 @@ def setting_changes(project: Project) -> list[SettingChange]:
         Project.history.filter(id=project.pk),
         Membership.history.filter(project_id=project.pk),
         Assistant.history.filter(project_id=project.pk),
+        Destination.history.filter(project_id=project.pk),
         Entry.history.filter(project_id=project.pk),
     )
     values: dict[str, str] = {}
@@ -30,8 +31,8 @@ def setting_changes(project: Project) -> list[SettingChange]:
     for history in histories:
         for version in history.select_related("history_user").order_by("history_id"):
             by = version.history_user and version.history_user.username
-            # A person or an assistant starts from nothing; a project or an entry as it was made.
-            is_newcomer = version.instance_type in (Membership, Assistant)
+            # A project or an entry starts as it was made, and all else from nothing.
+            is_newcomer = version.instance_type in (Membership, Assistant, Destination)
             for what, value in _settings(version, names):
                 before = values.get(what, "none" if is_newcomer else value)
                 if before != value:
@@ -51,6 +52,10 @@ def _settings(row: Any, names: dict[int, str]) -> Iterator[tuple[str, str]]:
     elif row.instance_type is Assistant:
         state = "may declare work done" if row.may_end_granted_by_id else "active"
         yield f"Assistant {names[row.actor_id]}", state if row.is_active else "revoked"
+    elif row.instance_type is Destination:
+        hears = ", ".join(row.occasions) + ", with statements" * row.quotes
+        sent = f"{row.name} (address {row.address_number}): {hears}"
+        yield f"Destination {row.id}", "none" if row.history_type == "-" else sent
     else:
         yield f"Pin of entry {row.number}", "pinned" if row.pinned else "not pinned"
         yield f"Tags of entry {row.number}", ", ".join(row.tags) or "none"

@@ -14,7 +14,7 @@ from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from memory.actions.people import set_password
 from memory.errors import Throttled
 from memory.models import Person
-from review.pages.accounts import mail
+from review.installation import mail
 from review.pages.accounts.adapters import attempts_key
 from review.pages.accounts.forms import ForgottenForm, NewPasswordForm
 from review.web.forms import done, posted, render_form

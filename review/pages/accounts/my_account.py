@@ -14,7 +14,8 @@ from memory.actions.people import set_email, set_password
 from memory.errors import Invalid, Refusal, Throttled
 from memory.reads.digest import choose_digest
 from memory.reads.people import has_totp
-from review.pages.accounts import mail, two_step
+from review.installation import mail
+from review.pages.accounts import two_step
 from review.pages.accounts.forms import ChangeEmailForm, ChangePasswordForm, MailedCodeForm
 from review.web.access import person
 from review.web.forms import done, posted, render_form

@@ -10,6 +10,7 @@ from memory.gate.assessment import assess, assess_rules
 from memory.gate.rechecking import digest_of
 from memory.models import Head, Key, Proposal
 from memory.models.numbered import row_id
+from memory.outbox.destinations import add_destination
 from review.pages.urls import project_pages
 from tests.memory.ledger.tampering import fail_a_comparison
 from tests.support.acts import add
@@ -26,6 +27,8 @@ LOOKUPS = {
     "ledger/verify/": AUDITORS,
     "ledger/repair/": LEADS,
 }
+# Nor do these, which are for leads.
+DESTINATIONS = ("auditors/", "{}/", "{}/test/", "{}/retry/", "{}/skip/", "{}/remove/")
 
 
 def actions(project, member, assistant):
@@ -125,6 +128,17 @@ def test_actions_change_the_ledger_for_the_right_roles_only(visitor, project, me
             transaction.set_rollback(True)
 
 
+def test_only_leads_manage_destinations(visitor, lead):
+    role, client = visitor
+    for path in DESTINATIONS:
+        with transaction.atomic():
+            number = add_destination(lead, "mail").pk if "{}" in path else None
+            address = f"{ROOT}settings/notifications/{path.format(number)}"
+            answer = client.post(address, {"occasions": "checkpoint"})
+            assert outcome(answer) == expected(role, LEADS), path
+            transaction.set_rollback(True)
+
+
 def test_only_writers_import(visitor, project):
     role, client = visitor
     before = Head.objects.get(project=project).seq
@@ -163,5 +177,6 @@ def test_these_tables_leave_out_no_route(project, member, assistant, receipt):
             yield from names(each.url_patterns) if isinstance(each, URLResolver) else [each.name]
 
     paths = [*PAGES, *DOWNLOADS, *LOOKUPS, *(p for p, _, _ in actions(project, member, assistant))]
+    paths += [f"settings/notifications/{path.format(1)}" for path in DESTINATIONS]
     tried = {resolve(ROOT + p.format(receipt=receipt).partition("?")[0]).url_name for p in paths}
     assert tried == set(names(project_pages))

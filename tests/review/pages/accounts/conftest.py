@@ -1,16 +1,8 @@
 import pytest
 
 from memory.actions.people import create_person
-from tests.review.pages.accounts.helpers import browser_of, mail_server
+from tests.review.pages.accounts.helpers import browser_of
 from tests.support.acts import PASSWORD
-
-
-@pytest.fixture
-def smtp(settings):
-    with mail_server() as server:
-        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-        settings.EMAIL_HOST, settings.EMAIL_PORT = server.server_address
-        yield server
 
 
 @pytest.fixture

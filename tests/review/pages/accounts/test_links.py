@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memory.actions.people import deactivate_person, reactivate_person, set_email
 from memory.permissions import OPERATOR
-from review.pages.accounts import mail
+from review.installation import mail
 from review.pages.accounts.links import password_link
 from tests.review.pages.accounts.helpers import (
     NEW_PASSWORD,

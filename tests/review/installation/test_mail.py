@@ -10,7 +10,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 import review.site.settings
-from review.pages.accounts import mail
+from review.installation import mail
 from tests.support.server import free_port
 
 USER, PASSWORD = "robot@example.com", "p@ss:w/rd #1%"

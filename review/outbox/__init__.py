@@ -1,0 +1,1 @@
+"""Sends what `memory.outbox` has to tell."""

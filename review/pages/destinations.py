@@ -1,0 +1,147 @@
+"""Where a project sends its news, and how that goes."""
+
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+
+from memory.models import Destination, Occasion, Service
+from memory.outbox import destinations as record
+from memory.outbox.leases import ATTEMPT_SECONDS
+from memory.outbox.messages import Undelivered
+from memory.permissions import Caller, Right
+from review.installation import mail
+from review.outbox import services
+from review.web.access import project_page, project_post
+from review.web.forms import Form, FreeText, done, posted, render_form
+
+
+class DestinationForm(Form):
+    address = FreeText(placeholder="https://…")
+    name = FreeText(placeholder="#reviews", help_text="Optional. It is shown only here.")
+    occasions = forms.MultipleChoiceField(
+        label="Send when", choices=Occasion, required=False, widget=forms.CheckboxSelectMultiple
+    )
+    quotes = forms.BooleanField(
+        required=False,
+        label="Quote the statement",
+        help_text="Everyone there can read it, and erasing it here will not take it back.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["address"].widget.attrs |= {"autocomplete": "off", "spellcheck": "false"}
+
+
+class NewForm(DestinationForm):
+    service = forms.ChoiceField(choices=[each for each in Service.choices if each[0] != "mail"])
+    field_order = ["service"]
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args, initial={"occasions": Occasion.values})
+        self.fields["address"].help_text = "Of an incoming webhook. It is not shown again."
+
+
+class ChangeForm(DestinationForm):
+    def __init__(self, destination: Destination, *args: Any) -> None:
+        shown = {name: getattr(destination, name) for name in ("name", "occasions", "quotes")}
+        super().__init__(*args, initial=shown)
+        self.fields["address"].label = "New address"
+        self.fields["address"].help_text = "Leave it empty to keep the present one."
+        if destination.service == Service.MAIL:
+            del self.fields["address"], self.fields["quotes"]
+            self.fields["occasions"].choices = [(t, t.label) for t in record.MAILED]  # type: ignore[attr-defined]
+
+
+@project_page(Right.MANAGE)
+def destinations(request: HttpRequest, caller: Caller) -> HttpResponse:
+    form = NewForm(posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            return _added(request, caller, record.add_destination(caller, **form.cleaned_data))
+    found = record.destinations(caller)
+    context = {
+        "rows": [_row(destination) for destination in found],
+        "mails_auditors": any(destination.service == Service.MAIL for destination in found),
+        "can_mail": mail.can_send(),
+        "auditors": record.auditors_addresses(caller.project),
+    }
+    return render_form(request, "destinations/list.html", form, context)
+
+
+@project_post(Right.MANAGE)
+def mail_auditors(request: HttpRequest, caller: Caller) -> HttpResponse:
+    return _added(request, caller, record.add_destination(caller, Service.MAIL))
+
+
+@project_page(Right.MANAGE)
+def destination(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    found = record.find_destination(caller, number)
+    form = ChangeForm(found, posted(request))
+    if form.is_valid():
+        with form.showing_refusals():
+            record.change_destination(caller, number, **form.cleaned_data)
+            return done(request, "Saved.", "destinations", caller.project.slug)
+    return render_form(request, "destinations/change.html", form, _row(found))
+
+
+@project_post(Right.MANAGE)
+def send_test(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    found = record.find_destination(caller, number)
+    try:
+        services.send(found, record.trial_message(caller), time.monotonic() + ATTEMPT_SECONDS)
+    except Undelivered as failure:
+        messages.error(request, f"The test did not reach {found.name}. {failure.message}")
+    else:
+        record.try_again(caller, number)
+        messages.success(request, f"{found.name} took the test message.")
+    return redirect("destinations", caller.project.slug)
+
+
+@project_post(Right.MANAGE)
+def retry(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    record.try_again(caller, number)
+    return done(request, "It will be tried again in a moment.", "destinations", caller.project.slug)
+
+
+@project_post(Right.MANAGE)
+def skip(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    record.skip_backlog(caller, number)
+    return done(request, "It will hear only of what is new.", "destinations", caller.project.slug)
+
+
+@project_post(Right.MANAGE)
+def remove(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+    record.remove_destination(caller, number)
+    return done(request, "The destination is removed.", "destinations", caller.project.slug)
+
+
+def _added(request: HttpRequest, caller: Caller, new: Destination) -> HttpResponse:
+    if new.service == Service.WEBHOOK:
+        outcome = f"{new.name} is added. Give its signing secret to the receiver."
+        return done(request, outcome, "destination", caller.project.slug, new.pk)
+    return done(request, f"{new.name} is added.", "destinations", caller.project.slug)
+
+
+def _row(destination: Destination) -> dict[str, Any]:
+    return {
+        "destination": destination,
+        "outbox": destination.outbox,
+        "host": urlsplit(destination.address).hostname,
+    }
+
+
+urls = [
+    path("", destinations, name="destinations"),
+    path("auditors/", mail_auditors, name="mail_auditors"),
+    path("<int:number>/", destination, name="destination"),
+    path("<int:number>/test/", send_test, name="destination_test"),
+    path("<int:number>/retry/", retry, name="destination_retry"),
+    path("<int:number>/skip/", skip, name="destination_skip"),
+    path("<int:number>/remove/", remove, name="destination_remove"),
+]
