@@ -187,6 +187,13 @@ class Entry(Stated):
         return (self.commit and self.commit.author) or str(self.author)
 
     @property
+    def retirer(self) -> str:
+        """Who took it back: a commit's author, if git's review stood for one here."""
+        if self.retired_commit and self.granted_by:
+            return self.retired_commit.author or "someone"
+        return str(self.decided_by)
+
+    @property
     def is_suspended(self) -> bool:
         return self.suspended_by is not None
 

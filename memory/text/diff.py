@@ -1,7 +1,7 @@
 """How one statement differs from another, word by word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -21,7 +21,17 @@ _TOKEN = re.compile(
     rf"|(?:[^\W{UNSPACED_SCRIPTS}]|[{_MARKS}\u200c])+"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|\S(?:[{_MARKS}]|\u200d\S)*"
 )
+# What a reader takes for one word: also a code span, an address, a path or a flag.
+_WORD = re.compile(
+    r"(?<!`)`[^`\n]+`(?!`)|https?://[^\s<>()]*[\w/]"
+    rf"|(?<![\w-])-{{0,2}}[A-Za-z0-9_]++(?:[-./@'’]++[A-Za-z0-9_]++)+(?![^\W{UNSPACED_SCRIPTS}])"
+    rf"|{_TOKEN.pattern}"
+)
+_UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]")
 SUMMARY_LENGTH = 200
+# Between two changes, so few letters are shared by chance: "the", "a", a bracket.
+_BY_CHANCE = 3
+_MANY_CHANGES = 4
 
 
 class Piece(NamedTuple):
@@ -43,11 +53,26 @@ class _Run(NamedTuple):
 
 def compare(old: str, new: str) -> list[Piece]:
     """Pieces whose `old` sides spell the old text, and whose `new` sides the new one."""
-    pieces = (piece for piece in _pieces(old, new) if any(piece))
-    return [
-        Piece(*map("".join, zip(*alike, strict=True)))
-        for _, alike in groupby(pieces, lambda piece: piece.changed)
-    ]
+    return _joined(_pieces(old, new, _TOKEN))
+
+
+def word_diff(old: str, new: str) -> list[Piece]:
+    """As `compare`, but for reading: two texts are never aligned on a slash or a stray "the"."""
+    changes: list[Piece] = []
+    for piece in _joined(_pieces(old, new, _WORD)):
+        if piece.changed and len(changes) > 1 and _is_chance(changes[-2], changes[-1], piece):
+            piece = _spelled([changes.pop(-2), changes.pop(), piece])
+        changes.append(piece)
+    return _joined(part for piece in changes for part in _narrowed(piece))
+
+
+def is_rewrite(pieces: list[Piece]) -> bool:
+    """Whether so little is left of the old text that the two are better read one by one."""
+    kept = sum(_letters(piece.old) for piece in pieces if not piece.changed)
+    shorter, longer = sorted(map(_letters, _spelled(pieces)))
+    changes = sum(piece.changed for piece in pieces)
+    is_scattered = changes >= _MANY_CHANGES and 2 * kept <= longer
+    return is_scattered or (changes > 0 and 3 * kept <= shorter)
 
 
 def changed_lines(old: str, new: str) -> list[Piece]:
@@ -64,15 +89,46 @@ def changed_lines(old: str, new: str) -> list[Piece]:
 
 def contradicted(old: str, new: str) -> str:
     """What the new statement contradicts in the old, for an author who did not say."""
-    removed = [piece.old.strip() for piece in compare(old, new) if piece.changed]
+    removed = [piece.old.strip() for piece in word_diff(old, new) if piece.changed]
     if not removed:
         return "its details, not its words"
     summary = ", ".join(f"“{words}”" for words in removed if words) or "it was incomplete"
     return summary if len(summary) <= SUMMARY_LENGTH else "most of the statement"
 
 
-def _pieces(old: str, new: str) -> Iterator[Piece]:
-    before, after = list(_TOKEN.finditer(old)), list(_TOKEN.finditer(new))
+def _is_chance(before: Piece, shared: Piece, after: Piece) -> bool:
+    size = _letters(shared.old)
+    beside = min(max(map(_letters, change)) for change in (before, after))
+    return size <= _BY_CHANCE and 2 * size <= beside
+
+
+def _narrowed(piece: Piece) -> list[Piece]:
+    """One name in the place of a like one: just the part of it that differs."""
+    if piece.changed and all(map(_WORD.fullmatch, piece)):
+        parts = compare(*piece)
+        kept = sum(_letters(part.old) for part in parts if not part.changed)
+        is_one_change = sum(part.changed for part in parts) == 1
+        if is_one_change and 3 * kept >= min(map(_letters, piece)):
+            return parts
+    return [piece]
+
+
+def _letters(text: str) -> int:
+    """A character of a script without spaces says as much as several letters."""
+    return sum(map(str.isalnum, text)) + 2 * len(_UNSPACED.findall(text))
+
+
+def _spelled(pieces: Sequence[Piece]) -> Piece:
+    return Piece("".join(piece.old for piece in pieces), "".join(piece.new for piece in pieces))
+
+
+def _joined(pieces: Iterable[Piece]) -> list[Piece]:
+    runs = groupby(filter(any, pieces), lambda piece: piece.changed)
+    return [_spelled(list(alike)) for _, alike in runs]
+
+
+def _pieces(old: str, new: str, unit: re.Pattern[str]) -> Iterator[Piece]:
+    before, after = list(unit.finditer(old)), list(unit.finditer(new))
     old_done = new_done = 0
     for run in _shared([token[0] for token in before], [token[0] for token in after]):
         for step in range(run.length):

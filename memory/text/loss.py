@@ -1,9 +1,16 @@
 """No silent loss: the particulars that an old statement has and a new one lacks."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memory.text.particulars import Sort, Term, noun_of, terms
+
+# Terms are cut at punctuation, but nobody knows an address by its "https".
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+_ADDRESS = re.compile(r"(https?://[^\s<>()`]*[\w/])")
+_UNBROKEN_CODE = re.compile(r"([^\s,;()\"']+)")
+LONGEST_SPAN = 60
 
 
 class _Said(NamedTuple):
@@ -14,6 +21,7 @@ class _Said(NamedTuple):
     noun: str
     # The noun stands before it, as in "Node 20", and so is no mere thing counted.
     is_named: bool
+    statement: str
 
     @property
     def number(self) -> str:
@@ -26,7 +34,27 @@ def losses(olds: Iterable[str], new: str) -> list[str]:
     had = [said for old in dict.fromkeys(olds) for said in _read(old)]
     has = list(_read(new))
     lost = [*_missing(had, has), *_missing_negations(had, has)]
-    return list(dict.fromkeys(said.text for said in lost))
+    keys = {said.term.key for said in lost}
+    return list(dict.fromkeys(_whole(said, keys) for said in lost))
+
+
+def _whole(said: _Said, lost: set[str]) -> str:
+    """The address or path that a term is part of, or its code span if most of that is lost."""
+    term = said.term
+    if address := _around(term, _ADDRESS.finditer(said.statement)):
+        return address[1]
+    span = _around(term, _CODE_SPAN.finditer(said.statement))
+    if not span:
+        return said.text
+    keys = {each.key for each in terms(span[1])}
+    if len(span[1]) <= LONGEST_SPAN and 2 * len(keys & lost) > len(keys):
+        return span[1].strip()
+    word = _around(term, _UNBROKEN_CODE.finditer(said.statement, *span.span(1)))
+    return word[1] if word and "/" in word[1] else said.text
+
+
+def _around(term: Term, found: Iterable[re.Match[str]]) -> re.Match[str] | None:
+    return next((each for each in found if each.start(1) <= term.start < each.end(1)), None)
 
 
 def _read(text: str) -> Iterator[_Said]:
@@ -34,7 +62,7 @@ def _read(text: str) -> Iterator[_Said]:
         before, after = noun_of(term, text)
         noun = next((word.key for word in terms(before + after)), term.key.partition(" ")[2])
         is_named = before[:1].isupper() and term.start > 0
-        yield _Said(term, before + term.text if is_named else term.text, noun, is_named)
+        yield _Said(term, before + term.text if is_named else term.text, noun, is_named, text)
 
 
 def _missing(had: list[_Said], has: list[_Said]) -> Iterator[_Said]:

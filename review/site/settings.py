@@ -85,7 +85,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "review.web.context.chrome",
             ],
-            "builtins": ["review.web.tags"],
+            "builtins": ["review.web.tags", "review.web.retired"],
         },
     }
 ]

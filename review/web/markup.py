@@ -11,6 +11,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from memory.text.cleaning import HIDDEN, describe
@@ -44,7 +45,20 @@ def as_text(parts: Iterable[str]) -> SafeString:
 
 def rendered(text: str, *, linked: bool) -> SafeString:
     """Unless `linked`, a link is only marked as one, so that the text can stand in another."""
-    tokens = _MARKDOWN.parse(text)
+    return _of_tokens(text, _MARKDOWN.parse(text), linked)
+
+
+def is_marked_up(text: str) -> bool:
+    """Whether showing its Markdown leaves out some of its characters."""
+    return rendered(text, linked=False) != as_text([visible(text)])
+
+
+def heading(text: str) -> SafeString:
+    """A context, or a part of one. There "1. Setup" begins no list."""
+    return _of_tokens(text, _MARKDOWN.parseInline(text), linked=False)
+
+
+def _of_tokens(text: str, tokens: list[Token], linked: bool) -> SafeString:
     # Past its limit the parser drops blocks without a word, and emphasis has no limit at all.
     levels = (inner.level for token in tokens for inner in [token, *(token.children or ())])
     if max(levels, default=0) >= _MAX_NESTING - 1:
@@ -59,8 +73,10 @@ def _blocks(parent: SyntaxTreeNode, linked: bool) -> Iterator[str]:
             info = f"{block.info}\n" if len(block.info.split()) > 1 else ""
             code = visible(info + block.content.rstrip("\n"))
             yield f'<code class="block" dir="ltr">{code}</code>'
+        elif block.type == "inline":
+            yield from _inlines(block, linked)
         elif block.type == "paragraph":
-            words = "".join(_inlines(block.children[0], linked))
+            words = "".join(_blocks(block, linked))
             yield f'<span class="block">{words}</span>' if position else words
         else:
             for item in block.children:

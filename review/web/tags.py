@@ -13,12 +13,15 @@ from django.utils.safestring import SafeString, mark_safe
 
 from memory import clock
 from memory.models.numbered import number_of
-from memory.text.diff import Piece, compare
-from review.web.markup import rendered, visible
+from review.web.diffs import diff, verbatim
+from review.web.markup import heading, rendered, visible
 
 register = template.Library()
 register.filter("number", number_of)
 register.filter("visible", visible)
+register.filter("verbatim", verbatim)
+register.filter("heading", heading)
+register.simple_tag(diff)
 
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 _UNITS = (
@@ -45,23 +48,6 @@ def said(row: Any, links: str = "") -> SafeString:
 def prose(text: str, links: str = "linked") -> SafeString:
     """A reason, note or comment, with its Markdown shown. In a link, use `prose:"unlinked"`."""
     return rendered(text, linked=links == "linked")
-
-
-@register.simple_tag
-def diff(old: str, new: str, side: str = "both") -> SafeString:
-    """`old` with its deletions, `new` with its insertions, or `both` in one line."""
-    shown = "".join(_piece(piece, side) for piece in compare(old, new))
-    return format_html('<span class="text" dir="auto">{}</span>', mark_safe(shown))
-
-
-def _piece(piece: Piece, side: str) -> str:
-    if not piece.changed:
-        return visible(piece.old)
-    removed = (
-        format_html("<del>{}</del>", visible(piece.old)) if piece.old and side != "new" else ""
-    )
-    added = format_html("<ins>{}</ins>", visible(piece.new)) if piece.new and side != "old" else ""
-    return removed + added
 
 
 @register.filter

@@ -59,10 +59,8 @@ def test_an_auditor_learns_when_on_whose_call_who_acted_and_whether_to_trust_it(
     # When did we stop saying that, and on whose call?
     line = otto.locator(".lines > li").first
     when = f"{reversed_twice.day} {reversed_twice:%B %Y}"
-    expect(line).to_contain_text(
-        f"We stopped saying {DAY} on {when}, on leo’s call (proposed by scheduler-bot)"
-    )
-    expect(line).to_contain_text(f"We now say {SOON}")
+    expect(line).to_contain_text(f"leo replaced entry 3 on {when} (proposed by scheduler-bot)")
+    expect(line.locator("del, ins")).to_have_text(["24", "2"])
     line.get_by_role("link", name="lineage").click()
     expect(
         otto.get_by_text("Changed 3 times, and went back to earlier words twice")

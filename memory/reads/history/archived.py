@@ -46,6 +46,15 @@ class ArchivedLine(NamedTuple):
     def is_reversal(self) -> bool:
         return bool(self.entry.revival) or any(new.revives for new in self.replacements)
 
+    @property
+    def call(self) -> tuple[object, ...]:
+        """The same for the lines that one commit or one decision made."""
+        entry = self.entry
+        who = entry.decided_by_id, entry.proposed_by_id, entry.granted_by_id
+        how = entry.retired_door, entry.retired_on_adoption, entry.retired_self_accepted
+        when = entry.retired_at and entry.retired_at.replace(second=0, microsecond=0)
+        return *who, *how, when, entry.retired_commit, entry.retired_reason
+
 
 def history(caller: Caller, filters: HistoryFilters, portion: Portion = Portion()) -> Page[Entry]:
     with reading(caller) as read:
@@ -72,6 +81,11 @@ def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine
         return ArchivedLine(entry, replacements, run_of[entry.number].first, list(others))
 
     return list(map(line, entries))
+
+
+def approximate(project: Project, q: str) -> Sequence[str]:
+    """The words of a search for which similar ones are taken."""
+    return search.find(project.pk, q, limit=1).approximate if q.strip() else ()
 
 
 def names(project: Project) -> list[str]:

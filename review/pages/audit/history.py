@@ -28,9 +28,10 @@ class HistoryForm(PeriodForm):
 @read_page("audit/history.html")
 def history(request: HttpRequest, read: Read) -> Context:
     form, pager = HistoryForm(request.GET), Pager(request, "offset", 25)
-    context = {"form": form, "names": archived.names(read.project)}
+    context: Context = {"form": form, "names": archived.names(read.project)}
     if form.is_valid():
         with form.showing_refusals():
             page = archived.lines_in(read, form.filters, pager.portion)
+            context["approximate"] = archived.approximate(read.project, form.filters.q)
             return context | pager.showing(page, changes=archived.with_replacements(read, page))
     return context

@@ -20,6 +20,7 @@ from memory.reads.surroundings import surroundings
 from review.pages.entries.drawing import draw
 from review.web.access import project_page, project_post
 from review.web.forms import Form, FreeText, done, render_form
+from review.web.markup import is_marked_up
 
 
 class CheckForm(Form):
@@ -101,6 +102,7 @@ def _page(
     tags_form = TagsForm(initial={"tags": ", ".join(content.tags)})
     context = found._asdict() | {
         "drawing": draw(found.layers) if len(found.layers) > 1 else None,
+        "is_marked_up": is_marked_up(content.statement),
         "is_declarable": not why_undeclarable(content.ends),
         "check_form": sent if isinstance(sent, CheckForm) else check_form,
         "tags_form": sent if isinstance(sent, TagsForm) else tags_form,

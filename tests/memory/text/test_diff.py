@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memory.text.diff import compare, contradicted
+from memory.text.diff import compare, contradicted, is_rewrite, word_diff
 
 HAN = [chr(0x4E00 + n) for n in range(4_000)]
 
 
-def marked(old, new):
-    return "".join(f"[{p.old}|{p.new}]" if p.changed else p.old for p in compare(old, new))
+def marked(old, new, by=compare):
+    return "".join(f"[{p.old}|{p.new}]" if p.changed else p.old for p in by(old, new))
 
 
 def spelled(pieces):
@@ -41,7 +41,32 @@ def spelled(pieces):
     ],
 )
 def test_a_change_is_shown_in_whole_words(old, new, shown):
-    assert marked(old, new) == shown
+    assert marked(old, new) == marked(old, new, word_diff) == shown
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("Only `--config`, `--mode`", "Only `--mode`", "Only [`--config`, |]`--mode`"),
+        ("In lib/old/a.py now", "In src/main/b.ts now", "In [lib/old/a.py|src/main/b.ts] now"),
+        ("Use `test-pool` here", "Use `test-plugin` here", "Use `test-[pool|plugin]` here"),
+        (
+            "We rebuild the images",
+            "We refresh the mirror",
+            "We [rebuild the images|refresh the mirror]",
+        ),
+        ("Open 9 to 17", "Open 8 to 16", "Open [9|8] to [17|16]"),
+    ],
+)
+def test_for_reading_texts_are_not_aligned_on_punctuation_or_a_stray_word(old, new, shown):
+    assert marked(old, new, word_diff) == shown
+
+
+def test_a_rewrite_keeps_little_of_the_old_text_and_an_addition_all_of_it():
+    old = "No separate shim: the built `dist/cli.js` is the program."
+    assert is_rewrite(word_diff(old, "`bin/c3.js` checks the version of Node before it starts."))
+    assert not is_rewrite(word_diff(old, old + " It checks the version of Node first." * 9))
+    assert not is_rewrite(word_diff(old, old))
 
 
 def test_an_inserted_sentence_is_one_change_though_it_shares_words_with_its_neighbours():
@@ -70,15 +95,15 @@ def test_two_small_changes_in_the_longest_statement_are_two_small_changes():
     ids=["one character", "one word", "reversed", "alternating", "digits"],
 )
 def test_the_most_repetitive_statements_are_compared_like_any_other(old, new):
-    assert spelled(compare(old, new)) == (old, new)
+    assert spelled(compare(old, new)) == spelled(word_diff(old, new)) == (old, new)
 
 
-texts = st.text("ab1 .\n中文\u0301\u200d") | st.text()
+texts = st.text("ab1 `/.\n中文\u0301\u200d") | st.text()
 
 
-@given(texts, texts)
-def test_the_pieces_spell_both_texts_and_alternate(old, new):
-    pieces = compare(old, new)
+@given(texts, texts, st.sampled_from([compare, word_diff]))
+def test_the_pieces_spell_both_texts_and_alternate(old, new, by):
+    pieces = by(old, new)
     assert spelled(pieces) == (old, new)
     changed = [piece.changed for piece in pieces]
     assert changed[1:] == [not each for each in changed[:-1]]

@@ -44,7 +44,7 @@ def report(pack):
 def test_a_decisions_pack_has_its_story_and_its_reads_alone(auditor, signed_in):
     pack = opened(signed_in(auditor).get(DECISION))
 
-    assert "We stopped saying =Use <b>room</b> 4" in report(pack)
+    assert "=Use <b>room</b> 4" in report(pack)
     assert "served 1 time to 1 reader" in report(pack)
     assert "Tea" not in report(pack)
     assert [row["stopped_saying"] for row in rows(pack, "history.csv")] == ["'=Use <b>room</b> 4"]

@@ -35,14 +35,27 @@ def test_a_page_has_25_lines(lead, member, signed_in):
     assert "offset=25" in page.text
 
 
-def test_a_row_says_who_stopped_saying_what_when_why_and_what_is_said_now(past, auditor, signed_in):
-    _, row = rows_of(signed_in(auditor).get(HISTORY))
+def test_a_row_leads_with_who_when_and_why_and_marks_what_changed(past, auditor, signed_in):
+    _, row = rows_of(page := signed_in(auditor).get(HISTORY))
     assert row.startswith(
-        "We stopped saying The welcome email goes out 24 hours after signup. on 28 April 2026, "
-        "on lena’s call (proposed by scheduler-bot), because: it changed "
-        "We now say The welcome email goes out 2 hours after signup."
+        "lena replaced entry 1 on 28 April 2026 (proposed by scheduler-bot), because: it changed "
+        "ended through the browser at 12:00 UTC"
     )
-    assert "ended through the browser at 12:00 UTC" in row
+    assert "goes out <del>24</del><ins>2</ins> hours after signup." in page.text
+    assert "became entry 3 current" in row
+
+
+def test_a_rewrite_is_two_whole_texts_and_one_decision_is_named_once(lead, member, signed_in):
+    olds = [
+        add(member, f"Keep `{name}/a.b/c.ts` free of side effects when it loads.") for name in "xy"
+    ]
+    new = "Every module under `src/lib/` is imported lazily, by the router."
+    approve(lead, correct(member, olds, new), acknowledged=True, note="agreed")
+    page = signed_in(member).get(HISTORY)
+    first, second = rows_of(page)
+    assert first.startswith("lena changed these entries on")
+    assert second.startswith(f"{olds[0].statement}{new}")
+    assert page.text.count('<del class="whole">') == 2
 
 
 @pytest.mark.parametrize(
@@ -83,12 +96,19 @@ def test_a_bad_filter_is_explained(member, signed_in, query, message):
     assert message in text_of(response)
 
 
+def test_an_approximate_match_says_so(past, member, signed_in):
+    client = signed_in(member)
+    assert "No entry has the word “welcmoe”" in text_of(client.get(f"{HISTORY}?q=welcmoe"))
+    assert "Approximate" not in text_of(client.get(f"{HISTORY}?q=welcome"))
+
+
 def test_going_back_to_an_earlier_statement_is_labelled_a_reversal(lead, member, signed_in):
     change(lead, member, add(member, "Labels are blue"), "Labels are green", "Labels are blue")
     back, first = rows_of(signed_in(member).get(HISTORY))
     assert "reversal" in back
     assert "reversal" not in first
-    assert "We then said Labels are green superseded since We now say Labels are blue" in first
+    assert "We now say Labels are blue" in first
+    assert "became entry 2 superseded" in first
 
 
 def test_a_lone_lead_is_labelled_as_having_accepted_their_own_proposal(lead, signed_in):
@@ -101,7 +121,7 @@ def test_an_entry_that_reached_its_date_is_nobodys_call(lead, signed_in):
         add(lead, "The office is shut", ends=Ending("date", str(lead.project.today())))
     [row] = rows_of(signed_in(lead).get(HISTORY))
     assert "ended by itself" in row
-    assert "call" not in row
+    assert row.startswith("Entry 1 expired on")
 
 
 def test_an_ending_by_an_assistant_names_its_door_and_the_lead_who_allowed_it(lead, signed_in):
@@ -109,16 +129,19 @@ def test_an_ending_by_an_assistant_names_its_door_and_the_lead_who_allowed_it(le
     add(lead, "Freeze the schema", ends=Ending("work", "OPS-142"))
     declare_ending(tokens.authenticate(token, Door.MCP), Ending("work", "OPS-142"), "merged")
     [row] = rows_of(signed_in(lead).get(HISTORY))
-    assert "on ci’s call, because: merged" in row
+    assert row.startswith("ci ended entry 1 on")
+    assert "because: merged" in row
     assert "right to end granted by lena" in row
     assert "ended through MCP" in row
 
 
 def test_markup_in_a_statement_or_a_reason_stays_text(lead, member, signed_in):
-    approve(lead, retraction(member, add(member, "<b>bold\u200b</b>"), "<i>why</i>"))
+    approve(
+        lead, retraction(member, add(member, "<b>bold\u200b</b>"), "<i>why</i> https://a.test/7")
+    )
     page = signed_in(member).get(HISTORY).text
     assert "&lt;b&gt;bold<span" in page
-    assert "&lt;i&gt;why" in page
+    assert '&lt;i&gt;why&lt;/i&gt; <a href="https://a.test/7"' in page
 
 
 def test_more_rows_take_no_more_queries(lead, member, signed_in):

@@ -16,7 +16,7 @@ def test_a_retraction_is_in_history_and_an_earlier_day_still_has_the_entry(
     client = signed_in(auditor)
     [line] = rows_of(client.get(f"{P}/history/"))
     assert line.startswith(
-        "We stopped saying Support closes at 17:00 on 28 April 2026, on lena’s call "
+        "lena retracted entry 1 on 28 April 2026 "
         "(proposed by mira), because: we answer round the clock"
     )
     assert "14:02 UTC" in line
