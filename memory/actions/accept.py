@@ -1,37 +1,50 @@
 """Accepting proposals. Each acceptance is one transaction: all of it happens, or none."""
 
-import datetime
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
+from memory.actions.propose import file
 from memory.errors import Invalid, WrongState
+from memory.gate.amending import edited
 from memory.gate.assessment import Assessment, assess, assess_rules, copies_to_suspend
 from memory.gate.repeats import Repeats
-from memory.gate.undeclared import undeclared_dependents
+from memory.gate.repetition import Filing
+from memory.gate.undeclared import rewrite_for, undeclared_dependents
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Closure, Commit, Kind, Proposal, ProposalKind, State
-from memory.models.content import Content
-from memory.models.numbered import SPAN, number_of
+from memory.models import Check, Closure, Entry, Proposal
+from memory.models.content import NO_EDIT, Edit
+from memory.models.numbered import number_of
 from memory.permissions import Caller, Deciders, Right
+from memory.steps.accepting import carry_out
 from memory.steps.acting import acting, current_entries, pending_proposal
-from memory.steps.admitting import admit
-from memory.steps.cascading import reaffirm, require_another_lead
-from memory.steps.conflicts import join_subjects
-from memory.steps.nesting import nest
-from memory.steps.retiring import settle_retirements
+from memory.steps.cascading import require_another_lead
+from memory.steps.dependents import settle_dependents
 from memory.text.cleaning import clean
-from memory.text.sameness import same
 
-_ENDS_AS = {ProposalKind.RETRACT.value: State.RETRACTED, ProposalKind.END.value: State.EXPIRED}
+
+class Choices(NamedTuple):
+    """What a lead says of the entries that an acceptance affects."""
+
+    # Dependents that still hold.
+    confirm: Collection[int] = ()
+    # Entries that nobody declared as dependents, and that do not hold.
+    suspend: Collection[int] = ()
+    # Those of either sort that take their suggested rewrite.
+    rewrite: Collection[int] = ()
 
 
 class ChangedSinceSeen(WrongState):
     code = "changed_since_seen"
 
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, *, by_edit: bool = False) -> None:
         super().__init__(
-            f"The warnings or the dependents of proposal {number} changed while you were reading. "
-            "Nothing was decided. Look again."
+            f"Your edit changes what accepting proposal {number} would do. "
+            "Nothing was decided. This page now shows it as you have it."
+            if by_edit
+            else f"The warnings or the dependents of proposal {number} changed while you were "
+            "reading. Nothing was decided. Look again."
         )
 
 
@@ -44,66 +57,102 @@ def accept(
     acknowledged: bool = False,
     confirm: Collection[int] = (),
     suspend: Collection[int] = (),
+    rewrite: Collection[int] = (),
+    edit: Edit = NO_EDIT,
 ) -> Proposal:
-    """`seen` is the digest of the assessment that the reviewer read.
+    """`seen` is the digest of the assessment that the reviewer read, with or without their edit.
 
-    `confirm` names dependents that still hold, and `suspend` undeclared ones that do not.
+    Under independent review, other words become a proposal for another lead, which is returned.
     """
     note = clean(note, "note")
+    choices = Choices() if edit.keeps_old else Choices(confirm, suspend, rewrite)
     with acting(caller, Right.WRITE) as act:
         proposal = pending_proposal(act, number)
         Deciders(act.project).require(act.caller, proposal)
-        assessment = assess(act.project, proposal)
+        assessment = asked = assess(act.project, proposal)
+        if changed := edited(asked, edit):
+            act.caller.require(Right.DECIDE)
+            if changed.edited and act.caller.needs_seconding:
+                return _revise(act, changed, note)
+            assessment = assess(act.project, changed)
         if assessment.obstacle:
             raise assessment.obstacle
-        if seen != assessment.digest:
-            raise ChangedSinceSeen(number)
+        if seen != assessment.digest and not (
+            seen == asked.digest and _does_no_more(act, assessment, asked, choices)
+        ):
+            raise ChangedSinceSeen(number, by_edit=changed is not None)
         _require_acknowledgement(assessment, acknowledged, note)
-        if confirm or suspend:
-            act.caller.require(Right.DECIDE)
-        if strangers := set(confirm) - set(assessment.dependents):
-            raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
-        require_another_lead(act, confirm)
-        if suspend:
-            _declare_dependents(act, assessment, suspend)
-        carry_out(act, [assessment], note)
-        if confirm:
-            reaffirm(act, current_entries(act, sorted(confirm)), note)
+        _require_choices(act, assessment, choices)
+        _accept(act, assessment, choices, note, kept=asked.replaces if edit.keeps_old else ())
         return Proposal.objects.find(act.project, number)
 
 
-def accept_together(caller: Caller, seen: Mapping[int, str], note: str = "") -> int:
+def accept_together(
+    caller: Caller,
+    seen: Mapping[int, str],
+    note: str = "",
+    *,
+    choices: Mapping[int, Choices] = {},
+    keeping_old: Collection[int] = (),
+) -> int:
     """Accept routine proposals, given as {number: digest seen}. Returns how many were accepted.
 
     One that an earlier one of them outdates, or makes more than routine, is left for its own page.
     """
     note = clean(note, "note")
-    with acting(caller, Right.WRITE) as act:
+    chosen = {n: Choices() if n in keeping_old else choices.get(n, Choices()) for n in seen}
+    with acting(caller, Right.DECIDE if keeping_old else Right.WRITE) as act:
         deciders = Deciders(act.project)
-        statements = Proposal.objects.numbered(act.project, seen).values_list(
-            "statement", flat=True
-        )
-        repeats = Repeats(act.project, statements)
+        proposals = Proposal.objects.numbered(act.project, seen)
+        repeats = Repeats(act.project, proposals.values_list("statement", flat=True))
+
+        def assessed(proposal: Proposal) -> tuple[Assessment, Assessment]:
+            asked = assess_rules(act.project, proposal, repeats)
+            changed = edited(asked, Edit(keeps_old=proposal.number in keeping_old))
+            return asked, assess_rules(act.project, changed, repeats) if changed else asked
+
         for number, digest in seen.items():
             proposal = pending_proposal(act, number)
             deciders.require(act.caller, proposal)
-            assessment = assess_rules(act.project, proposal, repeats)
-            if assessment.digest != digest:
+            asked, assessment = assessed(proposal)
+            if asked.digest != digest:
                 raise ChangedSinceSeen(number)
             if not assessment.is_routine:
                 raise WrongState(f"Proposal {number} needs a decision of its own, on its page.")
+            _require_choices(act, assessment, chosen[number])
         accepted = 0
         for number in sorted(seen):
-            proposal = Proposal.objects.find(act.project, number)
-            if (
-                proposal.is_pending
-                and (now := assess_rules(act.project, proposal, repeats)).is_routine
-            ):
-                carry_out(act, [now], note)
+            if not (proposal := Proposal.objects.find(act.project, number)).is_pending:
+                continue
+            asked, now = assessed(proposal)
+            if now.is_routine:
+                kept = asked.replaces if number in keeping_old else ()
+                _accept(act, now, _still_open(act, now, chosen[number]), note, kept=kept)
                 accepted += 1
                 if now.replaces:
                     repeats = Repeats(act.project)
         return accepted
+
+
+def _revise(act: Act, changed: Proposal, note: str) -> Proposal:
+    filing = replace(
+        Filing.of(changed),
+        contradicted=changed.contradicted if changed.replaces else "",
+        reason=changed.reason,
+        check=number_of(changed.answers_id) if changed.replaces else None,
+        revises=changed.number,
+    )
+    revision = file(act, filing, note).proposal
+    if revision.number == changed.number:
+        raise Invalid("This is too small a change to be another proposal.", field="statement")
+    return revision
+
+
+def _does_no_more(act: Act, edit: Assessment, asked: Assessment, choices: Choices) -> bool:
+    """Whether a reviewer who read `asked` has seen all that their edit of it would do."""
+    rewritten = Entry.objects.numbered(act.project, choices.rewrite)
+    same_rewrites = all(rewrite_for(each, edit) == rewrite_for(each, asked) for each in rewritten)
+    return same_rewrites and edit.stakes <= asked.stakes
 
 
 def _require_acknowledgement(assessment: Assessment, acknowledged: bool, note: str) -> None:
@@ -114,103 +163,56 @@ def _require_acknowledgement(assessment: Assessment, acknowledged: bool, note: s
         raise Invalid("Say in the note why the retired statement holds again.", field="note")
 
 
-def _declare_dependents(act: Act, assessment: Assessment, numbers: Collection[int]) -> None:
+def _require_choices(act: Act, assessment: Assessment, choices: Choices) -> None:
+    if not any(choices):
+        return
+    act.caller.require(Right.DECIDE)
+    if strangers := set(choices.confirm) - set(assessment.dependents):
+        raise Invalid(f"Entry {min(strangers)} is not a dependent.", field="confirm")
+    require_another_lead(act, choices.confirm)
+    named = {*choices.suspend, *set(choices.rewrite).difference(assessment.dependents)}
+    if strangers := named and named - _undeclared(act, assessment).keys():
+        raise Invalid(f"Entry {min(strangers)} no longer repeats a removed value.", field="suspend")
+
+
+def _undeclared(act: Act, assessment: Assessment) -> dict[int, int]:
+    """The entries that can be made dependents, each with the premise that it would be given."""
     premise_of = {e.number: e.premise for e in undeclared_dependents(act.project, assessment)}
     premise_of |= copies_to_suspend(act.project, assessment)
-    if strangers := set(numbers) - (premise_of.keys() - assessment.kept):
-        raise Invalid(f"Entry {min(strangers)} no longer repeats a removed value.", field="suspend")
-    for entry in current_entries(act, sorted(numbers)):
-        premises = [*entry.premises, premise_of[entry.number]]
-        act.emit(entry.number, events.EntryLinked(premises=premises))
+    return {number: old for number, old in premise_of.items() if number not in assessment.kept}
 
 
-def carry_out(
-    act: Act, assessments: Sequence[Assessment], note: str = "", *, granted_by: int | None = None
+def _still_open(act: Act, assessment: Assessment, choices: Choices) -> Choices:
+    """Less what the acceptance of an earlier proposal in the batch has settled."""
+    if not any(choices):
+        return choices
+    undeclared, dependents = _undeclared(act, assessment).keys(), set(assessment.dependents)
+    return Choices(
+        dependents.intersection(choices.confirm),
+        undeclared & set(choices.suspend),
+        (undeclared | dependents) & set(choices.rewrite),
+    )
+
+
+def _accept(
+    act: Act, assessment: Assessment, choices: Choices, note: str, *, kept: Collection[Entry]
 ) -> None:
-    """Accept proposals that retire no entry in common. What follows is settled once, for all."""
-    commits = Commit.objects.in_bulk({each.proposal.commit_id for each in assessments} - {None})
-    rules = []
-    for assessment in assessments:
-        moment = _moment(act, assessment, commits.get(assessment.proposal.commit_id))
-        new = _take_effect(act, assessment, note, moment, granted_by)
-        rules += [new] if new and assessment.proposal.entry_kind == Kind.RULE else []
-    retired = [old.number for each in assessments for old in each.replaces]
-    settle_retirements(act, retired)
-    if kept := {number for each in assessments for number in each.kept}.difference(retired):
-        _confirm_kept(act, kept, is_granted=bool(granted_by))
-    nest(act, rules)
-    for assessment in assessments:
-        proposal, olds = assessment.proposal, assessment.replaces
-        # A restatement under the same subject must not reopen a conflict that a lead ruled on.
-        if not (assessment.restates and same(olds[0].subject, proposal.subject)):
-            join_subjects(act, [proposal.subject])
-        if proposal.revises:
-            _outdate_amended(act, proposal.revises, proposal)
+    rewritten = current_entries(act, sorted(choices.rewrite))
+    rewrites = {entry.number: rewrite_for(entry, assessment) for entry in rewritten}
+    if declared := {*choices.suspend, *rewrites}.difference(assessment.dependents):
+        premise_of = _undeclared(act, assessment)
+        for entry in current_entries(act, sorted(declared)):
+            premises = [*entry.premises, premise_of[entry.number]]
+            act.emit(entry.number, events.EntryLinked(premises=premises))
+    carry_out(act, [assessment], note)
+    settle_dependents(act, choices.confirm, rewrites, note)
+    if kept:
+        _dismiss_removal(act, assessment.proposal, kept)
 
 
-def _confirm_kept(act: Act, kept: Collection[int], *, is_granted: bool) -> None:
-    try:
-        reaffirm(act, current_entries(act, sorted(kept)), "its file keeps it under the new words")
-    except WrongState as refusal:
-        # A commit cannot be refused. Its rules stay suspended for as long as their parent does.
-        if not (is_granted and refusal.code == "premise_suspended"):
-            raise
-
-
-def _moment(act: Act, assessment: Assessment, commit: Commit | None) -> datetime.datetime:
-    """What was reviewed in git counts from when it landed, unless the record has moved since."""
-    if commit is None or not commit.granted_by_id:
-        return act.now
-    is_latest = all(old.since <= commit.landed_at for old in assessment.replaces)
-    return commit.landed_at if is_latest else act.now
-
-
-def _take_effect(
-    act: Act, assessment: Assessment, note: str, moment: datetime.datetime, granted_by: int | None
-) -> int | None:
-    proposal, olds = assessment.proposal, assessment.replaces
-    replaced = [old.number for old in olds]
-    new = None
-    if proposal.has_statement:
-        new = admit(
-            act,
-            Content.of(proposal),
-            replaces=replaced,
-            revives=assessment.revives,
-            proposal=proposal,
-            granted_by=granted_by,
-            effective=moment,
-        )
-    accepted = events.ProposalAccepted(
-        filed=proposal.filed_hash,
-        entry=new,
-        acknowledged=assessment.needs_acknowledgement and not granted_by,
-        self_accepted=proposal.author_id == act.caller.actor.pk and not granted_by,
-        granted_by=granted_by,
-        note=note,
-    )
-    act.emit(proposal.number, accepted)
-    if proposal.answers_id and "divergence" in assessment.lifts:
-        act.emit(proposal.answers_id % SPAN, events.CheckClosed(closure=Closure.RETIRED))
-    ruling = events.EntryRetired(
-        state=_ENDS_AS.get(proposal.kind, State.SUPERSEDED),
-        reason=proposal.reason or note,
-        replaced_by=[new] if new else [],
-        restated=assessment.restates,
-        proposal=proposal.number,
-        proposed_by=number_of(proposal.author_id),
-        self_accepted=accepted.self_accepted,
-        commit=number_of(proposal.commit_id),
-        granted_by=granted_by,
-    )
-    for number in replaced:
-        act.emit(number, ruling, effective=moment)
-    return new
-
-
-def _outdate_amended(act: Act, number: int, revision: Proposal) -> None:
-    """An amended addition retires nothing, so nothing else would take it out of the queue."""
-    amended = Proposal.objects.find(act.project, number)
-    if amended.is_pending and amended.kind == ProposalKind.ADD and revision.has_statement:
-        note = f"Its revision, proposal {revision.number}, was accepted."
-        act.emit(number, events.ProposalOutdated(note=note))
+def _dismiss_removal(act: Act, proposal: Proposal, kept: Collection[Entry]) -> None:
+    """The divergence said that the new line stands where the old one did."""
+    answered = Check.objects.filter(pk=proposal.answers_id or 0, entry__in=kept, is_open=True)
+    for check in answered:
+        note = f"It stays, beside the line that proposal {proposal.number} added."
+        act.emit(check.number, events.CheckClosed(closure=Closure.DISMISSED, note=note))

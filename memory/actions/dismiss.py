@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from memory.errors import WrongState
 from memory.ledger import events
 from memory.models import Check, Closure
@@ -8,13 +10,16 @@ from memory.text.cleaning import clean
 
 def dismiss(caller: Caller, check: int, reason: str) -> Check:
     """Close a divergence because the entry is right."""
+    return dismiss_together(caller, [check], reason)[0]
+
+
+def dismiss_together(caller: Caller, checks: Iterable[int], reason: str) -> list[Check]:
     with acting(caller, Right.DECIDE) as act:
-        if not Check.objects.find(act.project, check).is_open:
-            raise WrongState(f"Check {check} is not an open divergence.")
-        act.emit(
-            check,
-            events.CheckClosed(
-                closure=Closure.DISMISSED, note=clean(reason, "reason", required=True)
-            ),
-        )
-        return Check.objects.find(act.project, check)
+        numbers = list(dict.fromkeys(checks))
+        for number in numbers:
+            if not Check.objects.find(act.project, number).is_open:
+                raise WrongState(f"Check {number} is not an open divergence.")
+        note = clean(reason, "reason", required=True)
+        for number in numbers:
+            act.emit(number, events.CheckClosed(closure=Closure.DISMISSED, note=note))
+        return [Check.objects.find(act.project, number) for number in numbers]

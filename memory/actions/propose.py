@@ -9,11 +9,12 @@ from memory.gate import inheritance
 from memory.gate.placing import placed
 from memory.gate.precedents import Precedents
 from memory.gate.repetition import Filing
+from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Check, Entry, Proposal, ProposalKind
 from memory.models.content import Content, Draft, limited
 from memory.models.numbered import number_of
-from memory.permissions import Caller, Right
+from memory.permissions import Caller, Deciders, Right
 from memory.steps.acting import acting, current_entries
 from memory.steps.filing import Filer
 from memory.steps.handing_over import take_up_thread
@@ -73,11 +74,17 @@ def propose(
         return file(act, replace(filing, content=content, replaces=[old.number for old in olds]))
 
 
-def file(act: Act, filing: Filing) -> Filed:
+def file(act: Act, filing: Filing, note: str = "") -> Filed:
+    """A revision by someone who could have decided the original takes that out of the queue."""
     number, is_new = Filer(act).propose(filing)
     proposal = Proposal.objects.find(act.project, number)
     if is_new and (filing.revises or filing.check):
         take_up_thread(act, proposal)
+    if filing.revises and filing.revises != number:
+        original = Proposal.objects.select_related("author").find(act.project, filing.revises)
+        if original.is_pending and not Deciders(act.project).objection(act.caller, original):
+            told = f"Edited as proposal {number}. {note}".strip()
+            act.emit(original.number, events.ProposalOutdated(note=told))
     return Filed(proposal, is_new)
 
 

@@ -44,6 +44,11 @@ def wording(statement: str) -> str:
     return text if text.isascii() else _SPACE_BY_UNSPACED.sub("", text)
 
 
+def are_alike(old: str, new: str) -> bool:
+    """Whether the one could be an edit of the other, going by their words alone."""
+    return fuzz.ratio(old, new) >= ALIKE_NEARBY
+
+
 def match(old: Sequence[Comparable], new: Sequence[Comparable]) -> dict[int, int]:
     """Maps positions in `new` to positions in `old`. What is left over is new, or removed."""
     pairs = _Pairs(old, new)

@@ -1,12 +1,13 @@
 """What accepting a proposal would do right now, and what its reviewer must know first."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memory import search
 from memory.errors import Refusal
+from memory.formats.matching import are_alike
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
 from memory.gate.nesting import kept_below
@@ -66,6 +67,28 @@ class Assessment:
         thins_a_merge = self.losses and any(len(old.replaces) > 1 for old in self.replaces)
         doubtful = self.proposal.undecided or self.lifts or thins_a_merge
         return not (self.needs_acknowledgement or self.obstacle or doubtful)
+
+    @property
+    def is_unrelated(self) -> bool:
+        """Whether its words only took the old ones' place in a file, and need not replace them."""
+        proposal = self.proposal
+        if not (proposal.batch_id and proposal.has_statement and len(proposal.replaces) == 1):
+            return False
+        return not are_alike(self.replaces[0].statement, proposal.statement)
+
+    @property
+    def stakes(self) -> set[tuple[str, object]]:
+        """What a reviewer must have been shown. An edit that adds to it takes a second look."""
+        listed: dict[str, Iterable[object]] = {
+            "replaces": (old.number for old in self.replaces),
+            "revives": filter(None, [self.revives]),
+            "repeats": (repeat.retired for repeat in self.repeats),
+            "losses": self.losses if self.needs_acknowledgement else (),
+            "dependents": self.dependents,
+            "same_words": self.same_words,
+            "lifts": self.lifts,
+        }
+        return {(name, item) for name, items in listed.items() for item in items}
 
     @property
     def discards(self) -> list[str]:

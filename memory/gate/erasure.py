@@ -37,7 +37,7 @@ from memory.models import (
     Status,
     Text,
 )
-from memory.models.numbered import row_ids
+from memory.models.numbered import number_of, row_ids
 from memory.text.cleaning import clean_query
 from memory.text.phrases import Phrases
 
@@ -59,6 +59,7 @@ MODELS: dict[str, Any] = {
 FOUNDING = frozenset(types_erasing(Erasing.ROW))
 
 IS_CURRENT = "It is in force, so it goes only if you tick it."
+EDITED = "It is the proposal in the words of the lead who accepted it."
 SPARED = "It was spared when this was erased before."
 
 
@@ -128,6 +129,10 @@ def survey(project: Project, noun: str, number: int, phrase: str) -> Erasure:
         _add(found, tied_to(target))
     elif isinstance(target, Proposal | Check):
         _add(found, thread_of(target))
+    if isinstance(target, Proposal) and target.edited:
+        became = {"event__type": EntryAdmitted.TYPE, "event__project": project}
+        texts = Text.objects.filter(**became, event__subject=f"entry:{number_of(target.entry_id)}")
+        _add(found, (copy._replace(doubt=EDITED) for copy in listed(texts)))
     retracting = _current(project, [*own, *found.values()])
     for seq in retracting & found.keys():
         found[seq] = found[seq]._replace(doubt=f"{found[seq].doubt} {IS_CURRENT}".strip())

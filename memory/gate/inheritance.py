@@ -1,6 +1,6 @@
 """What a replacement takes over from the entries that it replaces."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -32,6 +32,11 @@ def replacement(
         pinned=any(old.pinned for old in olds),
     )
     return Content.drafted(draft, inherited)
+
+
+def most_telling(divergences: Iterable[Check]) -> Check | None:
+    """The one that a correction answers: the latest that quotes its source, or else the latest."""
+    return max(divergences, key=lambda c: (c.outcome == Outcome.DIFFERS, c.pk), default=None)
 
 
 def displacing(

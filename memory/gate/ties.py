@@ -25,16 +25,20 @@ def tied_to(entry: Entry) -> Iterator[Copy]:
     numbers = [each.number for each in alike]
     gone = {each.number for each in alike if each == entry or not each.is_current}
     naming = Q(replaces__overlap=numbers) | Q(premises__overlap=numbers)
-    proposals = list(
-        Proposal.objects.of(entry.project).filter(naming | Q(fingerprint=entry.fingerprint))
-    )
+    # A reviewer's edit leaves nearly the same words in the proposal that it was made to.
+    origins = Proposal.objects.filter(pk__in=[each.proposal_id or 0 for each in alike])
+    drafts = {n for pair in origins.values_list("number", "revises") for n in pair if n}
+    worded = Q(fingerprint=entry.fingerprint) | Q(number__in=drafts)
+    proposals = list(Proposal.objects.of(entry.project).filter(naming | worded))
     answered = [p.answers_id for p in proposals if p.answers_id]
     checks = Check.objects.filter(Q(entry__in=alike) | Q(pk__in=answered))
     # Unless its author typed one, we filled in what a correction contradicts with the old words.
     quoting = {
         p.number
         for p in proposals
-        if p.fingerprint == entry.fingerprint or (p.contradicted and gone.intersection(p.replaces))
+        if p.fingerprint == entry.fingerprint
+        or p.number in drafts
+        or (p.contradicted and gone.intersection(p.replaces))
     }
     comments = Comment.objects.filter(Q(proposal__in=proposals) | Q(divergence__in=list(checks)))
     subjects = [

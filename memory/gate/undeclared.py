@@ -1,7 +1,7 @@
 """Dependents that nobody declared: other entries that repeat a value being removed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memory import search
@@ -62,8 +62,22 @@ def _echoes(old: Entry, value: Value, statements: dict[int, str]) -> list[Echo]:
     return [Echo(number, value.old, old.number) for number in numbers]
 
 
+def rewrite_after(entry: Entry, changes: Iterable[tuple[str, str]]) -> str | None:
+    """What an entry could say once each of these old statements has become the new one."""
+    changes = [(old, new) for old, new in changes if new]
+    if len(changes) == 1 and changes[0][0] == entry.statement != changes[0][1]:
+        return changes[0][1]
+    values = [value for old, new in changes for value in removed_values(old, new)]
+    return suggested_rewrite(entry.statement, values)
+
+
+def rewrite_for(entry: Entry, assessment: Assessment) -> str | None:
+    new = assessment.proposal.statement
+    return rewrite_after(entry, ((old.statement, new) for old in assessment.replaces))
+
+
 def suggested_rewrite(statement: str, values: Sequence[Value]) -> str | None:
-    """The statement with the new values in place of the old. Only ever offered, never applied."""
+    """The statement with the new values in place of the old. A lead decides on it."""
     swaps = sorted((value for value in values if value.new), key=lambda value: -len(value.old))
     if not swaps:
         return None

@@ -269,6 +269,7 @@ class _Stated(Payload):
 
 class EntryAdmitted(_Stated, type="entry.admitted"):
     CLAUSES = {
+        "edited": ", having edited its words",
         "replaces": ", in place of {replaces}",
         "revives": ", reviving {revives}",
         "granted_by": ", as reviewed in git on the grant of {granted_by}",
@@ -279,6 +280,7 @@ class EntryAdmitted(_Stated, type="entry.admitted"):
     revives: Entry = None
     granted_by: Actor = None
     adopted: bool = False
+    edited: bool = False
 
     def wording(self) -> str:
         if self.proposal:
@@ -292,6 +294,7 @@ class EntryAdmitted(_Stated, type="entry.admitted"):
             **self.stated(event, self.author),
             self_accepted=self.self_accepted,
             adopted=self.adopted,
+            edited=self.edited,
             since=event.at,
             admitted_seq=event.envelope.seq,
             proposal_id=event.id(self.proposal),
@@ -387,6 +390,13 @@ class EntryConfirmed(Payload, type="entry.confirmed"):
     def changes(self, event: SignedEvent) -> Rows:
         premises = list(self.premises)
         return event.update(models.Entry, premises=premises, own_decision=self.own_decision)
+
+
+class EntryLapsing(Payload, type="entry.lapsing"):
+    WORDING = "{who} chose to let {it} lapse on its date"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.update(models.Entry, let_lapse_by_id=event.actor_id)
 
 
 class EntryMoved(Payload, type="entry.moved"):
@@ -544,6 +554,7 @@ class _Decided(Payload):
 class ProposalAccepted(_Decided, type="proposal.accepted"):
     WORDING = "{who} accepted {it}"
     CLAUSES = {
+        "edited": " with an edit",
         "self_accepted": " (self-accepted)",
         "acknowledged": ", acknowledging its warning",
         "granted_by": ", as reviewed in git on the grant of {granted_by}",
@@ -553,9 +564,11 @@ class ProposalAccepted(_Decided, type="proposal.accepted"):
     acknowledged: bool = False
     self_accepted: bool = False
     granted_by: Actor = None
+    edited: bool = False
 
     def outcome(self, event: SignedEvent) -> Columns:
         return {
+            "edited": self.edited,
             "entry_id": event.id(self.entry),
             "self_accepted": self.self_accepted,
             "granted_by_id": event.id(self.granted_by),

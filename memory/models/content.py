@@ -37,6 +37,18 @@ class Ending(NamedTuple):
         return datetime.date.fromisoformat(self.value) if self.kind == EndsKind.DATE else None
 
 
+class Edit(NamedTuple):
+    """What a lead changes in a proposal on accepting it."""
+
+    # Other words than the proposed ones. None leaves them as they are.
+    statement: str | None = None
+    # Add an unrelated line, and keep the entry whose place it took in its file.
+    keeps_old: bool = False
+
+
+NO_EDIT = Edit()
+
+
 @dataclass(frozen=True, slots=True)
 class Draft:
     """What an author wrote. `None` is "not given": a replacement then inherits it."""

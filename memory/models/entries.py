@@ -64,6 +64,8 @@ class Stated(Numbered):
     commit = models.ForeignKey("memory.Commit", null=True, **LINK)
     # {"source": ..., "file": ..., "heading": ...}, if it is to be written to a repository.
     place = models.JSONField(default=dict)
+    # The lead who accepted the proposal changed its words, so the entry's are not the proposed.
+    edited = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
 
     class Meta(Numbered.Meta):
@@ -91,6 +93,8 @@ class Entry(Stated):
     revives = models.IntegerField(null=True)
 
     ends_on = models.DateField(null=True)
+    # The lead who saw that date coming, and took the entry out of the queue.
+    let_lapse_by = models.ForeignKey(Actor, null=True, **LINK)
     subject_key = models.CharField()
     ends_key = models.CharField()
 

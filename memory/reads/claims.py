@@ -94,7 +94,6 @@ class Findings:
 
     cause: Commit | None = None
     open: dict[int, list[Check]] = field(default_factory=dict)
-    unanswered: list[tuple[Entry, list[Check]]] = field(default_factory=list)
 
     def about(self, proposal: Proposal) -> list[Check]:
         return [check for entry in proposal.replaces for check in self.open.get(entry, [])]
@@ -109,18 +108,7 @@ def findings_of(read: Read, batch: Batch) -> Findings:
     for check in checks:
         if check.is_open:
             findings.open.setdefault(check.entry_id % SPAN, []).append(check)
-    waiting = Proposal.objects.filter(batch=batch, status=Status.PENDING)
-    answered = set(waiting.values_list("replaces__0", flat=True))
-    entries = read.load(number for number in findings.open if number not in answered)
-    findings.unanswered = [(entry, findings.open[number]) for number, entry in entries.items()]
     return findings
-
-
-def has_waiting(batch: Batch) -> bool:
-    is_proposed = Proposal.objects.filter(batch=batch, status=Status.PENDING).exists()
-    return is_proposed or (
-        batch.is_scan and Check.objects.filter(batch=batch, is_open=True).exists()
-    )
 
 
 def _findings(read: Read, entries: Sequence[Entry]) -> dict[int, list[Check]]:

@@ -1,19 +1,16 @@
-"""What a lead needs in order to decide an import, a re-check, a conflict or a motion."""
+"""What a lead needs in order to decide a re-check, a conflict or a motion."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Q, QuerySet
 
-from memory.gate.assessment import Assessment, assess_rules
-from memory.gate.rechecking import Changes, changed_premises, digest_of, left_to_others
-from memory.gate.repeats import Repeats
-from memory.gate.undeclared import suggested_rewrite, undeclared_dependents
+from memory.gate.rechecking import changed_premises, digest_of, left_to_others
+from memory.gate.undeclared import rewrite_after
 from memory.models import (
-    Batch,
     Choice,
     Conflict,
     Entry,
+    Fate,
     Motion,
     MotionKind,
     Person,
@@ -21,29 +18,13 @@ from memory.models import (
     Proposal,
     Status,
 )
-from memory.permissions import visible_receipts
+from memory.permissions import Caller, visible_receipts
+from memory.reads.affected import Fallout, RetiredPremise, changes_shown, fallout_of
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.steps.seconding import open_motions
-from memory.text.values import removed_values
 
 CHOICES_SHOWN = 20
-
-
-class BatchReview(NamedTuple):
-    batch: Batch
-    waiting: Page[Assessment]
-    # How many of its proposals have each status.
-    tally: list[tuple[str, int]]
-    # By proposal: the entries that have a value which it removes, and that no proposal deals with.
-    echoes: dict[int, list[Entry]]
-
-
-class RetiredPremise(NamedTuple):
-    """A retired premise, and what is said in its place."""
-
-    premise: Entry
-    successors: list[Entry]
 
 
 class Recheck(NamedTuple):
@@ -53,10 +34,20 @@ class Recheck(NamedTuple):
     seen: str
     # Its statement with the values that changed in them.
     suggestion: str | None
-    # The pending proposals that would replace or retire it.
-    answers: list[Proposal]
+    fallout: Fallout
     # The reader wrote it, and another lead must confirm it.
     is_own: bool
+
+    @property
+    def can_take_rewrite(self) -> bool:
+        return bool(self.changes and self.suggestion and not self.fallout.corrections)
+
+    @property
+    def is_routine(self) -> bool:
+        """Nothing on the page speaks against confirming it."""
+        return bool(self.changes) and not (
+            self.suggestion or self.fallout.corrections or self.is_own
+        )
 
 
 class MotionReview(NamedTuple):
@@ -68,38 +59,11 @@ class MotionReview(NamedTuple):
 class ConflictReview(NamedTuple):
     conflict: Conflict
     sides: list[Entry]
+    # By side: what goes with it, if it is not kept.
+    fallout: dict[int, Fallout]
     choices: list[Choice]
-    # Rulings that wait for a second lead.
+    # Rulings that wait for a second lead. Once it is settled, the one that was seconded.
     rulings: list[Motion]
-
-
-def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
-    batch = read.find(Batch.objects.select_related("author__person"), number)
-    proposals = Proposal.objects.filter(batch=batch)
-    waiting = proposals.filter(status=Status.PENDING).select_related("author").order_by("pk")
-    page = portion.of_counted(waiting)
-    intact = read.intact(page)
-    repeats = Repeats(read.project, (proposal.statement for proposal in intact))
-    assessed = [assess_rules(read.project, proposal, repeats) for proposal in intact]
-    olds = read.load(old.number for each in assessed for old in each.replaces)
-    shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
-    tally = proposals.values_list("status").annotate(Count("pk")).order_by("status")
-    return BatchReview(batch, page.holding(shown), list(tally), _echoes(read, shown, waiting))
-
-
-def _echoes(
-    read: Read, shown: list[Assessment], waiting: QuerySet[Proposal]
-) -> dict[int, list[Entry]]:
-    found = {
-        each.proposal.number: [echo.number for echo in undeclared_dependents(read.project, each)]
-        for each in shown
-    }
-    numbers = {number for echoes in found.values() for number in echoes}
-    if not numbers:
-        return {}
-    mended = waiting.filter(replaces__overlap=list(numbers)).values_list("replaces", flat=True)
-    loaded = read.load(numbers.difference(*mended))
-    return {number: [loaded[n] for n in echoes if n in loaded] for number, echoes in found.items()}
 
 
 def suspended_by(project: Project, cause: int) -> QuerySet[Entry, int]:
@@ -107,44 +71,39 @@ def suspended_by(project: Project, cause: int) -> QuerySet[Entry, int]:
     return suspended.order_by("number").values_list("number", flat=True)
 
 
+def left_to_recheck(caller: Caller, cause: int) -> bool:
+    """Whether any is still suspended that this lead could confirm, and that no proposal answers."""
+    numbers = set(suspended_by(caller.project, cause))
+    suspended = Entry.objects.numbered(caller.project, numbers).values_list("number", "premises")
+    # Any other is served again, or comes up, once what it rests on has been decided.
+    first = [number for number, premises in suspended if numbers.isdisjoint(premises)]
+    pending = Proposal.objects.filter(project=caller.project, status=Status.PENDING)
+    answered = pending.filter(replaces__overlap=first).values_list("replaces", flat=True)
+    return bool(set(first).difference(left_to_others(caller, first), *answered))
+
+
 def rechecks(read: Read, cause: Entry, portion: Portion) -> Page[Recheck]:
     page = portion.of_counted(suspended_by(read.project, cause.number))
     entries = read.load(page)
     changed = changed_premises(read.project, entries.values())
     shown, own = changes_shown(read, changed), left_to_others(read.caller, entries)
-    pending = Proposal.objects.filter(project=read.project, status=Status.PENDING)
-    naming = pending.filter(replaces__overlap=list(entries)).select_related("author")
-    answers = read.intact(naming.order_by("pk"))
+    fallout = fallout_of(read, entries)
     return page.holding(
         Recheck(
             entry,
             shown[number],
             digest_of(changed[number]),
             _suggestion(entry, shown[number] or [RetiredPremise(cause, list(cause.successors))]),
-            [proposal for proposal in answers if number in proposal.replaces],
+            fallout[number],
             number in own,
         )
         for number, entry in entries.items()
     )
 
 
-def changes_shown(read: Read, changed: Mapping[int, Changes]) -> dict[int, list[RetiredPremise]]:
-    """One that is withheld is left out here, and stops the act that would confirm against it."""
-    named = {n for changes in changed.values() for old, now in changes.items() for n in (old, *now)}
-    found = read.load(sorted(named))
-    return {
-        number: [
-            RetiredPremise(found[old], [found[n] for n in now if n in found])
-            for old, now in changes.items()
-            if old in found
-        ]
-        for number, changes in changed.items()
-    }
-
-
 def _suggestion(entry: Entry, changes: list[RetiredPremise]) -> str | None:
     pairs = ((old.statement, new.statement) for old, successors in changes for new in successors)
-    return suggested_rewrite(entry.statement, [v for pair in pairs for v in removed_values(*pair)])
+    return rewrite_after(entry, pairs)
 
 
 def conflict_review(read: Read, number: int) -> ConflictReview:
@@ -154,9 +113,11 @@ def conflict_review(read: Read, number: int) -> ConflictReview:
         entry__in=sides, at__gte=conflict.opened_at, receipt__in=visible_receipts(read.caller)
     )
     latest = choices.select_related("receipt__actor").order_by("-at")[:CHOICES_SHOWN]
-    rulings = open_motions(read.project).filter(kind=MotionKind.RULING, about=number)
+    fallout = fallout_of(read, (side.number for side in sides if conflict.is_open))
+    rulings = Motion.objects.of(read.project).filter(kind=MotionKind.RULING, about=number)
+    counting = rulings.filter(Q(is_open=True) | Q(fate=Fate.SECONDED)).order_by("pk")
     return ConflictReview(
-        conflict, sides, list(latest), read.intact(rulings.select_related("author"))
+        conflict, sides, fallout, list(latest), read.intact(counting.select_related("author"))
     )
 
 

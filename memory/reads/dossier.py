@@ -1,18 +1,18 @@
 """Gathers all that the review page shows about a proposal, from one snapshot."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from django.db.models import Count
 
-from memory.gate.assessment import Assessment, assess, copies_to_suspend
-from memory.gate.rechecking import left_to_others
-from memory.gate.undeclared import undeclared_dependents
+from memory.errors import Invalid
+from memory.gate.amending import edited
+from memory.gate.assessment import Assessment, assess
 from memory.models import Batch, Check, Commit, Entry, Episode, Proposal, Status
-from memory.models.content import Content, Source
+from memory.models.content import NO_EDIT, Content, Edit, Source
 from memory.permissions import Caller, Right, visible_receipts
+from memory.reads.affected import Consequences, RetiredPremise, changes_shown, consequences_of
 from memory.reads.claims import LastScan, last_scan
-from memory.reads.deciding import RetiredPremise, changes_shown
 from memory.reads.history.runs import runs
 from memory.reads.reading import Read, reading
 from memory.reads.repeats import ShownRepeat, with_entries
@@ -22,22 +22,14 @@ from memory.text.diff import Piece, changed_lines
 LISTED = 50
 
 
-class Echoing(NamedTuple):
-    entry: Entry
-    value: str
-
-
-class Confirmable(NamedTuple):
-    entry: Entry
-    # Its premises that were retired earlier. Ticking it confirms it against those too.
-    changes: list[RetiredPremise]
-    # The reader wrote it, and another lead must confirm it.
-    is_own: bool
-
-
 @dataclass
 class Dossier:
+    # With the reader's edit, while they are making one. `asked` is always as it was filed.
     proposal: Proposal
+    asked: Assessment | None = None
+    # The entry that it became, or the proposal that took its place.
+    became: Entry | None = None
+    revision: Proposal | None = None
     batch: Batch | None = None
     assessment: Assessment | None = None
     olds: list[Entry] = field(default_factory=list)
@@ -53,14 +45,9 @@ class Dossier:
     overtaken_by: Entry | None = None
     # Why the entries that it replaces are suspended.
     changes: list[RetiredPremise] = field(default_factory=list)
-    dependents: list[Confirmable] = field(default_factory=list)
-    kept: list[Entry] = field(default_factory=list)
-    # Other entries with the words that it retires, each with whether it can be suspended.
-    same_words: list[tuple[Entry, bool]] = field(default_factory=list)
-    echoes: list[Echoing] = field(default_factory=list)
+    consequences: Consequences = field(default_factory=Consequences)
     similar_entries: list[Entry] = field(default_factory=list)
     similar_proposals: list[Proposal] = field(default_factory=list)
-    rivals: list[Proposal] = field(default_factory=list)
     # {"times": 14, "readers": 3}, since the first open divergence.
     served: dict[str, int] | None = None
     last_scan: LastScan | None = None
@@ -100,21 +87,21 @@ class Dossier:
         return sorted({n for old in self.olds for n in old.premises} - set(self.proposal.premises))
 
     @property
-    def echoed_values(self) -> list[str]:
-        return list(dict.fromkeys(echo.value for echo in self.echoes))
+    def has_consequences(self) -> bool:
+        alike = self.similar_entries or self.similar_proposals
+        return bool(self.consequences or alike or (self.served or {}).get("times"))
 
     @property
-    def has_consequences(self) -> bool:
-        alike = self.rivals or self.similar_entries or self.similar_proposals
-        touched = self.dependents or self.kept or self.same_words or self.echoes
-        return bool(touched or alike or (self.served or {}).get("times"))
+    def was_kept(self) -> bool:
+        """Whether it was accepted as an addition, and left the entry that it would replace."""
+        return bool(self.became and self.proposal.replaces and not self.became.replaces)
 
     @property
     def is_contradicted(self) -> bool:
         return any(check.is_open for check in self.checks)
 
 
-def gather(caller: Caller, number: int) -> Dossier:
+def gather(caller: Caller, number: int, edit: Edit = NO_EDIT) -> Dossier:
     project = caller.project
     with reading(caller) as read:
         named = Proposal.objects.select_related("author__person", "decided_by", "batch", "entry")
@@ -123,7 +110,11 @@ def gather(caller: Caller, number: int) -> Dossier:
         dossier.batch = next(iter(read.intact(filter(None, [proposal.batch]))), None)
         replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
         if proposal.is_pending:
-            dossier.assessment = assess(project, proposal)
+            dossier.assessment = dossier.asked = assess(project, proposal)
+            # An edit that cannot stand is the form's to explain.
+            with suppress(Invalid):
+                if changed := edited(dossier.asked, edit):
+                    dossier.proposal, dossier.assessment = changed, assess(project, changed)
             replaced = [old.number for old in dossier.assessment.replaces]
         loaded = read.load(replaced + proposal.premises)
         if altered := [number for number in replaced if number in read.altered]:
@@ -134,9 +125,20 @@ def gather(caller: Caller, number: int) -> Dossier:
         dossier.checks = read.intact(dossier.checks)
         if dossier.assessment:
             _add_consequences(read, dossier, dossier.assessment)
-        elif proposal.outdated_by:
-            dossier.overtaken_by = next(iter(read.archived([proposal.outdated_by])), None)
+        else:
+            _add_outcome(read, dossier)
         return dossier
+
+
+def _add_outcome(read: Read, dossier: Dossier) -> None:
+    proposal = dossier.proposal
+    if proposal.outdated_by:
+        dossier.overtaken_by = next(iter(read.archived([proposal.outdated_by])), None)
+    elif proposal.entry:
+        dossier.became = read.load([proposal.entry.number]).get(proposal.entry.number)
+    elif proposal.status in (Status.OUTDATED, Status.WITHDRAWN):
+        later = Proposal.objects.of(read.project, after=proposal.number).order_by("pk")
+        dossier.revision = next(iter(read.intact(later.filter(revises=proposal.number)[:1])), None)
 
 
 def _add_evidence(read: Read, dossier: Dossier) -> None:
@@ -166,37 +168,18 @@ def _add_evidence(read: Read, dossier: Dossier) -> None:
 
 
 def _add_consequences(read: Read, dossier: Dossier, assessment: Assessment) -> None:
-    project = read.project
-    copies, kept = list(assessment.same_words)[:LISTED], assessment.kept[:LISTED]
-    echoes = undeclared_dependents(project, assessment)
-    echoes = [echo for echo in echoes if echo.number not in (*copies, *kept)]
-    similar = [hit.number for hit in assessment.similar if hit.shelf != Shelf.PENDING]
-    dependents = assessment.dependents[:LISTED]
-    loaded = read.load([*dependents, *kept, *copies, *similar, *(echo.number for echo in echoes)])
-    shown = [*dependents, *(old.number for old in dossier.olds)]
-    changes = changes_shown(read, {n: assessment.changed_before.get(n, {}) for n in shown})
-    own = left_to_others(read.caller, dependents)
-    suspendable = copies_to_suspend(project, assessment)
-    dossier.changes = [change for old in dossier.olds for change in changes[old.number]]
-    dossier.dependents = [
-        Confirmable(loaded[n], changes[n], n in own) for n in dependents if n in loaded
-    ]
-    dossier.kept = [loaded[n] for n in kept if n in loaded]
-    dossier.same_words = [(loaded[n], n in suspendable) for n in copies if n in loaded]
-    dossier.echoes = [Echoing(loaded[e.number], e.value) for e in echoes if e.number in loaded]
-    # An entry is listed once, in the place that says most about it.
-    listed = {*dependents, *kept, *copies, *(echo.number for echo in echoes)}
-    dossier.similar_entries = [loaded[n] for n in similar if n in loaded and n not in listed]
+    [dossier.consequences] = consequences_of(read, [assessment]).values()
+    before = {old.number: assessment.changed_before.get(old.number, {}) for old in dossier.olds}
+    dossier.changes = [c for changes in changes_shown(read, before).values() for c in changes]
     dossier.findings = with_entries(read, assessment.repeats)
     if assessment.revives:
         dossier.revived = next(iter(read.archived([assessment.revives])), None)
-    others = Proposal.objects.filter(status=Status.PENDING).exclude(pk=dossier.proposal.pk)
-    others = others.select_related("author").order_by("pk")
-    if replaced := [old.number for old in dossier.olds]:
-        dossier.rivals = read.intact(
-            others.filter(project=project, replaces__overlap=replaced)[:LISTED]
-        )
-    alike = others.numbered(
-        project, (h.number for h in assessment.similar if h.shelf == Shelf.PENDING)
-    )
-    dossier.similar_proposals = read.intact(p for p in alike if p not in dossier.rivals)
+    # An entry or a proposal is listed once, in the place that says most about it.
+    listed = {*assessment.dependents, *assessment.kept}
+    listed.update(each.entry.number for each in dossier.consequences.affected)
+    similar = (hit.number for hit in assessment.similar if hit.shelf != Shelf.PENDING)
+    dossier.similar_entries = list(read.load(n for n in similar if n not in listed).values())
+    pending = (hit.number for hit in assessment.similar if hit.shelf == Shelf.PENDING)
+    alike = Proposal.objects.numbered(read.project, pending).filter(status=Status.PENDING)
+    rivals = dossier.consequences.rivals
+    dossier.similar_proposals = read.intact(p for p in alike.order_by("pk") if p not in rivals)

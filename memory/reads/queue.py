@@ -94,7 +94,8 @@ _KINDS = {
     "expiring": (
         "entry",
         """SELECT id, 4, greatest(since, ends_on - %(notice)s) FROM memory_entry
-           WHERE project_id = project AND state = 'current' AND ends_on <= soon""",
+           WHERE project_id = project AND state = 'current' AND ends_on <= soon
+             AND let_lapse_by_id IS NULL""",
     ),
     "additions": (
         "proposal",

@@ -9,7 +9,7 @@ from django.db.models import Max, Q
 
 from memory.formats.records import IN_FORCE
 from memory.gate import grants, placing
-from memory.models import Batch, Entry, Project, Proposal, ReceiptKind, State
+from memory.models import Batch, Entry, Project, Proposal, ReceiptKind, State, Status
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller
 from memory.reads.reading import Read, reading
@@ -81,7 +81,7 @@ def _owed(read: Read, source: ImportedSource) -> list[Correction]:
     placed = imported.placed_in(read.project, source.name) if source.files else []
     lines = _lines(read.project, source, [entry.number for entry in placed])
     # An erased line has no words left to find it by.
-    stale = [s for s in lines if s.is_retired and s.status in IN_FORCE and s.text and s.file]
+    stale = [s for s in lines if s.is_behind and s.status in IN_FORCE and s.text and s.file]
     held = {number for line in lines for number in line.successors}
     unwritten = [
         e.number for e in placed if e.number not in held and e.place["file"] in source.files
@@ -90,9 +90,11 @@ def _owed(read: Read, source: ImportedSource) -> list[Correction]:
 
 
 def _lines(project: Project, source: ImportedSource, numbers: Sequence[int]) -> list[Known]:
-    """Those whose entries are retired, or among `numbers`."""
-    entries = Entry.objects.of(project).filter(Q(decided_by__isnull=False) | Q(number__in=numbers))
-    proposals = Proposal.objects.of(project).filter(entry__in=entries)
+    """Those whose entries are retired, may have other words, or are among `numbers`."""
+    changed = Q(decided_by__isnull=False) | Q(edited=True)
+    entries = Entry.objects.of(project).filter(changed | Q(number__in=numbers))
+    amended = Q(status=Status.OUTDATED, outdated_by=None)
+    proposals = Proposal.objects.of(project).filter(Q(entry__in=entries) | amended)
     about = Q(entry__in=entries.values("number")) | Q(proposal__in=proposals.values("number"))
     lines = imported.load(source.lines.filter(about))
     imported.follow_up(project, lines)
@@ -130,7 +132,7 @@ def _replacements(read: Read, source: ImportedSource, stale: list[Known]) -> lis
             line.line,
             line.text,
             [],
-            _decisions(old, entries),
+            [_edit(old)] * line.is_edited + _decisions(old, entries),
             context=old.context,
             nth=alike.index(line.line),
             among=len(alike),
@@ -160,6 +162,11 @@ def _decisions(old: Entry, entries: dict[int, Entry]) -> list[Decision]:
         for entry in chain
         if entry.state != State.CURRENT and not entry.restated
     ]
+
+
+def _edit(entry: Entry) -> Decision:
+    note = entry.proposal.note if entry.proposal else ""
+    return Decision(entry.number, "edited", note, str(entry.accepted_by or entry.author))
 
 
 def _addition(entry: Entry) -> Correction:

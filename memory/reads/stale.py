@@ -27,7 +27,7 @@ class StaleLine(NamedTuple):
 
 def stale_lines(caller: Caller, entry: Entry) -> list[StaleLine]:
     """For a retired entry or its successor: the lines that had the old text at the last import."""
-    if entry.is_current and not entry.replaces:
+    if entry.is_current and not (entry.replaces or entry.edited):
         return []
     project = entry.project
     [lineage] = lineages(project, [entry.number])
@@ -41,7 +41,7 @@ def stale_lines(caller: Caller, entry: Entry) -> list[StaleLine]:
     stale = [
         line
         for line in lines
-        if line.is_retired
+        if line.is_behind
         and line.text
         and line.file
         and entry.number in (line.entry, *line.successors)

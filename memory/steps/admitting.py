@@ -40,6 +40,7 @@ def admit(
     if proposal:
         admitted.proposal, admitted.batch = proposal.number, number_of(proposal.batch_id)
         admitted.author = number_of(proposal.author_id)
+        admitted.edited = proposal.edited
         admitted.commit = number_of(proposal.commit_id)
         admitted.self_accepted = proposal.author_id == act.caller.actor.pk and not granted_by
     act.emit(number, admitted, effective=effective)

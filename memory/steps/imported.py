@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from memory.formats.context.stencil import Stencil
 from memory.formats.matching import Comparable, wording
 from memory.ledger import tables
-from memory.models import Check, Entry, Head, Project, Proposal, State, Status, graph
+from memory.models import Check, Entry, Head, Project, Proposal, ProposalKind, State, Status, graph
 from memory.models.content import Content
 from memory.models.imports import ImportedLine, ImportedSource
 from memory.models.numbered import number_of
@@ -68,6 +68,8 @@ class Known(LineColumns):
     is_overtaken: bool = False
     # Its file has dropped it since its entry was corrected here.
     is_contested: bool = False
+    # A reviewer changed its words on the way to its entry.
+    is_edited: bool = False
 
     @classmethod
     def of(cls, line: LineColumns, entry: Entry) -> "Known":
@@ -82,6 +84,11 @@ class Known(LineColumns):
     @property
     def is_retired(self) -> bool:
         return self.entry is not None and self.entry not in self.successors
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the record says something else than this line does."""
+        return self.is_retired or self.is_edited
 
     @property
     def unlinked(self) -> int:
@@ -181,18 +188,34 @@ def follow_up(project: Project, lines: Sequence[Known]) -> None:
 
 def _follow_proposals(project: Project, lines: Sequence[Known]) -> None:
     rows = Proposal.objects.numbered(project, (line.proposal or 0 for line in lines))
-    columns = ("number", "status", "entry", "statement")
+    columns = ("number", "status", "entry", "statement", "edited")
     fates = {row[0]: row[1:] for row in rows.values_list(*columns)}
     outdated = rows.filter(status=Status.OUTDATED, erased=False, outdated_by__isnull=False)
     causes = dict(outdated.values_list("number", "outdated_by"))
     retired = Entry.objects.numbered(project, (cause or 0 for cause in causes.values()))
     restated = set(retired.filter(restated=True).values_list("number", flat=True))
+    amended = rows.filter(status=Status.OUTDATED, outdated_by=None, kind=ProposalKind.ADD)
+    became = _entries_of_revisions(project, amended.values_list("number", flat=True))
     for line in lines:
         if line.proposal:
-            status, entry, line.text = fates[line.proposal]
+            status, entry, line.text, is_edited = fates[line.proposal]
+            entry = entry or became.get(line.proposal)
+            line.is_edited = is_edited or line.proposal in became
             line.is_waiting = status == Status.PENDING
             line.is_overtaken = causes.get(line.proposal) in restated
             line.entry = number_of(entry) or line.entry
+
+
+def _entries_of_revisions(project: Project, numbers: Iterable[int]) -> dict[int, int]:
+    """For each of these proposals, the id of the entry that a revision of it has become."""
+    origins = {number: number for number in numbers}
+    became: dict[int, int] = {}
+    while origins:
+        revisions = Proposal.objects.of(project).filter(revises__in=origins)
+        rows = list(revisions.values_list("number", "revises", "entry"))
+        became |= {origins[revised or 0]: entry for _, revised, entry in rows if entry}
+        origins = {n: origins[revised or 0] for n, revised, entry in rows if not entry}
+    return became
 
 
 def _follow_entries(project: Project, lines: Sequence[Known]) -> None:
@@ -209,6 +232,7 @@ def _follow_entries(project: Project, lines: Sequence[Known]) -> None:
         if line.entry is None:
             continue
         line.text = line.text or said[line.entry]
+        line.is_edited &= wording(line.text) != wording(said[line.entry])
         line.successors = successors.get(line.entry, []) if line.entry in retired else (line.entry,)
         if line.entry in retired:
             # A successor in the same words is the line's entry now.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Decision:
     entry: int
-    # "superseded", "retracted" or "expired". For a new entry, "added".
+    # "superseded", "retracted" or "expired". For a new entry, "added" or "edited".
     how: str
     reason: str
     decided_by: str

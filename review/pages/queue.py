@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from memory.models import Proposal, Status
-from memory.models.numbered import row_id
+from memory.models.numbered import SPAN, row_id
 from memory.reads import queue
 from review.web.context import chrome_of
 from review.web.paging import Pager
@@ -28,24 +28,21 @@ def queue_page(request: HttpRequest) -> HttpResponse:
         "rows": [(item, address(item)) for item in page],
         "kinds": queue.KINDS,
         "is_filtered": callers is not everywhere or kinds is not queue.KINDS,
-        "writable": [caller.project for caller in callers if caller.rights["write"]],
     }
     return render(request, "queue/queue.html", context | pager.showing(page))
 
 
 def address(item: queue.Item) -> str:
     """Where a described item is dealt with."""
-    if item.withheld:
-        return reverse("ledger", args=[item.project.slug])
-    if item.what in ("entry", "proposal") and item.proposals:
-        return reverse("proposal", args=[item.project.slug, item.proposals[0].number])
-    if item.is_scan and item.size == 1:
-        page, [row, *_] = (
-            ("proposal", item.proposals) if item.proposals else ("entry", item.entries)
-        )
-        return reverse(page, args=[item.project.slug, row.number])
-    page = {"cause": "recheck"}.get(item.what, item.what)
-    return reverse(page, args=[item.project.slug, item.number])
+    page, number = {"cause": "recheck"}.get(item.what, item.what), item.number
+    if item.what in ("entry", "proposal") or (item.is_scan and item.size == 1):
+        if item.proposals:
+            page, number = "proposal", item.proposals[0].number
+        elif item.divergences:
+            page, number = "divergence", item.divergences[0].entry_id % SPAN
+        else:
+            page = "expiry"
+    return reverse(page, args=[item.project.slug, number])
 
 
 class QueuePlace:
@@ -77,8 +74,7 @@ class QueuePlace:
         for key in [*ahead, *waiting] if step > 0 else ahead:
             if key in waiting and key != self.key:
                 queue.describe(self.callers, [waiting[key]])
-                if not waiting[key].withheld:
-                    return address(waiting[key])
+                return address(waiting[key])
         return reverse("queue")
 
     def _sibling(self, step: int) -> Proposal | None:

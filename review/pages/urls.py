@@ -9,7 +9,7 @@ from review.pages import (
     settings,
     sources,
 )
-from review.pages.desk import batch, conflict, motion, proposal, recheck
+from review.pages.desk import batch, conflict, divergence, expiry, frame, motion, proposal, recheck
 from review.pages.entries import ending, hints, page, writing
 from review.pages.imports.views import upload
 
@@ -29,8 +29,11 @@ project_pages: list[URLPattern | URLResolver] = [
     path("entries/<int:number>/retract/", ending.retract, name="entry_retract"),
     path("entries/<int:number>/end/", ending.declare, name="entry_end"),
     path("entries/<int:number>/recheck/", recheck.recheck, name="recheck"),
+    path("entries/<int:number>/divergence/", divergence.divergence, name="divergence"),
+    path("entries/<int:number>/expiry/", expiry.expiry, name="expiry"),
     path("checks/<int:number>/dismiss/", page.dismiss_check, name="check_dismiss"),
     path("episodes/<int:number>/", page.episode, name="episode"),
+    path("proposals/edit/", frame.edit_preview, name="edit_preview"),
     path("proposals/<int:number>/", proposal.review, name="proposal"),
     path("proposals/<int:number>/next/", proposal.neighbour, {"step": 1}, name="proposal_next"),
     path("proposals/<int:number>/back/", proposal.neighbour, {"step": -1}, name="proposal_back"),

@@ -24,6 +24,11 @@ class Form(forms.Form):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
 
+    @property
+    def is_stale(self) -> bool:
+        """It was refused for what its sender had not seen, so their ticks are to be made again."""
+        return bool(self.refusal and self.refusal.code == "changed_since_seen")
+
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
         """Put an action's refusal beside the field that caused it, keeping all that was typed."""

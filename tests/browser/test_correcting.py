@@ -2,10 +2,6 @@
 
 from playwright.sync_api import expect
 
-from memory.example import create_example
-from memory.models import Door
-from memory.permissions import OPERATOR, Caller
-from memory.reads import queue
 from tests.support.acts import add, assert_verifies
 
 DAY = "The welcome email goes out 24 hours after signup."
@@ -108,47 +104,3 @@ def test_an_expired_sign_in_leaves_the_page_instead_of_filling_a_fragment(served
     mira.context.clear_cookies()
     mira.fill("[name=q]", "anything")
     expect(mira.locator("h1")).to_have_text("Sign in")
-
-
-def test_a_lead_clears_the_queue_by_keyboard_alone(served, browse, lead):
-    example = create_example(OPERATOR, lead.person)
-    page = browse(served, "lena")
-
-    def keys(*pressed):
-        """The last key leaves the page."""
-        for key in pressed[:-1]:
-            page.keyboard.press(key)
-        with page.expect_navigation():
-            page.keyboard.press(pressed[-1])
-
-    def tab_to(label):
-        for _ in range(60):
-            page.keyboard.press("Tab")
-            if page.evaluate("document.activeElement.textContent").startswith(label):
-                return
-        raise AssertionError(f"Tab never reaches {label}.")
-
-    keys("j", "Enter")
-    for _ in range(20):
-        title = page.locator("h1").inner_text()
-        if title == "Queue":
-            if not page.locator("[data-stop]").count():
-                break
-            keys("j", "Enter")
-        elif title.startswith("Replace"):
-            keys("a")
-        elif title.startswith("Add"):
-            page.keyboard.press("r")
-            page.keyboard.type("We take dollars too")
-            keys("Control+Enter")
-        elif title.startswith("Do these still hold"):
-            keys("x", "a")
-        elif title.startswith("Which is right"):
-            keys("2", "n", "x", "Enter")
-        else:
-            tab_to("Turn into a proposal" if "contradicted" in title else "Extend")
-            keys("Enter")
-            tab_to("Propose")
-            keys("Enter")
-
-    assert queue.waiting([Caller.find(lead.person, example.slug, Door.PAGE)]) == []

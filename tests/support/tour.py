@@ -23,6 +23,8 @@ PAGES = {
     "entries/1/": EVERYONE,
     "entries/3/": EVERYONE,
     "entries/1/recheck/": EVERYONE,
+    "entries/3/divergence/": EVERYONE,
+    "entries/7/expiry/": EVERYONE,
     "entries/1/lineage/": EVERYONE,
     "entries/1/trace/": EVERYONE,
     "episodes/1/": EVERYONE,
@@ -84,6 +86,7 @@ def furnish(lead, member, assistant):
     for day in ("Monday", "Friday"):
         add(member, f"Plums ship on {day}.", subject="shipping", ends=Ending("work", "OPS-1"))
     add(member, "Plums are tasted before picking.", premises=[new.number])
+    add(member, "Plums are on offer.", ends=Ending("date", str(member.project.today())))
     check = record_check(assistant, new.number, "differs", says="plums: days = 95").check
     episode = record_episode(assistant, "Plums call", "ben: plums need five more days")
     statement = "Plums are picked 95 days after bloom."

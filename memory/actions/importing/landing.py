@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from memory.actions.accept import carry_out
 from memory.actions.importing import pairing
 from memory.actions.importing.commit_filer import CommitFiler
 from memory.actions.importing.incoming import Incoming, stored
@@ -19,6 +18,7 @@ from memory.ledger.append import Act
 from memory.models import Entry, Proposal, ProposalKind, Status
 from memory.models.imports import ImportedSource, Past
 from memory.steps import imported
+from memory.steps.accepting import carry_out
 from memory.steps.imported import REMOVED, Digests, Known
 from memory.syncing.deliveries import Landing
 
@@ -91,7 +91,7 @@ class Reconciling:
 
     def _recognise_writes(self) -> None:
         """A line that now has its successor's words was brought up to date, and asks nothing."""
-        outdated = [line for line in self.lines if line.is_retired and line.successors]
+        outdated = [line for line in self.lines if line.is_behind and line.successors]
         now = Entry.objects.by_number(self.project, (n for o in outdated for n in o.successors))
         said = {item.digested(self.digests)[0] for item in self.items}
         for line in outdated:
@@ -101,6 +101,7 @@ class Reconciling:
                     line.wording, line.text = words, now[number].statement
                     line.entry, line.successors = number, (number,)
                     line.proposal = line.divergence = None
+                    line.is_edited = False
         held = {number for line in self.lines for number in line.successors}
         placed = imported.placed_in(self.project, self.source.name)
         meant = {wording(entry.statement): entry for entry in placed if entry.number not in held}

@@ -117,6 +117,9 @@ class Reimport:
             how = f"replaced by entry {successors}" if successors else "retired"
             item.row.outcome = "out_of_date"
             item.row.remark(f"Entry {line.entry} was {how} here, but the source still says it.")
+        elif line.is_edited:
+            item.row.outcome = "out_of_date"
+            item.row.remark(f"Entry {line.entry} was accepted in other words than the source has.")
 
     def _withdraw(self, line: Known, *, divergence: bool = True) -> None:
         if line.proposal is None or line.proposal not in self.held_proposals:

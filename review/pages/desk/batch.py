@@ -1,61 +1,99 @@
 """The proposals of an import or of a scan, decided together."""
 
+from typing import NamedTuple
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
 from memory.models import Batch
-from memory.permissions import Caller, Deciders, Right
-from memory.reads.claims import findings_of, has_waiting
-from memory.reads.deciding import batch_review
+from memory.permissions import Caller, Right
+from memory.reads.batches import BatchReview, Line, batch_review, has_proposals, unanswered
 from memory.reads.reading import reading
 from memory.text.plurals import counted
+from review.pages.desk.choices import Asked, asked_about, choices_in
+from review.pages.desk.frame import Action, Bar, desk_page, placed_as
 from review.pages.desk.proposal import DECISIONS
 from review.pages.queue import QueuePlace
-from review.web.access import project_page
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
+
+place = placed_as("batch")
 
 
 class BatchForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     proposals = Numbers(required=True, error_messages={"required": "Tick at least one proposal."})
+    keeping_old = Numbers()
     note = FreeText()
 
 
-@project_page(to_post=Right.WRITE)
+class Row(NamedTuple):
+    line: Line
+    is_ticked: bool
+    asked: list[Asked]
+    can_keep_old: bool
+    keeps_old: bool
+
+
+@desk_page(place, to_post=Right.WRITE)
 def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = BatchForm(posted(request))
     if form.is_valid():
-        found = Batch.objects.find(caller.project, number)
-        place = QueuePlace(request, ("batch", found.pk))
+        decided, here = Batch.objects.find(caller.project, number), place(request, caller, number)
         with form.showing_refusals():
             outcome = _decide(request, caller, form)
-            return done(request, outcome, request.path if has_waiting(found) else place.onward())
-    ticked = form.cleaned_data.get("proposals", []) if form.is_bound else None
+            remain = has_proposals(decided)
+            return done(
+                request, outcome, request.get_full_path() if remain else onward(decided, here)
+            )
     pager = Pager(request, "page", 200)
     with reading(caller) as read:
-        found, page, tally, echoes = batch_review(read, number, pager.portion)
-        findings = findings_of(read, found)
-    context = {
-        "batch": found,
-        "lines": [
-            (
-                now.proposal,
-                now,
-                now.is_routine if ticked is None else now.proposal.number in ticked,
-                echoes.get(now.proposal.number),
-                findings.about(now.proposal),
-            )
-            for now in page
-        ],
-        "findings": findings,
-        "tally": tally,
-        "objection": page and Deciders(caller.project).objection(caller, page[0].proposal),
+        found = batch_review(read, number, pager.portion)
+    objections = [line.objection for line in found.lines]
+    context = found._asdict() | {
+        "files": [(file, [_row(caller, form, x) for x in lines]) for file, lines in found.files],
+        "bar": _bar(caller, found),
+        "objection": objections[0] if objections and all(objections) else None,
         "altered": read.withheld,
     }
-    return render_form(request, "desk/batch.html", form, context | pager.showing(page))
+    return render_form(request, "desk/batch.html", form, context | pager.showing(found.lines))
+
+
+def onward(scan: Batch, here: QueuePlace) -> str:
+    """To a scan's next finding that has no replacement, before the next item."""
+    for number in unanswered(scan):
+        return reverse("divergence", args=[scan.project.slug, number])
+    return here.onward()
+
+
+def _row(caller: Caller, form: BatchForm, line: Line) -> Row:
+    number, leads = line.proposal.number, caller.may(Right.DECIDE) and not line.objection
+    given = form.cleaned_data if form.is_bound else None
+    return Row(
+        line,
+        is_ticked=number in given.get("proposals", []) if given else line.assessment.is_routine,
+        asked=asked_about(line.consequences.affected, number, form, may_choose=leads),
+        can_keep_old=leads and line.assessment.is_unrelated,
+        keeps_old=bool(given and number in given.get("keeping_old", [])),
+    )
+
+
+def _bar(caller: Caller, found: BatchReview) -> Bar | None:
+    def opening(label: str, page: str, number: int) -> Action:
+        return Action("a", label, href=reverse(page, args=[caller.project.slug, number]))
+
+    if decidable := [line for line in found.lines if not line.objection]:
+        accepting = Action("a", "Accept ticked", "accept")
+        if not any(line.assessment.is_routine for line in decidable):
+            accepting = opening("Review them one by one", "proposal", decidable[0].proposal.number)
+        refusing = Action("r", "Refuse ticked", "refuse", needs="id_note")
+        return Bar([accepting, refusing], "Needed to refuse")
+    if found.unanswered and caller.may(Right.WRITE):
+        return Bar([opening("Go through them", "divergence", found.unanswered[0][0].number)])
+    return None
 
 
 def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:
@@ -63,5 +101,11 @@ def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:
     if form.cleaned_data["decision"] == "refuse":
         refuse(caller, numbers, note)
         return f"{counted(len(numbers), 'proposal')} refused."
-    seen = {number: request.POST.get(f"seen-{number}", "") for number in numbers}
-    return f"{counted(accept_together(caller, seen, note), 'proposal')} accepted."
+    accepted = accept_together(
+        caller,
+        {number: request.POST.get(f"seen-{number}", "") for number in numbers},
+        note,
+        choices={number: choices_in(request.POST, number) for number in numbers},
+        keeping_old=form.cleaned_data["keeping_old"],
+    )
+    return f"{counted(accepted, 'proposal')} accepted."

@@ -15,6 +15,7 @@ from memory.models import Entry, ProposalKind
 from memory.models.content import Content, limited
 from memory.permissions import Caller, Right
 from memory.reads import drafting
+from memory.reads.doubts import usual_extension
 from memory.reads.reading import reading
 from memory.reads.repeats import asked_about
 from memory.reads.sources import writable_files
@@ -113,7 +114,8 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
         values["check"] = check.number
         values["reason"] = f"{check.source or 'its source'} says otherwise"
     elif "extend" in request.GET:
-        values |= {"ends_kind": "6-months", "ends_value": "", "reason": "it still holds"}
+        until = usual_extension(olds[0].ends_on or caller.project.today())
+        values |= {"ends_kind": "date", "ends_value": until.isoformat(), "reason": "it still holds"}
     elif cause := olds[0].suspended_by:
         values["reason"] = f"it rested on entry {cause}, which was retired"
     return values

@@ -1,6 +1,5 @@
 import pytest
 
-from memory.actions import accept as accepting
 from memory.actions.accept import ChangedSinceSeen, accept
 from memory.actions.dismiss import dismiss
 from memory.actions.propose import propose
@@ -14,6 +13,7 @@ from memory.reads import queue
 from memory.reads.entries import get_entry
 from memory.reads.history.archived import HistoryFilters, history
 from memory.reads.recall import Question, recall
+from memory.steps import accepting
 from tests.support.acts import (
     add,
     approve,
@@ -170,13 +170,17 @@ def test_the_same_proposal_is_filed_once_and_remembers_its_refusal(project, lead
     assert "They use USD" in dict(assess(project, again).warnings)["refused_before"]
 
 
-def test_a_revision_withdraws_ones_own_proposal_and_nobody_elses(project, lead, member):
+@pytest.mark.parametrize("accepted", [0, 1])
+def test_a_revision_withdraws_ones_own_proposal_and_waits_beside_anothers(
+    project, lead, member, assistant, accepted
+):
     first = propose(member, "add", draft("Invoices use EUR")).proposal
     second = propose(member, "add", draft("Invoices use euros"), revises=first.number).proposal
-    third = propose(lead, "add", draft("Invoices are in euros"), revises=second.number).proposal
-    assert pending(project) == [second, third]
-    approve(member, third)
-    assert fresh(second).status == "outdated"
+    third = propose(assistant, "add", draft("We bill in euros"), revises=second.number).proposal
+    wordings = pending(project)
+    assert wordings == [second, third]
+    approve(lead, wordings.pop(accepted))
+    assert fresh(wordings[0]).status == "outdated"
 
 
 def test_only_the_author_or_its_owner_withdraws(lead, member, assistant):

@@ -23,6 +23,7 @@ ENTRY = {"statement": "Pears wait.", "source": "a.md", "ends_kind": "source", "r
 LOOKUPS = {
     "entries/similar/": WRITERS,
     "entries/pick/": WRITERS,
+    "proposals/edit/": WRITERS,
     "entries/preview/?entries=3": WRITERS,
     "ledger/verify/": AUDITORS,
     "ledger/repair/": LEADS,
@@ -57,6 +58,15 @@ def actions(project, member, assistant):
         ("proposals/2/", {"decision": "refuse", "note": "why"}, LEADS),
         ("batches/1/", {"decision": "accept", **together}, LEADS),
         ("batches/1/", {"decision": "refuse", "note": "why", **together}, LEADS),
+        ("entries/3/divergence/", {"decision": "retract", "checks": 1}, WRITERS),
+        ("entries/3/divergence/", {"decision": "dismiss", "checks": 1, "note": "why"}, LEADS),
+        ("entries/7/expiry/", {"decision": "extend", "until": "2999-01-01"}, WRITERS),
+        ("entries/7/expiry/", {"decision": "lapse"}, LEADS),
+        (
+            "proposals/2/",
+            accept | {"statement": "Plums are picked 95 days after the bloom."},
+            LEADS,
+        ),
         ("checks/1/dismiss/", {"reason": "why"}, LEADS),
         ("entries/3/curate/", {"pinned": "yes"}, LEADS),
         ("entries/1/recheck/", {"decision": "confirm", "entries": 2, "seen-2": changes}, LEADS),

@@ -120,7 +120,7 @@ def test_an_entry_about_to_expire_is_extended_from_the_queue(mira, lead, member)
     add(member, DAY, ends=Ending("date", soon.isoformat()))
     add(member, "Not yet", ends=Ending("date", (soon + datetime.timedelta(days=1)).isoformat()))
     queue = mira.get("/queue/").text
-    assert ("entries/1/correct/?extend" in queue, "Not yet" in queue) == (True, False)
+    assert ("entries/1/expiry/" in queue, "Not yet" in queue) == (True, False)
 
     submit(mira, "/p/orchard/entries/1/correct/?extend", "Propose")
 

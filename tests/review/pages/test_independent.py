@@ -95,7 +95,8 @@ def test_another_lead_confirms_ones_own_entry_even_once_extended(lead, member, l
 
     assert "is your own" in submit(lena, review, "Accept", confirm=own.number).text
     submit(lena, review, "Accept")
-    assert "is your own" in submit(lena, "/p/orchard/entries/3/recheck/", "Confirm ticked").text
+    forced = submit(lena, "/p/orchard/entries/3/recheck/", "Confirm ticked", entries=own.number)
+    assert "is your own" in forced.text
     assert own.statement not in served(member)
     submit(leo, "/p/orchard/entries/3/recheck/", "Confirm ticked")
     assert own.statement in served(member)

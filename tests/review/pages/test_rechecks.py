@@ -73,7 +73,7 @@ def test_the_correction_of_a_dependent_stays_and_is_offered(lena, api, project, 
 
     assert api.get(f"proposals/{resting['id']}")["status"] == "outdated"
     assert row(project, answer).premises == [1, successor.number]
-    assert "Review proposal 1" in unwrapped(lena.get("/p/orchard/entries/2/recheck/"))
+    assert "Open proposal 1" in unwrapped(lena.get("/p/orchard/entries/2/recheck/"))
     page = lena.get("/p/orchard/proposals/1/")
     assert "<ins>90</ins>" in page.text
     submit(lena, page, "Accept")

@@ -51,9 +51,9 @@ def test_a_batch_shows_possible_repeats_and_the_undeclared_dependents_that_it_le
     add(lead, "Silence flake8 with noqa.")
     batch = bring(lead, rules.replace("flake8", "ruff") + f"- {POSSIBLE}\n").batch
     page = mira.get(f"/p/orchard/batches/{batch}/")
-    assert "may repeat entry 1" in page.text
-    assert unwrapped(page).count("1 other entry has what this removes") == 2
-    assert "Silence flake8 with noqa." in page.text
+    assert "may repeat entry 1" in unwrapped(page)
+    assert unwrapped(page).count("also says “flake8”") == 2
+    assert "with noqa." in page.text
 
 
 def test_a_draft_is_shown_whole_with_its_repeats_marked(mira):

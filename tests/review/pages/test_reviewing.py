@@ -222,7 +222,8 @@ def test_an_amendment_keeps_the_evidence_and_may_change_only_a_detail(lena, memb
 
     submit(lena, "/p/orchard/entries/new/?revises=1", "Add entry", statement="Invoices use EUR.")
 
-    original, amendment = pending(member.project)
+    original, amendment = Proposal.objects.order_by("pk")
+    assert pending(member.project) == [amendment]
     assert (amendment.statement, amendment.sources) == ("Invoices use EUR.", original.sources)
 
 

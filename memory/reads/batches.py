@@ -1,0 +1,152 @@
+"""An import or a scan, laid out for deciding together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import Case, Count, Q, QuerySet, When
+
+from memory.gate.assessment import Assessment, assess_rules
+from memory.gate.repeats import Repeats
+from memory.models import Batch, Check, Entry, Proposal, ProposalKind, Status
+from memory.models.imports import ImportedLine
+from memory.models.numbered import SPAN
+from memory.permissions import Deciders
+from memory.reads.affected import Consequences, consequences_of
+from memory.reads.claims import Findings, findings_of
+from memory.reads.paging import Page, Portion
+from memory.reads.reading import Read
+
+DECIDED_SHOWN = 200
+# What the table can tell of a line's rank, so that the first page has what needs most care.
+_GRAVEST_FIRST = Case(
+    When(kind__in=[ProposalKind.RETRACT, ProposalKind.END], then=0),
+    When(undecided=True, then=1),
+    When(kind=ProposalKind.REPLACE, then=2),
+    default=3,
+)
+
+
+class Line(NamedTuple):
+    assessment: Assessment
+    consequences: Consequences
+    # What the scan found about the entry that it replaces.
+    checks: list[Check]
+    # Why the reader may not decide it.
+    objection: str | None
+
+    @property
+    def proposal(self) -> Proposal:
+        return self.assessment.proposal
+
+    @property
+    def removes(self) -> bool:
+        return not self.proposal.has_statement or self.assessment.is_unrelated
+
+    @property
+    def warns(self) -> bool:
+        found = self.assessment
+        doubts = found.repeats or found.refused_before or not found.is_routine
+        return bool(doubts or self.consequences.affected or self.consequences.rivals)
+
+    @property
+    def rank(self) -> int:
+        return 0 if self.removes else 1 if self.warns else 2
+
+
+class BatchReview(NamedTuple):
+    batch: Batch
+    lines: Page[Line]
+    # The same lines under the names of their files. Removals lead, and then warnings.
+    files: list[tuple[str, list[Line]]]
+    findings: Findings
+    # A scan's entries for which no proposal waits, each with what was found.
+    unanswered: list[tuple[Entry, list[Check]]]
+    # How many of its proposals have each status.
+    tally: list[tuple[str, int]]
+    # The latest decisions, each as the proposals that it was about.
+    decisions: list[list[Proposal]]
+
+
+def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
+    batch = read.find(Batch.objects.select_related("author__person"), number)
+    findings = findings_of(read, batch)
+    waiting = _waiting(batch, findings.open).select_related("author")
+    page = portion.of_counted(waiting.order_by(_GRAVEST_FIRST, "pk"))
+    intact = sorted(read.intact(page), key=lambda proposal: proposal.pk)
+    repeats = Repeats(read.project, (proposal.statement for proposal in intact))
+    assessed = [assess_rules(read.project, proposal, repeats) for proposal in intact]
+    olds = read.load(old.number for each in assessed for old in each.replaces)
+    shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
+    consequences, deciders = consequences_of(read, shown), Deciders(read.project)
+    lines = [
+        Line(
+            each,
+            consequences[each.proposal.number],
+            findings.about(each.proposal),
+            deciders.objection(read.caller, each.proposal),
+        )
+        for each in shown
+    ]
+    proposals = Proposal.objects.filter(batch=batch)
+    tally = proposals.values_list("status").annotate(Count("pk")).order_by("status")
+    left = read.load(number for number in unanswered(batch) if number in findings.open)
+    return BatchReview(
+        batch,
+        page.holding(lines),
+        _by_file(read, lines),
+        findings,
+        [(entry, findings.open[number]) for number, entry in left.items()],
+        list(tally),
+        _decisions(read, proposals),
+    )
+
+
+def has_proposals(batch: Batch) -> bool:
+    return _waiting(batch, _found_untrue(batch)).exists()
+
+
+def unanswered(batch: Batch) -> list[int]:
+    """The entries that a scan found untrue, and that no proposal would change."""
+    untrue = _found_untrue(batch)
+    pending = Proposal.objects.filter(project=batch.project_id, status=Status.PENDING)
+    answered = pending.filter(replaces__overlap=untrue).values_list("replaces", flat=True)
+    return sorted(set(untrue).difference(*answered))
+
+
+def _found_untrue(batch: Batch) -> list[int]:
+    found = Check.objects.filter(batch=batch, is_open=True).values_list("entry", flat=True)
+    return [entry % SPAN for entry in found] if batch.is_scan else []
+
+
+def _waiting(batch: Batch, untrue: Collection[int]) -> QuerySet[Proposal]:
+    """An entry that two commits made untrue has one replacement, which belongs under both."""
+    ours = Q(batch=batch)
+    if untrue:
+        ours |= Q(project=batch.project_id, replaces__overlap=list(untrue))
+    return Proposal.objects.filter(ours, status=Status.PENDING)
+
+
+def _by_file(read: Read, lines: Sequence[Line]) -> list[tuple[str, list[Line]]]:
+    numbers = [line.proposal.number for line in lines]
+    olds = [old.number for line in lines for old in line.assessment.replaces]
+    imported = ImportedLine.objects.filter(source__project=read.project).exclude(file="")
+    of_proposal = dict(imported.filter(proposal__in=numbers).values_list("proposal", "file"))
+    of_entry = dict(imported.filter(entry__in=olds).values_list("entry", "file"))
+
+    def file_of(proposal: Proposal, replaces: list[Entry]) -> str:
+        known = [of_proposal.get(proposal.number), *(of_entry.get(old.number) for old in replaces)]
+        return next(filter(None, known), "")
+
+    files = defaultdict(list)
+    for line in sorted(lines, key=lambda line: line.rank):
+        files[file_of(line.proposal, line.assessment.replaces)].append(line)
+    return list(files.items())
+
+
+def _decisions(read: Read, proposals: QuerySet[Proposal]) -> list[list[Proposal]]:
+    decided = proposals.exclude(status=Status.PENDING).select_related("decided_by")
+    alike = defaultdict(list)
+    for row in read.intact(decided.order_by("-decided_at", "pk")[:DECIDED_SHOWN]):
+        alike[row.decided_at, row.status, row.decided_by_id, row.note].append(row)
+    return list(alike.values())
