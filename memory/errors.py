@@ -51,6 +51,16 @@ class Duplicate(WrongState):
         self.entry = entry
 
 
+class Stale(WrongState):
+    """What the caller saw, and meant to change, has been changed since."""
+
+    code = "changed_since_seen"
+
+    def __init__(self, message: str, *, field: str | None = None, now: object = None) -> None:
+        super().__init__(message, field=field)
+        self.now = now
+
+
 class Tampered(WrongState):
     """A row does not match the signed events behind it."""
 

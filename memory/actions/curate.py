@@ -7,12 +7,24 @@ from memory.steps.acting import acting, current_entries
 
 
 def curate(
-    caller: Caller, number: int, *, pinned: bool | None = None, tags: Sequence[str] | None = None
+    caller: Caller,
+    number: int,
+    *,
+    pinned: bool | None = None,
+    tags: Sequence[str] | None = None,
+    seen_tags: Sequence[str] | None = None,
 ) -> None:
-    """Set an entry's pin or tags: the only parts of it that change in place."""
+    """Set an entry's pin or tags: the only parts of it that change in place.
+
+    Given `seen_tags`, what others have added or removed since then stays added or removed.
+    """
     with acting(caller, Right.DECIDE) as act:
         [entry] = current_entries(act, [number])
         pinned = entry.pinned if pinned is None else pinned
         tags = entry.tags if tags is None else list(clean_tags(tags))
+        if seen_tags is not None:
+            seen = clean_tags(seen_tags)
+            kept = [tag for tag in tags if tag in entry.tags or tag not in seen]
+            tags = list(clean_tags(kept + [t for t in entry.tags if t not in (*seen, *kept)]))
         if (pinned, tags) != (entry.pinned, entry.tags):
             act.emit(number, events.EntryCurated(pinned=pinned, tags=tags))

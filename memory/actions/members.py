@@ -1,7 +1,7 @@
 """Who is in a project, and in which role."""
 
 from memory.actions.assistants import deactivate_assistant
-from memory.errors import Invalid, WrongState
+from memory.errors import Invalid, Stale, WrongState
 from memory.ledger.append import Act
 from memory.models import ActorType, Membership, MotionKind, Person, Policy, Role
 from memory.permissions import Caller, Right, memberships
@@ -14,9 +14,17 @@ _RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
 
 def set_member(caller: Caller, person: Person, role: str) -> bool:
     """Add a person to the project, or change their role. False if that waits for another lead."""
-    if role not in Role.values:
-        raise Invalid(f"The role must be one of {', '.join(Role.values)}.", field="role")
+    _require_role(role)
     with acting(caller, Right.MANAGE) as act:
+        return give_role(act, person, role)
+
+
+def change_role(caller: Caller, person: Person, role: str, *, seen: str | None = None) -> bool:
+    """The same, only for someone who is still in the project, and in the role that was `seen`."""
+    _require_role(role)
+    with acting(caller, Right.MANAGE) as act:
+        if (known := _present(act, person)).role != role:
+            _require_unchanged(known, seen)
         return give_role(act, person, role)
 
 
@@ -43,12 +51,11 @@ def give_role(act: Act, person: Person, role: str) -> bool:
     return True
 
 
-def remove_member(caller: Caller, person: Person) -> None:
+def remove_member(caller: Caller, person: Person, *, seen: str | None = None) -> None:
     """History keeps their name. Their assistants are revoked, and stay so if they come back."""
     with acting(caller, Right.MANAGE) as act:
-        known = _membership(act, person)
-        if known is None or not known.is_active:
-            raise WrongState(f"{person.username} is not in this project.")
+        known = _present(act, person)
+        _require_unchanged(known, seen)
         _require_other_leads(act, known)
         for assistant in known.assistants.filter(is_active=True).order_by("pk"):
             deactivate_assistant(act, assistant)
@@ -69,6 +76,26 @@ def _membership(act: Act, person: Person) -> Membership | None:
         .filter(project=act.project, person=person)
         .first()
     )
+
+
+def _present(act: Act, person: Person) -> Membership:
+    known = _membership(act, person)
+    if known is None or not known.is_active:
+        raise WrongState(f"{person.username} is not in this project.")
+    return known
+
+
+def _require_role(role: str) -> None:
+    if role not in Role.values:
+        raise Invalid(f"The role must be one of {', '.join(Role.values)}.", field="role")
+
+
+def _require_unchanged(known: Membership, seen: str | None) -> None:
+    if seen not in (None, known.role):
+        raise Stale(
+            f"{known.actor}'s role became {known.role} after you opened the page. "
+            "Nothing was changed."
+        )
 
 
 def _require_other_leads(act: Act, leaving: Membership) -> None:

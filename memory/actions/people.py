@@ -13,6 +13,7 @@ from django.db.models import F, Q
 
 from memory.actions.members import remove_member, set_member
 from memory.errors import Invalid, NotFound, WrongState
+from memory.gate.edits import Values, edited
 from memory.models import Person, Project
 from memory.permissions import Admin, Caller, Right, memberships
 from memory.sql import fetch
@@ -99,9 +100,10 @@ def set_email(person: Person, email: str) -> None:
     _save(person, ["email", "email_confirmed"])
 
 
-def change_email(admin: Admin, person: Person, email: str) -> None:
+def change_email(admin: Admin, person: Person, email: str, *, seen: Values | None = None) -> None:
     with _administering(admin, "set-email", person):
-        set_email(person, email)
+        if edited({"email": person.email}, {"email": email}, seen):
+            set_email(person, email)
 
 
 def grant_password_link(admin: Admin, person: Person) -> None:

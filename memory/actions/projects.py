@@ -13,6 +13,7 @@ from django.utils.text import slugify
 
 from memory.chain.envelope import NO_HASH
 from memory.errors import Invalid, WrongState
+from memory.gate.edits import Values, edited
 from memory.ledger import events, keys
 from memory.ledger.append import Act, locked
 from memory.models import ActorType, Head, Key, MotionKind, Person, Policy, Project, Role
@@ -75,10 +76,10 @@ def free_slug(name: str) -> str:
     return next(slug for slug in slugs if slug not in taken)
 
 
-def change_project(caller: Caller, **settings: Any) -> bool:
+def change_project(caller: Caller, *, seen: Values | None = None, **settings: Any) -> bool:
     """Takes what `apply_settings` does. False if a change of policy waits for another lead."""
     with acting(caller, Right.MANAGE) as act:
-        return apply_settings(act, **settings)
+        return apply_settings(act, **edited(_settings(act.project), settings, seen))
 
 
 def apply_settings(

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from memory.actions.members import remove_member, set_member
+from memory.actions.members import change_role, remove_member, set_member
 from memory.actions.people import find_person, invite_member
 from memory.actions.projects import change_project
 from memory.errors import NotFound, Refusal
@@ -20,7 +20,7 @@ from memory.reads.history.settings import setting_changes
 from memory.reads.reading import Read, reading
 from review.pages.accounts.links import password_link
 from review.web.access import Context, project_page, project_post, read_page
-from review.web.forms import Form, FreeText, done, posted, render_form
+from review.web.forms import EditForm, Form, FreeText, done, posted, render_form
 from review.web.paging import Pager
 
 POLICIES = {
@@ -35,7 +35,7 @@ def _zones() -> list[tuple[str, str]]:
     return [(name, name) for name in sorted(zoneinfo.available_timezones())]
 
 
-class SettingsForm(Form):
+class SettingsForm(EditForm):
     name = FreeText(required=True)
     policy = forms.ChoiceField(label="Review policy", choices=POLICIES, widget=forms.RadioSelect)
     time_zone = forms.ChoiceField(
@@ -57,7 +57,7 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = SettingsForm(posted(request), initial=vars(caller.project))
     if form.is_valid():
         with form.showing_refusals():
-            is_done = change_project(caller, **form.cleaned_data)
+            is_done = change_project(caller, seen=form.seen, **form.cleaned_data)
             waits = "Review stays independent until another lead agrees. The rest is saved."
             return done(
                 request, "Settings saved." if is_done else waits, "settings", caller.project.slug
@@ -87,14 +87,15 @@ def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResp
     actor = Actor.objects.find(caller.project, number)
     if actor.person is None or actor.is_assistant:
         raise NotFound(f"There is no member {number}.")
+    role, seen = request.POST.get("role", ""), request.POST.get("initial-role")
     try:
         if "remove" in request.POST:
-            remove_member(caller, actor.person)
+            remove_member(caller, actor.person, seen=seen)
             messages.success(request, f"{actor} has left the project.")
             if actor == caller.actor:
                 return redirect("home")
         else:
-            is_done = set_member(caller, actor.person, role := request.POST.get("role", ""))
+            is_done = change_role(caller, actor.person, role, seen=seen)
             messages.success(request, f"{actor}'s role is now {role}." if is_done else WAITS)
     except Refusal as refusal:
         messages.error(request, refusal.message)

@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "simple_history",
     "memory",
     "memory.search",
+    "review.web.submissions",
 ]
 
 MIDDLEWARE = [
@@ -60,6 +61,7 @@ MIDDLEWARE = [
     "review.site.middleware.token_shortcut",
     "review.site.middleware.outage_notice",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "review.web.submissions.middleware.once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -41,6 +42,33 @@ class Form(forms.Form):
             name = self.aliases.get(refusal.field or "", refusal.field or "")
             shown = name in self.fields and not self.fields[name].widget.is_hidden
             self.add_error(name if shown else None, refusal.message)
+
+
+class EditForm(Form):
+    """Edits in place. Each field comes back with the value that the page first showed in it."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    @property
+    def seen(self) -> dict[str, Any]:
+        """For the action. A script need not say what it saw, and then its values stand."""
+        return {
+            bound.name: bound.field.to_python(self.data[bound.html_initial_name])
+            for bound in self
+            if bound.html_initial_name in self.data
+        }
+
+    @contextmanager
+    def showing_refusals(self) -> Iterator[None]:
+        with super().showing_refusals():
+            yield
+        if isinstance(stale := self.refusal, errors.Stale) and stale.field in self.fields:
+            # The refusal shows them the other's value, so the next press may replace it.
+            self.data = copy(self.data)
+            self.data[self.add_initial_prefix(stale.field)] = stale.now  # type: ignore[index]
 
 
 class FreeText(forms.CharField):

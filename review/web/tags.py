@@ -2,9 +2,11 @@
 
 import datetime
 import re
+import secrets
 from typing import Any
 
 from django import template
+from django.template.defaulttags import CsrfTokenNode
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.dateparse import parse_datetime
@@ -13,6 +15,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from memory import clock
 from memory.models.numbered import number_of
+from review.web import submissions
 from review.web.diffs import diff, verbatim
 from review.web.markup import heading, rendered, visible
 
@@ -31,6 +34,17 @@ _UNITS = (
     ("hour", 3600),
     ("minute", 60),
 )
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> SafeString:
+    """Django's tag, which no form can do without, and with it what makes the form act once."""
+    return format_html(
+        '{}<input type="hidden" name="{}" value="{}">',
+        CsrfTokenNode().render(context),
+        submissions.FIELD,
+        secrets.token_urlsafe(24),
+    )
 
 
 @register.filter

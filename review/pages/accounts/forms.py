@@ -4,7 +4,7 @@ from allauth.account.adapter import get_adapter
 from django import forms
 
 from memory.models import Person
-from review.web.forms import Form, FreeText
+from review.web.forms import EditForm, Form, FreeText
 
 PASSWORD_ADVICE = "At least 8 characters. A few unrelated words make a good one."
 
@@ -70,6 +70,10 @@ class PersonEmailForm(Form):
         label="Email (optional)",
         help_text="Be sure that it is theirs: password resets and single sign-on go by it.",
     )
+
+
+class EditEmailForm(EditForm, PersonEmailForm):
+    pass
 
 
 class InviteForm(PersonEmailForm):

@@ -30,7 +30,7 @@ def account(request: HttpRequest) -> HttpResponse:
     context = {
         "can_mail": mail.can_send(),
         "has_totp": has_totp(person(request)),
-        "codes_left": two_step.recovery_codes_left(person(request)),
+        "codes_left": len(two_step.unused_recovery_codes(person(request))),
     }
     return render(request, "account/account.html", context)
 

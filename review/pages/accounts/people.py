@@ -12,7 +12,7 @@ from memory.errors import Invalid, WrongState
 from memory.models import Person
 from memory.permissions import Admin
 from memory.reads.people import accounts, has_totp
-from review.pages.accounts.forms import InviteForm, PersonEmailForm
+from review.pages.accounts.forms import EditEmailForm, InviteForm
 from review.pages.accounts.links import password_link
 from review.web.access import site_admin
 from review.web.forms import done, posted, render_form
@@ -47,10 +47,10 @@ def invite(request: HttpRequest) -> HttpResponse:
 def one_person(request: HttpRequest, pk: int) -> HttpResponse:
     admin = site_admin(request)
     person = get_object_or_404(accounts(admin), pk=pk)
-    form = PersonEmailForm(posted(request), initial={"email": person.email})
+    form = EditEmailForm(posted(request), initial={"email": person.email})
     if form.is_valid():
         with form.showing_refusals():
-            actions.change_email(admin, person, form.cleaned_data["email"])
+            actions.change_email(admin, person, form.cleaned_data["email"], seen=form.seen)
             return done(request, "Email address saved.", "person", pk)
         person.refresh_from_db()
     context = {"person": person, "has_totp": has_totp(person)}

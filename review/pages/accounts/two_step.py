@@ -1,14 +1,16 @@
 """Two-step sign-in: django-allauth's pages."""
 
+import time
 from typing import Any
 
 from allauth.account.internal.flows.login import record_authentication
 from allauth.mfa.base import views as signing_in
 from allauth.mfa.models import Authenticator
+from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
@@ -16,11 +18,14 @@ from memory.actions.people import end_sign_ins
 from memory.models import Person
 from memory.reads.people import projects_requiring_totp
 from review.web.access import person as signed_in
+from review.web.submissions.models import REPLAYED_FOR
+
+CODES_SHOWN_UNTIL = "codes_shown_until"
 
 
-def recovery_codes_left(person: Person) -> int:
-    codes = Authenticator.objects.filter(user=person, type=Authenticator.Type.RECOVERY_CODES)
-    return sum(len(row.wrap().get_unused_codes()) for row in codes)
+def unused_recovery_codes(person: Person) -> list[str]:
+    rows = Authenticator.objects.filter(user=person, type=Authenticator.Type.RECOVERY_CODES)
+    return [code for row in rows for code in row.wrap().get_unused_codes()]
 
 
 class EnterCode(signing_in.AuthenticateView):
@@ -41,6 +46,7 @@ class TurnOn(totp.ActivateTOTPView):
         update_session_auth_hash(self.request, person)
         # They have just given a code, so the recovery codes are shown without another.
         record_authentication(self.request, person, "mfa")
+        _keep_showing_codes(self.request)
         messages.success(self.request, "Two-step sign-in is on.")
         return response
 
@@ -59,3 +65,25 @@ class TurnOff(totp.DeactivateTOTPView):
             return redirect("mfa_activate_totp")
         messages.success(self.request, "Two-step sign-in is off.")
         return response
+
+
+class NewCodes(codes.GenerateRecoveryCodesView):
+    def form_valid(self, form: Any) -> HttpResponse:
+        response: HttpResponse = super().form_valid(form)
+        _keep_showing_codes(self.request)
+        return response
+
+
+class ShowCodes(codes.ViewRecoveryCodesView):
+    """The default shows them to one request, which a second click or a reload would lose."""
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        context: dict[str, Any] = super().get_context_data(**kwargs)
+        if time.time() < self.request.session.get(CODES_SHOWN_UNTIL, 0):
+            unused = unused_recovery_codes(signed_in(self.request))
+            context |= {"can_view_codes": True, "unused_codes": unused}
+        return context
+
+
+def _keep_showing_codes(request: HttpRequest) -> None:
+    request.session[CODES_SHOWN_UNTIL] = time.time() + REPLAYED_FOR.total_seconds()

@@ -2,7 +2,6 @@
 
 from allauth.account import views as account
 from allauth.mfa.base import views as mfa
-from allauth.mfa.recovery_codes import views as codes
 from django.urls import include, path
 
 from review.installation.provider import PROVIDER_ID
@@ -25,8 +24,8 @@ account_pages = [
     path("2fa/reauthenticate/", mfa.reauthenticate, name="mfa_reauthenticate"),
     path("2fa/totp/activate/", two_step.TurnOn.as_view(), name="mfa_activate_totp"),
     path("2fa/totp/deactivate/", two_step.TurnOff.as_view(), name="mfa_deactivate_totp"),
-    path("2fa/recovery-codes/", codes.view_recovery_codes, name="mfa_view_recovery_codes"),
-    path("2fa/recovery-codes/generate/", codes.generate_recovery_codes, name="new_recovery_codes"),
+    path("2fa/recovery-codes/", two_step.ShowCodes.as_view(), name="mfa_view_recovery_codes"),
+    path("2fa/recovery-codes/generate/", two_step.NewCodes.as_view(), name="new_recovery_codes"),
     path("sso/", sso.start, _provider, name="openid_connect_login"),
     path("sso/callback/", sso.callback, _provider, name="openid_connect_callback"),
 ]

@@ -19,7 +19,7 @@ from memory.reads.stale import stale_lines
 from memory.reads.surroundings import surroundings
 from review.pages.entries.drawing import draw
 from review.web.access import project_page, project_post
-from review.web.forms import Form, FreeText, done, render_form
+from review.web.forms import EditForm, Form, FreeText, done, render_form
 from review.web.markup import is_marked_up
 
 
@@ -33,7 +33,7 @@ class DismissForm(Form):
     reason = FreeText()
 
 
-class TagsForm(Form):
+class TagsForm(EditForm):
     tags = FreeText(help_text="Separated by commas.")
 
 
@@ -80,7 +80,9 @@ def pin_or_tag(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
             if "pinned" in request.POST:
                 curate(caller, number, pinned=request.POST["pinned"] == "yes")
             else:
-                curate(caller, number, tags=form.cleaned_data["tags"].split(","))
+                tags = form.cleaned_data["tags"].split(",")
+                seen = form.seen["tags"].split(",") if form.seen else None
+                curate(caller, number, tags=tags, seen_tags=seen)
             return redirect("entry", caller.project.slug, number)
     return _page(request, caller, number, form)
 

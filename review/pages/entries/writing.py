@@ -24,6 +24,7 @@ from review.pages.entries.forms import EntryForm, NewEntryForm, ReplacementForm
 from review.pages.entries.hints import picked
 from review.web.access import project_page
 from review.web.forms import done, number_in, numbers_in, posted, render_form
+from review.web.submissions.middleware import only_looks
 
 
 @project_page(Right.WRITE)
@@ -97,6 +98,7 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
                 unlike=given["unlike"],
             )
             return filed(request, caller, result)
+    only_looks(request)
     context = {"olds": olds} | _helping(caller, form)
     return render_form(request, "entries/replace.html", form, context)
 

@@ -16,6 +16,7 @@ from review.pages.imports import menus
 from review.pages.imports.forms import ImportForm
 from review.web.access import project_page
 from review.web.forms import posted, render_form
+from review.web.submissions.middleware import only_looks
 
 ROWS_SHOWN = 200
 SOURCES_SHOWN = 50
@@ -53,6 +54,7 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
         layout = form.refusal.layout if isinstance(form.refusal, Unplaced) else None
         context["sections"] = menus.sections(form, report, report.layout if report else layout)
         context["has_changed"] = "confirm" in request.POST
+    only_looks(request)
     context["undrawn"] = menus.undrawn(form, context.get("sections", []))
     with reading(caller) as read:
         context |= {"sources": latest_batches(read, SOURCES_SHOWN), "altered": read.withheld}

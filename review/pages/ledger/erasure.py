@@ -14,6 +14,7 @@ from memory.text.plurals import counted
 from review.pages.ledger.sentences import Narrator
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, done, number_in, numbers_in, render_form
+from review.web.submissions.middleware import only_looks
 
 # A form can carry only so many boxes. Two more stand for the rest: the sure and the doubtful.
 MOST_BOXES = 300
@@ -79,6 +80,7 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
                 f"{noun.title()} {number} is erased. Earlier backups and exports still hold it."
             )
             return done(request, outcome + still, back)
+    only_looks(request)
     context = {
         "noun": noun,
         "phrase": phrase,

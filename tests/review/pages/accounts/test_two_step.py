@@ -23,6 +23,7 @@ from tests.review.pages.accounts.helpers import (
 )
 from tests.support.acts import PASSWORD, draft, fresh, pending
 
+CODES = "/accounts/2fa/recovery-codes/"
 TURN_OFF = "/accounts/2fa/totp/deactivate/"
 
 
@@ -50,11 +51,19 @@ def test_turning_it_on_signs_out_the_browsers_that_gave_no_code(project):
     assert (who(here), who(there)) == ("lena", None)
 
 
-def test_the_key_is_stored_encrypted_and_recovery_codes_are_shown_once(project):
+def test_the_key_is_stored_encrypted_and_recovery_codes_are_shown_to_one_browser_for_a_while(
+    project,
+):
     client = browser_of("lena")
     key, recovery = turn_on_totp(client)
     assert key not in str(list(Authenticator.objects.values("data")))
-    assert recovery[0] not in client.get("/accounts/2fa/recovery-codes/").text
+    assert recovery[0] in client.get(CODES).text
+    other = browser_of("lena")
+    other.post(ENTER_CODE, {"code": recovery[1]})
+    assert "You have 9 left" in other.get(CODES).text
+    with time_machine.travel(timezone.now() + datetime.timedelta(minutes=11)):
+        client.post("/accounts/reauthenticate/", {"password": PASSWORD})
+        assert "You have 9 left" in client.get(CODES).text
 
 
 def test_new_recovery_codes_replace_the_old(project):
