@@ -61,6 +61,12 @@ class Stale(WrongState):
         self.now = now
 
 
+class Archived(WrongState):
+    """The caller could do this, but for the project being archived."""
+
+    code = "archived"
+
+
 class Tampered(WrongState):
     """A row does not match the signed events behind it."""
 

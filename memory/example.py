@@ -24,14 +24,13 @@ from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.actions.refuse import refuse
 from memory.gate.assessment import assess
+from memory.gate.invented import EXAMPLE_NAME
 from memory.models import Door, Entry, Person, Project, Proposal, Role
 from memory.models.content import Draft, Ending, Source
 from memory.permissions import Admin, Caller
 from memory.reads.recall import Question, recall
 from memory.text.diff import contradicted
 from memory.text.sameness import SOURCE_CHANGES
-
-NAME = "Example: Onboarding"
 
 Ago = Callable[[float], None]
 
@@ -47,7 +46,7 @@ def create_example(admin: Admin, person: Person) -> Project:
 
         ago(240)
         founder = _invent("lena")
-        project = create_project(admin, free_slug("example"), [founder], name=NAME)
+        project = create_project(admin, free_slug("example"), [founder], name=EXAMPLE_NAME)
         lena = Caller.find(founder, project.slug, Door.PAGE)
         mira, ben = _join(lena, "mira"), _join(lena, "ben")
         _tell(ago, lena, mira, ben)
@@ -172,7 +171,7 @@ def _approve(lead: Caller, proposal: Proposal, **options: Any) -> int:
 
 
 def _invent(name: str) -> Person:
-    # The suffix keeps the plain names free for real people.
+    # The suffix keeps the plain names free for real people. `invented_people` goes by it too.
     names = (f"{name}.example" + f"-{count}" * (count > 1) for count in itertools.count(1))
     free = next(each for each in names if not Person.objects.filter(username__iexact=each).exists())
     return Person.objects.create_user(free)

@@ -4,10 +4,11 @@ import datetime
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from django.db.models import QuerySet
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory import clock
-from memory.errors import Forbidden, NotFound
+from memory.errors import Archived, Forbidden, NotFound
 from memory.limits import LIMITS
 from memory.models import (
     Actor,
@@ -27,6 +28,7 @@ from memory.models.reliance import rely_on
 from memory.sql import columns, fetch, instances
 
 NO_SUCH_PROJECT = "There is no such project."
+ARCHIVED = "This project is archived, so its record is read-only. A lead can unarchive it."
 
 _MEMBER = f"""
     SELECT role, {columns(Project, Actor)} FROM memory_membership AS member
@@ -44,6 +46,7 @@ class Right(Enum):
     EXPORT = "export the ledger or spreadsheets: that takes a person, not a token"
     WRITE = "add, check or propose here: auditors and their assistants only read"
     AUDIT = "audit: that takes a lead or an auditor"
+    OVERSEE = "look after this project's people, keys and ledger: that takes a lead"
     MANAGE = "manage this project: that takes a lead"
     DECIDE = "decide this: that takes a lead, signed in with a browser"
 
@@ -53,6 +56,8 @@ _ROLE_RIGHTS: dict[str, set[Right]] = {
     Role.AUDITOR: {Right.READ, Right.EXPORT, Right.AUDIT},
     Role.LEAD: set(Right),
 }
+# An archived record can still be read, so someone must still say by whom, and keep it intact.
+_WHILE_ARCHIVED = {Right.READ, Right.EXPORT, Right.AUDIT, Right.OVERSEE}
 
 
 @dataclass(frozen=True)
@@ -108,6 +113,9 @@ class Caller:
         return replace(now, actor=self.actor, assistant=assistant)
 
     def may(self, right: Right) -> bool:
+        return self._holds(right) and (right in _WHILE_ARCHIVED or not self.project.is_archived)
+
+    def _holds(self, right: Right) -> bool:
         if self.assistant and right not in (Right.READ, Right.WRITE):
             return False
         if right is Right.DECIDE and not self.in_browser:
@@ -115,8 +123,10 @@ class Caller:
         return right in _ROLE_RIGHTS[self.role]
 
     def require(self, right: Right) -> None:
-        if not self.may(right):
+        if not self._holds(right):
             raise Forbidden(f"You may not {right.value}.")
+        if not self.may(right):
+            raise Archived(ARCHIVED)
 
     @property
     def rights(self) -> dict[str, bool]:
@@ -153,7 +163,7 @@ class Admin:
     def require(self) -> None:
         admins = Person.objects.filter(is_admin=True, is_active=True)
         if self.person and not admins.filter(pk=self.person.pk).exists():
-            raise Forbidden("Only a site admin manages accounts and creates projects.")
+            raise Forbidden("Only a site admin manages accounts, and creates and deletes projects.")
 
     def inside(self, project: Project) -> Caller:
         """They are no member of it, so the project signs. Its settings log names them."""
@@ -170,10 +180,21 @@ def memberships() -> QuerySet[Membership]:
     )
 
 
+def awaited() -> QuerySet[Person]:
+    """Invited, and never signed in. Whom the operator gave a password needs no invitation."""
+    has_link = Q(password__startswith=UNUSABLE_PASSWORD_PREFIX) | Q(invitation__isnull=False)
+    return Person.objects.filter(has_link, last_login=None)
+
+
+def reviewers(project: Project) -> QuerySet[Membership]:
+    """Those who count as a second pair of eyes."""
+    return memberships().filter(~Exists(awaited().filter(pk=OuterRef("person"))), project=project)
+
+
 def callers(person: Person, door: Door) -> list[Caller]:
-    """The person in each of their projects."""
-    mine = memberships().filter(person=person).order_by("project__name")
-    return [Caller.of(membership, door) for membership in mine]
+    """The person in each of their projects that is not archived."""
+    mine = memberships().filter(person=person, project__is_archived=False)
+    return [Caller.of(membership, door) for membership in mine.order_by("project__name")]
 
 
 class Deciders:
@@ -181,13 +202,15 @@ class Deciders:
 
     def __init__(self, project: Project) -> None:
         self.standard = project.policy == Policy.STANDARD
-        team = memberships().filter(project=project).values_list("pk", "role")
+        team = reviewers(project).values_list("pk", "role")
         self._everyone = project.memberships.values_list("pk", flat=True)
         self.leads = {actor for actor, role in team if role == Role.LEAD}
         self.has_members = any(role == Role.MEMBER for _, role in team)
 
     def objection(self, caller: Caller, proposal: Proposal) -> str | None:
         """Why the caller may not accept or refuse this proposal, if they may not."""
+        if caller.project.is_archived:
+            return ARCHIVED
         if not caller.in_browser:
             return "Deciding takes a person, signed in with a browser."
         by_only_lead = self.standard and self.leads == {proposal.author_id}

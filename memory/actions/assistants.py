@@ -27,7 +27,7 @@ class Issued(NamedTuple):
 def can_manage(caller: Caller, owner_id: int | None) -> bool:
     """People look after their own assistants, and leads after everyone's."""
     own = caller.assistant is None and caller.actor.person_id == owner_id
-    return own or caller.may(Right.MANAGE)
+    return own or caller.may(Right.OVERSEE)
 
 
 def can_grant(caller: Caller) -> bool:

@@ -10,12 +10,12 @@ from memory.steps.acting import acting
 
 def revoke_key(caller: Caller, number: int) -> None:
     """Its actor has no key until their next act, which makes one."""
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         _revoke(act, number)
 
 
 def rotate_key(caller: Caller, number: int) -> None:
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         act.renew_key(_revoke(act, number), by=act.caller.actor.number)
 
 

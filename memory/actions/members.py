@@ -4,9 +4,9 @@ from memory.actions.assistants import deactivate_assistant
 from memory.errors import Invalid, Stale, WrongState
 from memory.ledger.append import Act
 from memory.models import ActorType, Membership, MotionKind, Person, Policy, Role
-from memory.permissions import Caller, Right, memberships
+from memory.permissions import Caller, Right
 from memory.steps.acting import acting
-from memory.steps.enrolling import add_actor, set_role
+from memory.steps.enrolling import add_actor, counted_leads, set_role
 from memory.steps.seconding import lapse, move
 
 _RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
@@ -14,21 +14,34 @@ _RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
 
 def set_member(caller: Caller, person: Person, role: str) -> bool:
     """Add a person to the project, or change their role. False if that waits for another lead."""
-    _require_role(role)
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
+        return give_role(act, person, role)
+
+
+def add_member(caller: Caller, person: Person, role: str) -> bool:
+    """The same, but it never lowers a role: whoever adds someone may not know that they are in."""
+    with acting(caller, Right.OVERSEE) as act:
+        _require_role(role)
+        known = _membership(act, person)
+        if known and known.is_active and _RANKS.index(known.role) > _RANKS.index(role):
+            raise WrongState(
+                f"{person.username} is already in the project, as {known.role}, and stays so. "
+                "To lower a role, change it beside their name.",
+                field="username",
+            )
         return give_role(act, person, role)
 
 
 def change_role(caller: Caller, person: Person, role: str, *, seen: str | None = None) -> bool:
-    """The same, only for someone who is still in the project, and in the role that was `seen`."""
-    _require_role(role)
-    with acting(caller, Right.MANAGE) as act:
+    """Only for someone who is still in the project, and in the role that was `seen`."""
+    with acting(caller, Right.OVERSEE) as act:
         if (known := _present(act, person)).role != role:
             _require_unchanged(known, seen)
         return give_role(act, person, role)
 
 
 def give_role(act: Act, person: Person, role: str) -> bool:
+    _require_role(role)
     if not Person.objects.filter(pk=person.pk, is_active=True).exists():
         raise WrongState(f"{person.username}'s account is deactivated.", field="username")
     known = _membership(act, person)
@@ -40,6 +53,7 @@ def give_role(act: Act, person: Person, role: str) -> bool:
     # A lead who could bring in a second account alone could be both author and reviewer.
     gains = _RANKS.index(role) > _RANKS.index(held or Role.AUDITOR)
     if gains and act.caller.needs_seconding:
+        act.caller.require(Right.MANAGE)  # In an archived project, nobody could second it.
         seconded = move(act, MotionKind.ROLE, about=person.pk, choice=role)
         if not seconded:
             return False
@@ -52,15 +66,19 @@ def give_role(act: Act, person: Person, role: str) -> bool:
 
 
 def remove_member(caller: Caller, person: Person, *, seen: str | None = None) -> None:
+    with acting(caller, Right.OVERSEE) as act:
+        take_out(act, person, seen=seen)
+
+
+def take_out(act: Act, person: Person, *, seen: str | None = None) -> None:
     """History keeps their name. Their assistants are revoked, and stay so if they come back."""
-    with acting(caller, Right.MANAGE) as act:
-        known = _present(act, person)
-        _require_unchanged(known, seen)
-        _require_other_leads(act, known)
-        for assistant in known.assistants.filter(is_active=True).order_by("pk"):
-            deactivate_assistant(act, assistant)
-        set_role(act, known.actor.number, person, known.role, active=False)
-        _lapse_motions(act, person, known)
+    known = _present(act, person)
+    _require_unchanged(known, seen)
+    _require_other_leads(act, known)
+    for assistant in known.assistants.filter(is_active=True).order_by("pk"):
+        deactivate_assistant(act, assistant)
+    set_role(act, known.actor.number, person, known.role, active=False)
+    _lapse_motions(act, person, known)
 
 
 def _lapse_motions(act: Act, person: Person, before: Membership | None) -> None:
@@ -101,8 +119,15 @@ def _require_unchanged(known: Membership, seen: str | None) -> None:
 def _require_other_leads(act: Act, leaving: Membership) -> None:
     if leaving.role != Role.LEAD or not leaving.is_active:
         return
-    others = len(memberships().filter(project=act.project, role=Role.LEAD).exclude(pk=leaving.pk))
+    if act.project.is_archived and act.caller.actor.is_system:
+        return  # A forgotten project must not keep the account of someone who has left open.
+    others = len(counted_leads(act).exclude(pk=leaving.pk))
     if others == 0:
-        raise WrongState(f"{leaving.actor} is the only lead. Make someone else a lead first.")
+        raise WrongState(
+            f"{leaving.actor} is the only lead. Make someone who has joined a lead first."
+        )
     if others == 1 and act.project.policy == Policy.INDEPENDENT:
-        raise WrongState("Independent review needs two leads. Add one, or change the policy first.")
+        raise WrongState(
+            "Independent review needs two leads who have joined. "
+            "Add one, or change the policy first."
+        )

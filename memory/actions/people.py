@@ -11,11 +11,11 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 
-from memory.actions.members import remove_member, set_member
+from memory.actions.members import remove_member
 from memory.errors import Invalid, NotFound, WrongState
 from memory.gate.edits import Values, edited
 from memory.models import Person, Project
-from memory.permissions import Admin, Caller, Right, memberships
+from memory.permissions import Admin, memberships
 from memory.sql import fetch
 from memory.text.cleaning import clean_line
 
@@ -44,7 +44,7 @@ def create_person(
     if password is not None:
         _require_good_password(person, password)
     person.set_password(password)
-    _save(person)
+    save_person(person)
     return person
 
 
@@ -66,23 +66,16 @@ def invite(admin: Admin, username: str, **details: Any) -> Person:
     return person
 
 
-@transaction.atomic
-def invite_member(caller: Caller, name: str, role: str) -> Person:
-    """A lead makes an account, by username or address. Their word confirms no address."""
-    caller.require(Right.MANAGE)
-    username, is_email, _ = name.partition("@")
-    person = create_person(username, email=name if is_email else "")
-    set_member(caller, person, role)
-    return person
-
-
-def find_person(name: str) -> Person:
-    """By username, or else by confirmed email address: anyone can claim an unconfirmed one."""
+def find_person(name: str, *, unconfirmed_too: bool = False) -> Person:
+    """By username, or else by email address. Any lead can give an account an unconfirmed one."""
     name = clean_line(name, "username", required=True)
-    by_email = Person.objects.filter(email__iexact=name, email_confirmed=True)
+    by_email = Person.objects.filter(email__iexact=name)
+    if not unconfirmed_too:
+        by_email = by_email.filter(email_confirmed=True)
     person = Person.objects.filter(username__iexact=name).first() or by_email.first()
     if person is None:
-        what = "with the confirmed address " if "@" in name else ""
+        address = "with the address " if unconfirmed_too else "with the confirmed address "
+        what = address if "@" in name else ""
         raise NotFound(f"There is no account {what}“{name}”.", field="username")
     return person
 
@@ -97,7 +90,7 @@ def set_password(person: Person, password: str) -> None:
 def set_email(person: Person, email: str) -> None:
     """For an address that is known to be theirs: whoever holds it can get into the account."""
     person.email, person.email_confirmed = clean_line(email, "email").lower(), True
-    _save(person, ["email", "email_confirmed"])
+    save_person(person, ["email", "email_confirmed"])
 
 
 def change_email(admin: Admin, person: Person, email: str, *, seen: Values | None = None) -> None:
@@ -200,7 +193,7 @@ def _require_good_password(person: Person, password: str) -> None:
         raise Invalid(" ".join(error.messages), field="password") from None
 
 
-def _save(person: Person, fields: list[str] | None = None) -> None:
+def save_person(person: Person, fields: list[str] | None = None) -> None:
     try:
         person.clean_fields(exclude={"password", "digest_bookmark"})
         with transaction.atomic():

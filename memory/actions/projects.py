@@ -17,10 +17,10 @@ from memory.gate.edits import Values, edited
 from memory.ledger import events, keys
 from memory.ledger.append import Act, locked
 from memory.models import ActorType, Head, Key, MotionKind, Person, Policy, Project, Role
-from memory.permissions import Admin, Caller, Right, memberships
+from memory.permissions import Admin, Caller, Right
 from memory.sealing import seal
 from memory.steps.acting import acting
-from memory.steps.enrolling import add_actor, set_role
+from memory.steps.enrolling import add_actor, counted_leads, set_role
 from memory.steps.seconding import lapse, move
 from memory.text.cleaning import clean_line
 
@@ -99,7 +99,7 @@ def apply_settings(
         project.name if name is None else name,
         project.policy if waits or not policy else policy,
         time_zone or project.time_zone,
-        leads=len(memberships().filter(project=project, role=Role.LEAD)),
+        leads=len(counted_leads(act)),
     )
     if require_totp is not None:
         project.require_totp = require_totp
@@ -114,7 +114,10 @@ def _set(project: Project, name: str, policy: str, time_zone: str, *, leads: int
     if policy not in Policy.values:
         raise Invalid(f"The policy must be one of {', '.join(Policy.values)}.", field="policy")
     if policy == Policy.INDEPENDENT and policy != project.policy and leads < 2:
-        raise WrongState("Independent review needs two leads. Name a second one.", field="policy")
+        raise WrongState(
+            "Independent review needs two leads. Name a second one, or wait until they join.",
+            field="policy",
+        )
     if time_zone not in ("UTC", project.time_zone) and time_zone not in _time_zones():
         raise Invalid(f"“{time_zone}” is not a time zone, such as Europe/Paris.", field="time_zone")
     project.name = clean_line(name, "name", required=True, limit=NAME_LENGTH)

@@ -28,7 +28,7 @@ def repair(caller: Caller) -> Repair:
 
     Acts may have missed a row while it was altered, so what should have followed follows now.
     """
-    caller.require(Right.MANAGE)
+    caller.require(Right.OVERSEE)
     project, chain, began = caller.project, Chain(), clock.now()
     # The whole chain comes first: with one event hidden, a replay could revive a retired entry.
     try:
@@ -42,7 +42,7 @@ def repair(caller: Caller) -> Repair:
     # Not `acting`, which would settle due dates from the very rows that are in doubt.
     with locked(caller) as act, act.heeding_the_ledger():
         act.caller = caller.again()
-        act.caller.require(Right.MANAGE)
+        act.caller.require(Right.OVERSEE)
         erased = Event.objects.numbered(project, chain.lingering)
         differences = list(comparison.differences())
         subjects = dict.fromkeys(found.subject for found in differences)

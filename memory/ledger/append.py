@@ -23,13 +23,14 @@ from memory.chain.envelope import (
     spell,
     timestamp,
 )
+from memory.errors import NotFound
 from memory.ledger import events, indexing, keys, tables
 from memory.ledger.projection import Payload, SignedEvent
 from memory.ledger.vetting import Row, Vetting, signed_rows
 from memory.models import Actor, Event, Head, Key, Project, Text
 from memory.models.numbered import SPAN, Numbered, row_id
 from memory.models.reliance import noting
-from memory.permissions import Caller
+from memory.permissions import NO_SUCH_PROJECT, Caller
 from memory.sealing import unseal
 from memory.sql import fetch
 from memory.text.sameness import fingerprint
@@ -193,7 +194,9 @@ def locked(caller: Caller) -> Iterator[Act]:
     """Hold the project's lock and commit all that is emitted, or nothing. Checks no rights."""
     with transaction.atomic():
         fetch(PLANNER_SETTINGS)
-        head = Head.objects.select_for_update().get(project=caller.project)
+        head = Head.objects.select_for_update().filter(project=caller.project).first()
+        if head is None:  # It was deleted while this act waited.
+            raise NotFound(NO_SUCH_PROJECT)
         start = head.seq
         act = Act(caller, head)
         with connection.execute_wrapper(act.flush_before), noting(act.vetting.noted):

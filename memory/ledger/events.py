@@ -54,12 +54,26 @@ class ProjectCreated(_Settings, type="project.created"):
 
     def changes(self, event: SignedEvent) -> Rows:
         key = event.create(models.Key, public=self.root, added_at=event.at)
-        return super().changes(event) + key
+        return super().changes(event) + event.track(models.Project, is_archived=False) + key
 
 
 class ProjectChanged(_Settings, type="project.changed"):
     WORDING = "{who} changed the settings. Review is {policy}"
     CLAUSES = {"require_totp": ", and leads sign in with two steps"}
+
+
+class ProjectArchived(Payload, type="project.archived"):
+    WORDING = "{who} archived the project"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.track(models.Project, is_archived=True)
+
+
+class ProjectUnarchived(Payload, type="project.unarchived"):
+    WORDING = "{who} took the project out of the archive"
+
+    def changes(self, event: SignedEvent) -> Rows:
+        return event.track(models.Project, is_archived=False)
 
 
 class LedgerRepaired(Payload, type="ledger.repaired"):

@@ -15,6 +15,7 @@ from memory.ledger.projection import RowChange, SignedEvent, moment_of
 from memory.ledger.snapshot import snapshot
 from memory.models import (
     Alert,
+    DeletedLedger,
     Entry,
     FailedComparison,
     Head,
@@ -35,6 +36,8 @@ def verify(
     project: Project, checkpoint: Checkpoint | None = None, advance: Progress = int
 ) -> Verification:
     """Verify, and keep the result for the ledger page. `problem` names the first bad place."""
+    if checkpoint:
+        require_undeleted(checkpoint)
     chain, began, problem = Chain(checkpoint), clock.now(), ""
     altered: list[Alert] = []
     try:
@@ -69,6 +72,17 @@ def verify(
         update_fields=["at", "events", "problem"],
     )
     return result
+
+
+def require_undeleted(checkpoint: Checkpoint) -> None:
+    """Its ledger is gone, which is no finding against a project that took over the address."""
+    for gone in DeletedLedger.objects.filter(slug=checkpoint.project):
+        if str(gone.ledger) == checkpoint.ledger:
+            raise Foreign(
+                f"The checkpoint is of the project “{gone.slug}” that {gone.by or 'the operator'} "
+                f"deleted on {gone.at:%Y-%m-%d}. Only the ledger that they took can still hold it.",
+                field="checkpoint",
+            )
 
 
 def _keep_failure(project: Project, checkpoint: Checkpoint, problem: str) -> None:

@@ -13,6 +13,7 @@ from memory.models.divergences import Check, Closure, Outcome
 from memory.models.entries import EndsKind, Entry, Episode, Kind, State
 from memory.models.events import (
     Alert,
+    DeletedLedger,
     Event,
     FailedComparison,
     Head,
@@ -28,6 +29,7 @@ from memory.models.people import (
     ActorType,
     Assistant,
     Door,
+    Invitation,
     Membership,
     Person,
     Policy,

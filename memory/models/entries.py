@@ -11,7 +11,7 @@ from django.db.models import F, Q
 from simple_history.models import HistoricalRecords
 
 from memory.models.marks import Mark
-from memory.models.numbered import LINK, Numbered
+from memory.models.numbered import LINK, Numbered, backlinks
 from memory.models.people import Actor, Door
 
 
@@ -140,6 +140,7 @@ class Entry(Stated):
             ),
         ]
         indexes = [
+            *backlinks("entry", "proposal", "retired_proposal", "commit", "retired_commit"),
             models.Index(name="entry_fingerprint", fields=["fingerprint"]),
             GinIndex(name="entry_premises", fields=["premises"], fastupdate=False),
             # Finds a context by its start, and unlike a B-tree takes one of any length.

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 
 from memory.models.numbered import LINK, Numbered
-from memory.models.people import Actor, Door, Project
+from memory.models.people import Actor, Door, Person, Project
 
 
 class Head(models.Model):
@@ -18,6 +18,20 @@ class Head(models.Model):
     sealed_fingerprint_key = models.CharField()
     # False until the rules that 0.1.0 imported have been linked to their parents.
     is_nested = models.BooleanField(default=True)
+    # How many events a site admin or the operator has taken away, since it was archived.
+    taken = models.IntegerField(default=0)
+
+
+class DeletedLedger(models.Model):
+    """All that stays of a deleted project. It tells its checkpoints from a later namesake's."""
+
+    ledger = models.UUIDField(primary_key=True)
+    slug = models.SlugField(db_index=False)
+    seq = models.IntegerField()
+    hash = models.CharField()
+    at = models.DateTimeField()
+    # Null for the operator.
+    by = models.ForeignKey(Person, null=True, **LINK)
 
 
 class Event(Numbered):

@@ -21,11 +21,22 @@ if TYPE_CHECKING:
 SPAN = 10**10
 MAX_NUMBER = 2**31 - 1
 
-# Nothing in the record is deleted or looked up backwards, so links need no cascade or index.
+# The record is only ever deleted whole, and not looked up backwards, so links need no cascade.
+# One to a table of many rows needs an index all the same: see `backlinks`.
 LINK: dict[str, Any] = {"on_delete": models.PROTECT, "related_name": "+", "db_index": False}
 
 Row = TypeVar("Row", bound="Numbered")
 AnyRow = TypeVar("AnyRow", bound=models.Model)
+
+
+def backlinks(noun: str, *links: str) -> list[models.Index]:
+    """Without these, PostgreSQL would read this whole table for each linked row that is deleted."""
+    return [
+        models.Index(
+            name=f"{noun}_to_{link}", fields=[link], condition=Q((f"{link}__isnull", False))
+        )
+        for link in links
+    ]
 
 
 def row_id(project_id: int, number: int) -> int:

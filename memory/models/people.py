@@ -73,6 +73,14 @@ class Person(AbstractUser):
         return salted_hmac("corrigenda.sign-in", value, algorithm="sha256").hexdigest()
 
 
+class Invitation(models.Model):
+    """An account that a lead made: who last had its link, or cancelled it, and when."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True)
+    by = models.ForeignKey(Person, **LINK)
+    at = models.DateTimeField()
+
+
 class Project(Projected):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
@@ -80,6 +88,7 @@ class Project(Projected):
     time_zone = models.CharField(default="UTC")
     require_totp = models.BooleanField("two-step sign-in for leads", default=False)
     ledger = models.UUIDField(default=uuid.uuid4, unique=True)
+    is_archived = models.BooleanField(default=False)
 
     history = HistoricalRecords()
 

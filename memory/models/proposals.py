@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from memory.models.entries import Entry, Stated
-from memory.models.numbered import LINK, Numbered
+from memory.models.numbered import LINK, Numbered, backlinks
 from memory.models.people import Actor
 
 
@@ -69,6 +69,7 @@ class Proposal(Stated):
 
     class Meta(Stated.Meta):
         indexes = [
+            *backlinks("proposal", "entry", "answers", "commit"),
             models.Index(name="proposal_fingerprint", fields=["fingerprint"]),
             GinIndex(name="proposal_replaces", fields=["replaces"], fastupdate=False),
             GinIndex(

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from memory.models.divergences import Check
-from memory.models.numbered import LINK, Numbered, number_of
+from memory.models.numbered import LINK, Numbered, backlinks, number_of
 from memory.models.people import Actor
 from memory.models.proposals import Proposal
 
@@ -56,6 +56,7 @@ class Look(models.Model):
     proposal = models.ForeignKey(Proposal, **LINK)
 
     class Meta:
+        indexes = backlinks("look", "proposal")
         constraints = [
             models.UniqueConstraint(fields=["actor", "proposal"], name="one_look_per_proposal")
         ]

@@ -29,7 +29,7 @@ MAILED = (Occasion.INTEGRITY, Occasion.CHECKPOINT)
 
 
 def destinations(caller: Caller) -> QuerySet[Destination]:
-    caller.require(Right.MANAGE)
+    caller.require(Right.OVERSEE)
     return caller.project.destinations.select_related("outbox").order_by("pk")
 
 
@@ -41,7 +41,7 @@ def find_destination(caller: Caller, number: int) -> Destination:
 
 def failing(caller: Caller) -> int:
     """How many destinations need this caller's attention."""
-    if not caller.may(Right.MANAGE):
+    if not caller.may(Right.OVERSEE):
         return 0
     stuck = Q(is_stopped=True) | Q(failing_since__lt=clock.now() - PATIENCE)
     return Outbox.objects.filter(stuck, destination__project=caller.project).count()
@@ -62,14 +62,14 @@ def add_destination(
     quotes: bool = False,
 ) -> Destination:
     """It hears of what happens from now on, and of any integrity finding that still stands."""
-    caller.require(Right.MANAGE)
+    caller.require(Right.OVERSEE)
     if service not in Service.values:
         raise Invalid(f"The service must be one of {', '.join(Service.values)}.", field="service")
     address = "" if service == Service.MAIL else _checked(address)
     destination = Destination(project=caller.project, service=service)
     if service == Service.WEBHOOK:
         destination.sealed_secret = seal(b"whsec_" + base64.b64encode(os.urandom(32)))
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         if act.project.destinations.count() >= MOST:
             raise WrongState(f"A project can have {MOST} destinations. Remove one first.")
         _save(act, destination, address, name, occasions, quotes)
@@ -87,9 +87,9 @@ def change_destination(
     quotes: bool = False,
 ) -> None:
     """Without an `address` it keeps the one that it has. Nothing that waits for it is lost."""
-    caller.require(Right.MANAGE)
+    caller.require(Right.OVERSEE)
     address = _checked(address) if address.strip() else ""
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         destination = find_destination(act.caller, number)
         destination.address_number += address not in ("", destination.address)
         _save(act, destination, address or destination.address, name, occasions, quotes)
@@ -98,7 +98,7 @@ def change_destination(
 
 
 def remove_destination(caller: Caller, number: int) -> None:
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         _by(act, find_destination(act.caller, number)).delete()
 
 
@@ -109,13 +109,13 @@ def try_again(caller: Caller, number: int) -> None:
 
 def skip_backlog(caller: Caller, number: int) -> None:
     """Give up the acts that it has not been told of. A sender who is at it loses the lease."""
-    with acting(caller, Right.MANAGE) as act:
+    with acting(caller, Right.OVERSEE) as act:
         outbox = Outbox.objects.filter(pk=find_destination(act.caller, number).pk)
         outbox.update(position=act.head.seq, errand=None, lease=None, is_stopped=False, **HEALTHY)
 
 
 def trial_message(caller: Caller) -> Message:
-    caller.require(Right.MANAGE)
+    caller.require(Right.OVERSEE)
     notice = Notice(TEST, f"{caller.actor} sent this to try the connection.", Place("queue"))
     return Message(new_id(), caller.project, clock.now(), [notice])
 

@@ -54,7 +54,7 @@ def next_errand(outbox: Outbox) -> Errand | None:
     if clock.now() < outbox.next_morning <= clock.now() + clock.FURTHEST_MORNING:
         return None
     day = {"daily_at": str(clock.now()), "next_morning": str(clock.next_morning(project.zone))}
-    if Occasion.CHECKPOINT in outbox.destination.occasions:
+    if Occasion.CHECKPOINT in _occasions(outbox):
         with suppress(Tampered):  # The message says so.
             return _errand(day)._replace(checkpoint=checkpoint(Caller.system(project))._asdict())
     return _errand(day)
@@ -77,7 +77,7 @@ def message_for(outbox: Outbox, errand: Errand) -> Message | None:
                 signed = Checkpoint(**errand.checkpoint) if errand.checkpoint else None
                 told = [_of_checkpoint(signed), *_expiring(project, outbox.daily_at)]
                 message = message._replace(checkpoint=signed)
-    wanted = [notice for notice in told if notice.occasion in destination.occasions]
+    wanted = [notice for notice in told if notice.occasion in _occasions(outbox)]
     return message._replace(notices=wanted) if wanted else None
 
 
@@ -88,6 +88,14 @@ def findings(project: Project) -> dict[str, Any]:
 
 def new_id() -> str:
     return f"msg_{uuid.uuid4().hex}"
+
+
+def _occasions(outbox: Outbox) -> set[str]:
+    """In an archived project nothing waits for anyone, and every day would have the same head."""
+    wanted = set(outbox.destination.occasions)
+    if outbox.destination.project.is_archived:
+        return wanted - {Occasion.WAITING, Occasion.CHECKPOINT}
+    return wanted
 
 
 def _errand(leads_to: dict[str, Any]) -> Errand:

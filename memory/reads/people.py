@@ -31,4 +31,5 @@ def projects_requiring_totp(person: Person) -> list[Project]:
 def must_set_up_totp(person: Person, slug: str | None) -> bool:
     """Before they may see that project, or with no slug, all of theirs together."""
     strict = projects_requiring_totp(person)
-    return any(slug in (None, project.slug) for project in strict) and not has_totp(person)
+    shown = (project.slug == slug if slug else not project.is_archived for project in strict)
+    return any(shown) and not has_totp(person)

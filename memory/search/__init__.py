@@ -8,6 +8,7 @@ from memory.search.finding import containing, find
 from memory.search.index import Shelved, add, outdated, rebuild, remove, retire
 from memory.search.likeness import similar
 from memory.search.meaning.background import start_background_work
+from memory.search.meaning.vectors import drop_indexes
 from memory.search.references import short_hashes
 from memory.search.retired import has_retired, nearest_retired
 from memory.search.shelves import Hit, Hits, Indexable, Shelf

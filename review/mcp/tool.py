@@ -18,6 +18,7 @@ ADVICE: dict[str | int, str] = {
     "decided": "Use `list_proposals` to see what became of it.",
     "integrity": "Do not rely on it, and tell the user.",
     "unchanged": "If the source still agrees, use `check_source` with `matches`.",
+    "archived": "Do not try again: tell the user. Reading still works.",
     403: "Do not try again: ask the user.",
     404: "Use an id that `recall` or `list_proposals` gave you.",
     409: "Use `recall` to see the record as it is now.",

@@ -58,7 +58,7 @@ class ChangeForm(DestinationForm):
             self.fields["occasions"].choices = [(t, t.label) for t in record.MAILED]  # type: ignore[attr-defined]
 
 
-@project_page(Right.MANAGE)
+@project_page(Right.OVERSEE)
 def destinations(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = NewForm(posted(request))
     if form.is_valid():
@@ -74,12 +74,12 @@ def destinations(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render_form(request, "destinations/list.html", form, context)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def mail_auditors(request: HttpRequest, caller: Caller) -> HttpResponse:
     return _added(request, caller, record.add_destination(caller, Service.MAIL))
 
 
-@project_page(Right.MANAGE)
+@project_page(Right.OVERSEE)
 def destination(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     found = record.find_destination(caller, number)
     form = ChangeForm(found, posted(request))
@@ -90,7 +90,7 @@ def destination(request: HttpRequest, caller: Caller, number: int) -> HttpRespon
     return render_form(request, "destinations/change.html", form, _row(found))
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def send_test(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     found = record.find_destination(caller, number)
     try:
@@ -103,19 +103,19 @@ def send_test(request: HttpRequest, caller: Caller, number: int) -> HttpResponse
     return redirect("destinations", caller.project.slug)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def retry(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     record.try_again(caller, number)
     return done(request, "It will be tried again in a moment.", "destinations", caller.project.slug)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def skip(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     record.skip_backlog(caller, number)
     return done(request, "It will hear only of what is new.", "destinations", caller.project.slug)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def remove(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     record.remove_destination(caller, number)
     return done(request, "The destination is removed.", "destinations", caller.project.slug)

@@ -2,12 +2,13 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from memory.actions.projects import create_project, free_slug
-from memory.example import NAME, create_example
+from memory.example import create_example
 from memory.models import Person, Project, Role
-from memory.permissions import Admin, Caller
+from memory.permissions import Admin, Caller, memberships
+from memory.reads.projects import directory, has_example
 from review.pages.sources import address_of
 from review.web.access import person, project_page, site_admin
 from review.web.context import chrome_of
@@ -33,7 +34,14 @@ def home(request: HttpRequest) -> HttpResponse:
         return redirect("queue")
     if callers:
         return redirect("record", callers[0].project.slug)
+    if memberships().filter(person=person(request)).exists():
+        return redirect("projects")
     return render(request, "project/none.html")
+
+
+@require_safe
+def all_projects(request: HttpRequest) -> HttpResponse:
+    return render(request, "project/all.html", directory(person(request))._asdict())
 
 
 def new_project(request: HttpRequest) -> HttpResponse:
@@ -53,6 +61,6 @@ def start(request: HttpRequest, caller: Caller) -> HttpResponse:
 @require_POST
 def example(request: HttpRequest) -> HttpResponse:
     admin = site_admin(request)
-    if not any(caller.project.name == NAME for caller in chrome_of(request).callers):
+    if not has_example(person(request)):
         create_example(admin, person(request))
     return redirect("queue")

@@ -9,15 +9,17 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from memory.actions.members import change_role, remove_member, set_member
-from memory.actions.people import find_person, invite_member
+from memory.actions.invitations import Unconfirmed, bring_in, cancel_invitation, renew_invitation
+from memory.actions.members import change_role, remove_member
 from memory.actions.projects import change_project
 from memory.errors import NotFound, Refusal
-from memory.models import Actor, Policy, Role
-from memory.permissions import Caller, Right, memberships
+from memory.models import Actor, Person, Policy, Role
+from memory.permissions import Caller, Right
 from memory.reads.deciding import waiting_settings
 from memory.reads.history.settings import setting_changes
+from memory.reads.projects import is_deletable
 from memory.reads.reading import Read, reading
+from memory.reads.team import team
 from review.pages.accounts.links import password_link
 from review.web.access import Context, project_page, project_post, read_page
 from review.web.forms import EditForm, Form, FreeText, done, posted, render_form
@@ -45,6 +47,8 @@ class SettingsForm(EditForm):
 
 
 class MemberForm(Form):
+    aliases = {"email": "username"}
+
     username = FreeText(required=True, label="Username or email")
     role = forms.ChoiceField(choices=Role.choices)
     invite = forms.BooleanField(
@@ -65,24 +69,37 @@ def settings(request: HttpRequest, caller: Caller) -> HttpResponse:
     return _page(request, caller, form, settings_form=form)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
     form = MemberForm(request.POST)
     if form.is_valid():
-        name, role = form.cleaned_data["username"].strip(), form.cleaned_data["role"]
+        name, role, invite = (form.cleaned_data[key] for key in ("username", "role", "invite"))
         with form.showing_refusals():
-            if form.cleaned_data["invite"]:
-                person = invite_member(caller, name, role)
-                waits = not memberships().filter(person=person).exists()
-                invited = {"person": person, "link": password_link(person), "waits": waits}
-                return _page(request, caller, MemberForm(), invited=invited)
-            is_done = set_member(caller, person := find_person(name), role)
-            outcome = f"{person.username} is now in the project, as {role}."
-            return done(request, outcome if is_done else WAITS, "settings", caller.project.slug)
-    return _page(request, caller, form, member_form=form)
+            trusted = request.POST.get("trusted", "")
+            person, is_new, waits = bring_in(caller, name, role, invite=invite, trusted=trusted)
+            if is_new:
+                return _link_page(request, caller, person, waits=waits)
+            outcome = WAITS if waits else f"{person.username} is now in the project, as {role}."
+            known = " They already have an account, so there is no link." if invite else ""
+            return done(request, outcome + known, "settings", caller.project.slug)
+    doubted = form.refusal.person if isinstance(form.refusal, Unconfirmed) else None
+    return _page(request, caller, form, member_form=form, doubted=doubted)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
+def invitation(request: HttpRequest, caller: Caller, pk: int) -> HttpResponse:
+    try:
+        if "renew" in request.POST:
+            return _link_page(request, caller, renew_invitation(caller, pk), is_renewed=True)
+        person = cancel_invitation(caller, pk)
+        kept = "Their account stays." if person.is_active else "Their link is void."
+        messages.success(request, f"{person.username} is no longer invited. {kept}")
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+    return redirect("settings", caller.project.slug)
+
+
+@project_post(Right.OVERSEE)
 def change_member(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     actor = Actor.objects.find(caller.project, number)
     if actor.person is None or actor.is_assistant:
@@ -108,14 +125,22 @@ def changes(request: HttpRequest, read: Read) -> Context:
     return pager.showing(pager.portion.of_counted(setting_changes(read.project)))
 
 
+def _link_page(request: HttpRequest, caller: Caller, person: Person, **notes: bool) -> HttpResponse:
+    # Shown in this reply alone: a redirect would have to store the link on the way.
+    invited = {"person": person, "link": password_link(person), **notes}
+    return _page(request, caller, MemberForm(), invited=invited)
+
+
 def _page(request: HttpRequest, caller: Caller, sent: Form, **context: Any) -> HttpResponse:
     with reading(caller) as read:
-        motions = waiting_settings(read)
+        motions, people = waiting_settings(read), team(caller)
+    is_admin = bool(caller.person and caller.person.is_admin)
     blank = {
         "motions": motions,
         "settings_form": SettingsForm(initial=vars(caller.project)),
         "member_form": MemberForm(),
-        "members": memberships().filter(project=caller.project).order_by("actor__name"),
+        **people._asdict(),
+        "is_deletable": is_admin and is_deletable(caller.project),
         "roles": Role.values,
         "policy": POLICIES[Policy(caller.project.policy)],
     }

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from review.pages import (
+    archiving,
     destinations,
     drafts,
     projects,
@@ -46,9 +47,12 @@ project_pages: list[URLPattern | URLResolver] = [
     path("sources/connect/", sources.connect, name="connect_repository"),
     path("settings/", settings.settings, name="settings"),
     path("settings/changes/", settings.changes, name="setting_changes"),
+    path("settings/archive/", archiving.archive, name="project_archive"),
+    path("settings/unarchive/", archiving.unarchive, name="project_unarchive"),
     path("settings/members/", settings.add_member, name="member_add"),
     path("settings/members/<int:number>/", settings.change_member, name="member_change"),
     path("settings/notifications/", include(destinations.urls)),
+    path("settings/invitations/<int:pk>/", settings.invitation, name="invitation"),
     path("import/", upload, name="import"),
     path("", include("review.pages.assistants.urls")),
     path("", include("review.pages.audit.urls")),
@@ -59,6 +63,10 @@ urlpatterns = [
     path("", projects.home, name="home"),
     path("queue/", queue.queue_page, name="queue"),
     path("proposals/", proposal.mine, name="my_proposals"),
+    path("projects/", projects.all_projects, name="projects"),
+    # By id, so that a page left open cannot reach a later project at the same address.
+    path("projects/<int:pk>/delete/", archiving.delete, name="project_delete"),
+    path("projects/<int:pk>/ledger/", archiving.take_ledger, name="project_ledger"),
     path("projects/new/", projects.new_project, name="project_new"),
     path("projects/example/", projects.example, name="example"),
     path("p/<slug:slug>/", include(project_pages)),

@@ -121,11 +121,14 @@ def at(context: template.Context, name: str, *arguments: Any) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.Context, label: str, path: str, *beneath: str) -> SafeString:
+def tab(
+    context: template.Context, label: str, path: str, *beneath: str, exact: bool = False
+) -> SafeString:
     """A link in the project's navigation, marked on its own pages and on those `beneath` it."""
     root = at(context, "record")
     here = context["request"].path.removeprefix(root)
-    is_current = here == path or here.startswith(tuple(filter(None, (path, *beneath))))
+    below = beneath if exact else (path, *beneath)
+    is_current = here == path or here.startswith(tuple(filter(None, below)))
     current = mark_safe(' aria-current="page"') if is_current else ""
     return format_html('<a href="{}{}"{}>{}</a>', root, path, current, label)
 

@@ -63,6 +63,11 @@ def test_a_database_is_migrated_and_carries_on(url, sample):
         database.execute(gzip.decompress((sample / "database.sql.gz").read_bytes()))
     with temporary_installation(DATABASE_URL=url, **SECRETS) as site:
         carry_on(site, sample)
+        site.run("project", "delete", "example")
+    with psycopg.connect(url) as database:
+        names = [name for (name,) in database.execute("SELECT username FROM memory_person")]
+    assert "ada" in names
+    assert not any(".example" in name for name in names)
 
 
 def test_a_backup_restores_with_its_secrets_and_carries_on(url, sample):

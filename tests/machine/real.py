@@ -41,6 +41,7 @@ from memory.reads.recall import Question, recall
 from memory.sql import fetch
 from memory.steps.acting import acting, current_entries, settle_due_dates
 from memory.steps.filing import Filer
+from tests.support.acts import PASSWORD
 
 _OURS = "id BETWEEN %(first)s AND %(last)s"
 _SAYS = "statement, ends_kind, ends_value, premises, subject, context, entry_kind"
@@ -81,7 +82,7 @@ STORED = f"""
 
 
 def person_named(name):
-    return Person.objects.filter(username=name).first() or create_person(name)
+    return Person.objects.filter(username=name).first() or create_person(name, password=PASSWORD)
 
 
 def draft_of(says):

@@ -20,13 +20,25 @@ def checkpoint(caller: Caller) -> Checkpoint:
 
 def ledger_export(caller: Caller) -> Iterator[str]:
     """The file, in pieces. Any refusal comes at once, and no transaction outlasts a piece."""
-    return pieces(caller.project, _begin(caller, "ledger"))
+    root = _begin(caller, "ledger")
+    may_delete = caller.actor.is_system or (caller.person and caller.person.is_admin)
+    if caller.project.is_archived and may_delete:
+        return _parting(caller.project, root)
+    return pieces(caller.project, root)
+
+
+def _parting(project: Project, root: keys.Signer) -> Iterator[str]:
+    """Deleting waits for this. A download that is broken off never reaches the last line."""
+    seq = Head.objects.get(project=project).seq
+    yield from pieces(project, root)
+    Head.objects.filter(project=project, taken__lt=seq).update(taken=seq)
 
 
 def _begin(caller: Caller, format: str) -> keys.Signer:
     caller.require(Right.EXPORT)
     with reading(caller) as read:
-        read.note(ReceiptKind.EXPORT, {"format": format})
+        admin = caller.person.username if caller.person and caller.actor.is_system else None
+        read.note(ReceiptKind.EXPORT, {"format": format, "admin": admin})
         return keys.root_signer(caller.project)
 
 

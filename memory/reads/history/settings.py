@@ -45,6 +45,7 @@ def _settings(row: Any, names: dict[int, str]) -> Iterator[tuple[str, str]]:
     if row.instance_type is Project:
         yield "Name", row.name
         yield "Review policy", row.policy
+        yield "Project", "archived" if row.is_archived else "in use"
         yield "Time zone", row.time_zone
         yield "Two-step sign-in for leads", "required" if row.require_totp else "optional"
     elif row.instance_type is Membership:

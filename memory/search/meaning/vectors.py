@@ -158,6 +158,16 @@ def build_indexes(model: Model, project_ids: Collection[int]) -> None:
             )
 
 
+def drop_indexes(project_id: int) -> None:
+    """Those of a deleted project. Call it outside any transaction."""
+    for (name,) in run(
+        "SELECT indexname::text FROM pg_indexes WHERE tablename = 'search_embedding' "
+        "AND indexname ~ %(names)s",
+        {"names": f"^{INDEX_PREFIX}[^_]+_{project_id:d}_"},
+    ):
+        run(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")
+
+
 def refresh_statistics() -> None:
     """Until the planner knows how many vectors there are, it may compare them one by one."""
     run("ANALYZE (SKIP_LOCKED) search_embedding")

@@ -8,7 +8,7 @@ from tqdm import tqdm
 from memory.chain.checkpoints import Checkpoint
 from memory.chain.files import verify_file
 from memory.errors import Tampered
-from memory.ledger.verify import verify
+from memory.ledger.verify import require_undeleted, verify
 from memory.models import Head, Project
 from memory.reads.comparisons import comparisons
 from review.management import base
@@ -85,6 +85,8 @@ class Command(base.Command):
 
 
 def _projects(slug: str | None, kept: Checkpoint | None) -> list[Project]:
+    if kept:
+        require_undeleted(kept)
     if slug is not None:
         return [operator_of(slug).project]
     projects = list(Project.objects.order_by("slug"))

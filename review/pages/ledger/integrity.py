@@ -37,7 +37,7 @@ def verify_now(request: HttpRequest, caller: Caller) -> HttpResponse:
     return redirect("ledger", caller.project.slug)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def repair_rows(request: HttpRequest, caller: Caller) -> HttpResponse:
     rows, strangers = repair(caller)
     if rows:
@@ -88,6 +88,10 @@ def download_checkpoint(request: HttpRequest, caller: Caller) -> HttpResponse:
 @require_GET
 @project_page(Right.EXPORT)
 def download_ledger(request: HttpRequest, caller: Caller) -> StreamingHttpResponse:
+    return ledger_file(caller)
+
+
+def ledger_file(caller: Caller) -> StreamingHttpResponse:
     project = caller.project
     headers = saved_as(f"{project.slug}-ledger-{project.today()}.jsonl")
     return StreamingHttpResponse(

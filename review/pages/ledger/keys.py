@@ -22,14 +22,14 @@ def keys(request: HttpRequest, read: Read) -> Context:
     return pager.showing(page.holding(read.intact(page)), root=root_key(read))
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def rotate(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     rotate_key(caller, number)
     outcome = f"Key {number} is revoked, and a new one has taken its place."
     return done(request, outcome, "keys", caller.project.slug)
 
 
-@project_post(Right.MANAGE)
+@project_post(Right.OVERSEE)
 def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     revoke_key(caller, number)
     outcome = f"Key {number} is revoked. Its holder's next act makes a new one."

@@ -6,6 +6,7 @@ import pytest
 
 from memory.actions import people
 from memory.actions.assistants import add_assistant, can_grant
+from memory.actions.invitations import bring_in
 from memory.actions.members import set_member
 from memory.actions.projects import change_project, create_project
 from memory.errors import Forbidden, Invalid, WrongState
@@ -52,11 +53,11 @@ def test_the_settings_log_names_the_admin_and_nobody_for_the_operator(ada, lead,
 
 def test_a_lead_invites_whole_or_not_at_all_and_confirms_no_address(ada, lead, member):
     with pytest.raises(Forbidden):
-        people.invite_member(member, "ben", "member")
+        bring_in(member, "ben", "member", invite=True)
     with pytest.raises(Invalid):
-        people.invite_member(lead, "ben", "king")
+        bring_in(lead, "ben", "king", invite=True)
 
-    ben = people.invite_member(lead, "ben@example.com", "auditor")
+    ben = bring_in(lead, "ben@example.com", "auditor", invite=True).person
 
     assert (ben.username, ben.email_confirmed, ben.memberships.get().role) == (
         "ben",

@@ -6,6 +6,7 @@ import pytest
 
 from memory import clock
 from memory.actions.accept import accept_together
+from memory.actions.archive import archive_project
 from memory.actions.assign import assign
 from memory.actions.comment import comment
 from memory.actions.record_check import record_check
@@ -165,6 +166,8 @@ def test_each_morning_brings_a_checkpoint_and_what_has_come_near_its_end(lead, r
     assert occasions_on(1, hour=8) == [["checkpoint", "waiting"]]
     assert occasions_on(1, hour=23) == []
     assert occasions_on(2, hour=8) == [["checkpoint"]]
+    archive_project(lead)
+    assert occasions_on(3, hour=8) == []
 
 
 def test_a_lease_is_one_senders_and_a_lost_one_moves_nothing(hook, lead, member):

@@ -6,9 +6,11 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, resolve
 
+from memory.actions.archive import archive_project
+from memory.actions.invitations import bring_in
 from memory.gate.assessment import assess, assess_rules
 from memory.gate.rechecking import digest_of
-from memory.models import Head, Key, Proposal
+from memory.models import Head, Key, Person, Proposal
 from memory.models.numbered import row_id
 from memory.outbox.destinations import add_destination
 from review.pages.urls import project_pages
@@ -27,6 +29,7 @@ LOOKUPS = {
     "entries/preview/?entries=3": WRITERS,
     "ledger/verify/": AUDITORS,
     "ledger/repair/": LEADS,
+    "settings/unarchive/": LEADS,
 }
 # Nor do these, which are for leads.
 DESTINATIONS = ("auditors/", "{}/", "{}/test/", "{}/retry/", "{}/skip/", "{}/remove/")
@@ -39,6 +42,7 @@ def actions(project, member, assistant):
     together = {"proposals": 3, "seen-3": assess_rules(project, pending[3]).digest}
     bot, key = assistant.actor.number, Key.objects.get(actor=member.actor).number
     settings = {"name": "Grove", "policy": "standard", "time_zone": "UTC"}
+    invitee = Person.objects.get(username="nia")
     head = Head.objects.get(project=project).seq
     changes = digest_of({1: [3]})
     erasures = ("entries/3", "proposals/2", "checks/1", "episodes/1")
@@ -78,6 +82,8 @@ def actions(project, member, assistant):
         ("settings/members/", {"username": "hal", "role": "member"}, LEADS),
         (f"settings/members/{member.actor.number}/", {"role": "lead"}, LEADS),
         (f"settings/members/{member.actor.number}/", {"remove": ""}, LEADS),
+        (f"settings/invitations/{invitee.pk}/", {"cancel": ""}, LEADS),
+        ("settings/archive/", {}, LEADS),
         (f"ledger/keys/{key}/rotate/", {}, LEADS),
         (f"ledger/keys/{key}/revoke/", {}, LEADS),
         ("assistants/", {"name": "another-bot"}, EVERYONE),
@@ -92,6 +98,7 @@ def actions(project, member, assistant):
 
 @pytest.fixture
 def receipt(lead, member, assistant):
+    bring_in(lead, "nia", "member", invite=True)
     return furnish(lead, member, assistant)
 
 
@@ -147,6 +154,28 @@ def test_only_leads_manage_destinations(visitor, lead):
             answer = client.post(address, {"occasions": "checkpoint"})
             assert outcome(answer) == expected(role, LEADS), path
             transaction.set_rollback(True)
+
+
+def test_an_archived_project_is_read_as_before_and_only_access_to_it_changes(
+    signed_in, receipt, lead, member, assistant, outsider
+):
+    posts, client = actions(lead.project, member, assistant), signed_in(lead)
+    archive_project(lead)
+    for path, allowed in (PAGES | DOWNLOADS).items():
+        status = client.get(ROOT + path.format(receipt=receipt)).status_code
+        stays_open = allowed >= AUDITORS or path == "settings/notifications/"
+        assert status < 400 if stays_open else status == 409, path
+    archived_at, changed = Head.objects.get(project=lead.project).seq, set()
+    for path, posted, allowed in posts:
+        with transaction.atomic():
+            signed_in(lead if "lead" in allowed else member).post(ROOT + path, posted)
+            if Head.objects.get(project=lead.project).seq > archived_at:
+                changed.add(resolve(ROOT + path.partition("?")[0]).url_name)
+            transaction.set_rollback(True)
+    assert changed == {
+        *("member_add", "member_change", "invitation", "key_rotate", "key_revoke"),
+        *("assistants", "connect", "new_token", "revoke_token", "revoke_assistant"),
+    }
 
 
 def test_only_writers_import(visitor, project):

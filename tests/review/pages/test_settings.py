@@ -63,9 +63,3 @@ def test_an_unknown_name_makes_an_account_only_when_asked_to(signed_in, client, 
 def test_a_lead_gets_no_password_link_for_an_account_that_exists(signed_in, lead, outsider):
     page = submit(signed_in(lead), SETTINGS, "Add person", username="hal", invite="on")
     assert (page.status_code, 'id="link"' in page.text) == (409, False)
-
-
-def test_an_address_that_nobody_confirmed_finds_no_account(signed_in, lead, outsider):
-    Person.objects.filter(username="hal").update(email="cfo@example.com")
-    page = submit(signed_in(lead), SETTINGS, "Add person", username="cfo@example.com")
-    assert "no account with the confirmed address" in page.text
