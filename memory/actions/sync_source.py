@@ -1,6 +1,7 @@
 """Taking a repository's commits into the record. A delivery takes effect whole, or not at all."""
 
 import binascii
+import functools
 import re
 from dataclasses import asdict, dataclass, field, replace
 
@@ -17,6 +18,7 @@ from memory.errors import Invalid, WrongState
 from memory.formats.context.folder import remembering
 from memory.gate import grants
 from memory.ledger.append import Act
+from memory.models.content import Content
 from memory.models.imports import ImportedSource, Past
 from memory.permissions import Caller, Right
 from memory.steps import imported
@@ -77,6 +79,8 @@ def _read(
     source = ImportedSource.named(caller.project, delivery.name)
     choices = source.settled()
     readable = []
+    # Most records are the same from one commit to the next.
+    cleaned = functools.cache(Content.cleaned)
     for landing in delivery.landings:
         try:
             records = [
@@ -84,7 +88,7 @@ def _read(
                 for reading in readings_of(landing.snapshot, delivery.blob, choices)
                 for record in (as_first_cut(source, reading) if source.pk else reading.records)
             ]
-            items = prepare(records, "", caller.project.today(), lambda *progress: None)
+            items = prepare(records, "", caller.project.today(), lambda *progress: None, cleaned)
         except binascii.Error:
             raise Invalid("A file's content is not in base64.", field="file") from None
         except Invalid as fault:

@@ -66,6 +66,8 @@ def walk(blocks: list[Block]) -> Iterator[Block]:
 
 def unwrap(text: str) -> str:
     """A paragraph on one line, without its comments."""
+    if "\n" not in text and "<!--" not in text:
+        return text.strip()
     text = _CODE_OR_COMMENT.sub(lambda found: found[1] or "", text)
     lines = "\n".join(line.strip() for line in text.split("\n"))
     return _UNSPACED_BREAK.sub("", lines).replace("\n", " ").strip()

@@ -10,7 +10,7 @@ from memory.errors import Refusal
 from memory.formats.matching import are_alike
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import restates
-from memory.gate.nesting import kept_below
+from memory.gate.nesting import kept_below, titled_below
 from memory.gate.precedents import Precedents, already_current, displaced, with_same_words
 from memory.gate.rechecking import Changes, changed_premises
 from memory.gate.repeats import Repeat, Repeats
@@ -255,8 +255,9 @@ def _assess_dependents(project: Project, assessment: Assessment) -> None:
     proposal, olds = assessment.proposal, assessment.replaces
     replaced = {old.number for old in olds}
     falling = {n: d for n, d in graph.dependents(project, replaced).items() if n not in replaced}
-    if falling and proposal.batch_id and proposal.has_statement and len(olds) == 1:
-        assessment.kept = kept_below(project, proposal, olds[0], list(falling))
+    if falling and proposal.batch_id and len(olds) == 1:
+        staying = kept_below if proposal.has_statement else titled_below
+        assessment.kept = staying(project, proposal, olds[0], list(falling))
     if assessment.kept:
         direct = [n for n, d in falling.items() if olds[0].number in d.premises]
         others = set(direct) - set(assessment.kept)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from memory.formats.context.titles import quotes, titles
 from memory.gate.precedents import Precedents
 from memory.models import Batch, Check, Entry, Kind, Project, Proposal, State, Status
@@ -119,6 +121,34 @@ def kept_below(
             if not stays or other.statement != children[number].statement:
                 del children[number]
     return list(children)
+
+
+def titled_below(
+    project: Project, ending: Proposal, old: Entry, rules: Collection[int]
+) -> list[int]:
+    """Those of these rules for which the words of `old` are a mere heading or lead-in by now.
+
+    Their source dropped it as a statement with `ending`, and gave them this context then or later.
+    """
+    if not (rules and ending.batch_id) or old.erased or ending.fingerprint == old.fingerprint:
+        return []
+    name = Batch.objects.get(pk=ending.batch_id).name
+    since = Q(batch__name=name, batch__gte=ending.batch_id)
+    later = Entry.objects.numbered(project, rules).filter(since).order_by("pk")
+    if not (titled := [rule for rule in later if quotes(rule.context, old.statement)]):
+        return []
+    # The source states them again, and that has not been accepted.
+    unaccepted = Proposal.objects.of(project).filter(
+        since, status__in=[Status.PENDING, Status.REFUSED]
+    )
+    stated = {
+        title for each in unaccepted.exclude(pk=ending.pk) for title in titles(each.statement)
+    }
+    return [
+        rule.number
+        for rule in titled
+        if not stated.intersection(titles(old.statement), rule.context.split(CONTEXT_SEPARATOR))
+    ]
 
 
 def _prefixes(context: str) -> Iterator[str]:

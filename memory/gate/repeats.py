@@ -43,7 +43,8 @@ class Repeats:
     def of(self, statement: str, olds: Iterable[Entry] = ()) -> list[Repeat]:
         """A sentence that a replacement keeps from its `olds` brings nothing back."""
         if statement not in self._found:
-            statements, self.expected = [statement, *self.expected], []
+            statements = [statement, *(each for each in self.expected if each not in self._found)]
+            self.expected = []
             self._found |= zip(statements, repeats_in(self.project, statements), strict=True)
         if not (found := self._found[statement]):
             return []

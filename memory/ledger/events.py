@@ -415,6 +415,7 @@ class EntryLapsing(Payload, type="entry.lapsing"):
 
 class EntryMoved(Payload, type="entry.moved"):
     WORDING = "{who} took the words of a retired entry out of the context of {it}"
+    quoted: Entries = ()
     context: Text = ""
 
     def changes(self, event: SignedEvent) -> Rows:

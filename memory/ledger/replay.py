@@ -1,7 +1,7 @@
 """Replays the events of a few rows, to check those rows or to write them again."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Model
@@ -72,14 +72,25 @@ def rewrite(project: Project, subjects: Iterable[str]) -> None:
     indexing.refresh(project.pk, changes)
 
 
+def events_of(project: Project, subjects: Iterable[str]) -> Iterator[SignedEvent]:
+    """Each subject's events, in order."""
+    for subject, links in _stored(project.pk, list(subjects)).items():
+        yield from _opened(project, subject, links)
+
+
 def first_difference(row: Model, columns: Columns) -> str | None:
     actual = vars(row)
     return next((name for name, value in columns.items() if actual[name] != value), None)
 
 
 def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -> list[RowChange]:
+    return tables.merged(c for event in _opened(project, subject, links) for c in event.changes())
+
+
+def _opened(
+    project: Project, subject: str, links: Iterable[tuple[int, Link]]
+) -> Iterator[SignedEvent]:
     ledger = str(project.ledger)
-    changes = []
     for seq, link in links:
         envelope = open_link(link, seq, _is_signed)
         if (envelope.ledger, envelope.subject) != (ledger, subject):
@@ -87,8 +98,7 @@ def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -
         signer = None if envelope.type in ROOT_EVENTS else envelope.actor
         if _signer_of(project.pk, ledger, envelope.key) != signer:
             raise Broken(seq, "is signed with another actor's key")
-        changes += SignedEvent.stored(project.pk, envelope, link).changes()
-    return tables.merged(changes)
+        yield SignedEvent.stored(project.pk, envelope, link)
 
 
 @functools.lru_cache(maxsize=4096)

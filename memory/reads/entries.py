@@ -8,10 +8,8 @@ from django.db.models import CharField, Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Concat
 
 from memory.errors import Invalid
-from memory.ledger.events import (
-    EntrySuspended,
-    SuspensionLifted,
-)
+from memory.ledger.events import EntryAdmitted, EntryMoved, EntrySuspended, SuspensionLifted
+from memory.ledger.replay import events_of
 from memory.models import Entry, Episode, Event, Project, ReceiptKind, State
 from memory.models.content import distinct
 from memory.permissions import Caller
@@ -79,6 +77,19 @@ def was_suspended(project: Project, moment: datetime.datetime) -> Exists:
     return Exists(events.filter(~Exists(lifted), type=EntrySuspended.TYPE, subject=subject))
 
 
+def with_contexts_at(project: Project, moment: datetime.datetime, entries: list[Entry]) -> None:
+    """Put each nested rule under what its parent said at that moment, unless that was erased."""
+    by_subject = {f"entry:{entry.number}": entry for entry in entries if not entry.erased}
+    moves = Event.objects.filter(project=project, subject__in=by_subject, type=EntryMoved.TYPE)
+    for event in events_of(project, set(moves.values_list("subject", flat=True))):
+        entry, payload = by_subject[event.envelope.subject], event.payload
+        if isinstance(payload, EntryMoved) and event.at and event.at > moment:
+            if Entry.objects.numbered(project, payload.quoted).filter(erased=True).exists():
+                entry.context = payload.context
+        elif isinstance(payload, EntryAdmitted | EntryMoved):
+            entry.context = payload.context
+
+
 def list_entries(
     caller: Caller,
     portion: Portion = Portion(),
@@ -96,6 +107,8 @@ def list_entries(
         page = portion.of_numbers(rows.order_by("pk").values_list("number", flat=True))
         as_current = state == State.CURRENT and as_of is None
         entries = (read.current if as_current else read.archived)(page)
+        if as_of:
+            with_contexts_at(read.project, as_of, entries)
         receipt = read.note(
             ReceiptKind.LIST, {"state": state, "as_of": as_of}, with_quoted(entries)
         )

@@ -14,7 +14,7 @@ from memory.steps.acting import current_entries
 from memory.steps.admitting import admit
 from memory.steps.cascading import reaffirm
 from memory.steps.conflicts import join_subjects
-from memory.steps.nesting import nest
+from memory.steps.nesting import nest, unnest
 from memory.steps.retiring import settle_retirements
 from memory.text.sameness import same
 
@@ -31,6 +31,7 @@ def carry_out(
         moment = _moment(act, assessment, commits.get(assessment.proposal.commit_id))
         new = _take_effect(act, assessment, note, moment, granted_by)
         rules += [new] if new and assessment.proposal.entry_kind == Kind.RULE else []
+    unnest(act, ((old, each.proposal) for each in assessments for old in each.replaces))
     retired = [old.number for each in assessments for old in each.replaces]
     settle_retirements(act, retired)
     if kept := {number for each in assessments for number in each.kept}.difference(retired):

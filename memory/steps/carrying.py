@@ -1,5 +1,6 @@
 """What becomes of the divergences, contexts and proposals that hung on a retired entry."""
 
+import datetime
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -58,7 +59,8 @@ class Carrying:
             context = self._retitled(entry.context, quoted)
             if entry.is_current and context != entry.context:
                 self._quoted[entry.number] = quoted
-                self.act.emit(entry.number, events.EntryMoved(context=context))
+                moved = events.EntryMoved(quoted=[old.number for old in quoted], context=context)
+                self.act.emit(entry.number, moved, effective=self._moment(entry, quoted))
 
     def proposals(self) -> None:
         """After the cascade: the correction of a suspended entry is its answer, and stays."""
@@ -74,6 +76,11 @@ class Carrying:
         for proposal in proposals:
             if proposal.is_pending:
                 self._carry(proposal, entries)
+
+    def _moment(self, entry: Entry, quoted: Collection[Entry]) -> datetime.datetime:
+        """What was reviewed in git counts from its commit, and so does what follows from it."""
+        now = self.act.now
+        return max(entry.since, *((old.granted_by_id and old.retired_at) or now for old in quoted))
 
     def _carry(self, proposal: Proposal, entries: Mapping[int, Entry]) -> None:
         links = [n for n in proposal.replaces + proposal.premises if n in self.retired]

@@ -2,10 +2,17 @@
 
 from collections.abc import Collection, Iterable
 
-from memory.gate.nesting import Placed, missing_parents, retired_quotes, rules_among, rules_below
+from memory.gate.nesting import (
+    Placed,
+    missing_parents,
+    retired_quotes,
+    rules_among,
+    rules_below,
+    titled_below,
+)
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Entry, Kind, State, graph
+from memory.models import Entry, Kind, Proposal, State, graph
 from memory.steps.cascading import cascade
 from memory.steps.retiring import settle_retirements
 
@@ -29,6 +36,24 @@ def nest(act: Act, admitted: Collection[int]) -> None:
             _link(act, quoted, rules)
 
 
+def unnest(act: Act, endings: Iterable[tuple[Entry, Proposal]]) -> None:
+    """Before these entries take their dependents along: free those that have them as a title."""
+    rules = {old.number: (old, by) for old, by in endings if by.batch_id}
+    resting = graph.dependents(act.project, rules).values()
+    for number, (old, ending) in rules.items():
+        below = [rule.number for rule in resting if number in rule.premises]
+        titled = titled_below(act.project, ending, old, below)
+        for child in Entry.objects.by_number(act.project, titled).values():
+            confirmed = events.EntryConfirmed(
+                premises=[premise for premise in child.premises if premise != number],
+                own_decision=child.own_decision,
+                note="its file keeps it, and the rule above it is now only a title",
+            )
+            act.emit(child.number, confirmed)
+            if child.is_suspended:
+                cascade(act, [child.number])
+
+
 def nest_earlier_rules(act: Act) -> None:
     """Once, for a project that was begun when a nested rule had no link to its parent."""
     nested = Entry.objects.of(act.project).filter(entry_kind=Kind.RULE, context__gt="")
@@ -38,6 +63,7 @@ def nest_earlier_rules(act: Act) -> None:
 
 
 def _link(act: Act, links: list[tuple[int, int]], children: Iterable[Placed]) -> None:
+    links = _without_titles(act, links)
     parents = sorted({parent for _, parent in links})
     above = Entry.objects.by_number(act.project, graph.foundations(act.project, parents))
     rests_on = {number: entry.premises for number, entry in above.items()}
@@ -50,6 +76,17 @@ def _link(act: Act, links: list[tuple[int, int]], children: Iterable[Placed]) ->
     settle_retirements(act, [parent.number for parent in linked if not parent.is_current])
     if suspended := [parent.number for parent in linked if parent.is_suspended]:
         cascade(act, suspended)
+
+
+def _without_titles(act: Act, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    parents = Entry.objects.numbered(act.project, {parent for _, parent in links})
+    titled = set()
+    for old in parents.filter(retired_proposal__batch__isnull=False):
+        assert old.retired_proposal
+        below = [child for child, parent in links if parent == old.number]
+        freed = titled_below(act.project, old.retired_proposal, old, below)
+        titled |= {(child, old.number) for child in freed}
+    return [link for link in links if link not in titled]
 
 
 def _leads_to(rests_on: dict[int, list[int]], start: int, goal: int) -> bool:

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memory.actions.importing.filer import SourceFiler
@@ -10,6 +10,7 @@ from memory.actions.importing.report import Report
 from memory.chain.envelope import timestamp
 from memory.formats.context.titles import quotes
 from memory.formats.words import shorten
+from memory.gate.repeats import Repeats
 from memory.gate.repetition import Filing
 from memory.ledger import events
 from memory.ledger.append import Act, When
@@ -34,12 +35,18 @@ class CommitFiler(SourceFiler):
         lines: Sequence[Known],
         granted_by: int | None,
     ) -> None:
+        # A landing retires nothing until all of it is filed, so each repeat is looked for once.
+        self.repeats = Repeats(act.project)
         super().__init__(act, report, lambda stage, done, total: None)
         self.landing, self.granted_by = landing, granted_by
         # The commit of each proposal that was filed here.
         self.filed: dict[int, Authored] = {}
         self._line_of = {number: line for line in lines for number in line.successors}
         self._commits: dict[str, int] = {}
+
+    def expect(self, fingerprints: Iterable[str] = (), entries: Iterable[int] = ()) -> None:
+        super().expect(fingerprints, entries)
+        self.precedents.repeats = self.repeats
 
     def _file(self, filing: Filing, effective: datetime.datetime | When = When.NOW) -> int:
         line = next(filter(None, map(self._line_of.get, filing.replaces)), None)

@@ -20,6 +20,7 @@ from memory.text.sameness import SOURCE_CHANGES
 
 # Called with what is being done, how many records it is done for, and how many there are.
 Progress = Callable[[str, int, int], object]
+Cleaner = Callable[[Content], Content]
 T = TypeVar("T")
 
 HELD = "held"
@@ -105,12 +106,16 @@ class Incoming:
 
 
 def prepare(
-    records: Sequence[Record], name: str, today: datetime.date, progress: Progress
+    records: Sequence[Record],
+    name: str,
+    today: datetime.date,
+    progress: Progress,
+    cleaned: Cleaner = Content.cleaned,
 ) -> list[Incoming]:
     files = {record.file for record in records}
     locators = {file: _locator(file, name, files) for file in files}
     items = [
-        _item(record, locators[record.file], today)
+        _item(record, locators[record.file], today, cleaned)
         for chunk in chunks(records, "Checking", progress)
         for record in chunk
     ]
@@ -138,7 +143,7 @@ def _locator(file: str, name: str, files: set[str]) -> str:
     return f"{name.rstrip('/')}/{file}" if "/" in name else file
 
 
-def _item(record: Record, locator: str, today: datetime.date) -> Incoming:
+def _item(record: Record, locator: str, today: datetime.date, cleaned: Cleaner) -> Incoming:
     _drop_direction_marks(record)
     content = Content(
         statement=record.statement,
@@ -147,14 +152,14 @@ def _item(record: Record, locator: str, today: datetime.date) -> Incoming:
         kind=record.kind,
         subject=record.subject,
         context=record.context,
-        tags=record.tags,
+        tags=tuple(record.tags),
         claimed_author=record.author,
     )
     is_named = False
     try:
         # Refs are quoted in reasons, and a record with its own sources has not shown its file yet.
         is_named = bool(clean_line(f"{record.ref} {locator}", "id or file name"))
-        content = content.cleaned()
+        content = cleaned(content)
         record.reason = clean(record.reason, "reason")
         record.note = clean(shorten(record.note), "note")
         if record.episode:

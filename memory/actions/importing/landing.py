@@ -84,7 +84,8 @@ class Reconciling:
         proposals = Proposal.objects.by_number(self.project, filer.filed)
         notes: dict[int, str] = {}
         if self.granted_by:
-            notes = self._apply([proposals[n] for n in sorted(proposals)], contested, held)
+            filed = [proposals[n] for n in sorted(proposals)]
+            notes = self._apply(filed, contested, held, filer.repeats)
         self._save(changes.removed)
         withdrawn = [number for number in report.withdrawn if number not in refiled]
         return [*self._withdrawn(withdrawn), *self._filed(filer, proposals, notes, changes.removed)]
@@ -132,7 +133,11 @@ class Reconciling:
         return numbers
 
     def _apply(
-        self, proposals: list[Proposal], contested: Collection[int | None], held: int
+        self,
+        proposals: list[Proposal],
+        contested: Collection[int | None],
+        held: int,
+        repeats: Repeats,
     ) -> dict[int, str]:
         """Carries out what the grant covers, and says of the rest why it waits."""
         reach = Reach(self.project, self.source.name)
@@ -157,7 +162,7 @@ class Reconciling:
 
         covered: list[Assessment] = []
         notes, taken = {}, set[int]()
-        repeats = Repeats(self.project, [each.statement for each in proposals if each.statement])
+        repeats.expected = [each.statement for each in proposals if each.statement]
         for proposal in proposals:
             assessment = assess_effects(self.project, proposal, repeats)
             aims = {old.number for old in assessment.replaces}

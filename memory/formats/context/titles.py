@@ -14,6 +14,7 @@ PART_LENGTH = 200
 
 BOLD = re.compile(r"(\*\*|__)((?:(?!\1).)+)\1([:：]?)")
 SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+_ENDS_IN_A_LIST = re.compile(r"\n *(?:[-*+]|\d+[.)]) [^\n]*\Z")
 
 
 def title_of(text: str) -> str:
@@ -26,7 +27,9 @@ def title_of(text: str) -> str:
 def titles(statement: str) -> tuple[str, ...]:
     """As a parent bullet and as a lead-in; then both uncut, as they are at a context's start."""
     first_line, last_sentence = statement.partition("\n")[0], SENTENCE_BREAK.split(statement)[-1]
-    whole = [title_of(first_line), title_of(last_sentence)]
+    # The last item of a list leads in to nothing, though a heading may well repeat it.
+    lead_in = first_line if _ENDS_IN_A_LIST.search(statement) else last_sentence
+    whole = [title_of(first_line), title_of(lead_in)]
     # A lead-in that is a rule of its own has a full stop for the colon of its file.
     whole += [title.removesuffix(".") for title in whole]
     return *(shorten(title, PART_LENGTH) for title in whole), *whole

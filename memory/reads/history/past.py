@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memory import search
 from memory.models import Entry
 from memory.models.numbered import MAX_NUMBER, row_id
-from memory.reads.entries import in_force, was_suspended
+from memory.reads.entries import in_force, was_suspended, with_contexts_at
 from memory.reads.history.archived import MOST_MATCHES
 from memory.reads.history.runs import Run, runs
 from memory.reads.paging import Page, Portion
@@ -84,6 +84,7 @@ def as_of(read: Read, day: datetime.date, q: str = "", portion: Portion = Portio
         page = portion.of(rows.order_by("pk"))
     suspended = Entry.objects.numbered(project, page).filter(was_suspended(project, moment))
     entries = read.archived(page)
+    with_contexts_at(project, moment, entries)
     held = set(suspended.values_list("number", flat=True))
     return AsOf(page.holding(entries), held, runs(read, entries))
 

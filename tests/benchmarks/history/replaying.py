@@ -1,5 +1,6 @@
 """Each repository is synced twice through the real command: all at once, and commit by commit."""
 
+import gc
 import itertools
 import json
 import os
@@ -21,7 +22,7 @@ from memory.formats.matching import wording
 from memory.ledger.verify import verify
 from memory.models import Door, Entry
 from memory.permissions import OPERATOR, Caller
-from memory.reads.entries import in_force
+from memory.reads.entries import in_force, with_contexts_at
 from memory.reads.history.archived import HistoryFilters, retirements
 from memory.syncing.history import BranchHistory
 from tests.support.acts import PASSWORD, approve, fresh, pending
@@ -46,6 +47,7 @@ def measure(clones, scratch, most, first_only):
     print(f"| {COLUMNS} |\n|{' --- |' * (COLUMNS.count('|') + 1)}")
     lena, faults = create_person("lena", password=PASSWORD), 0
     with serving(settings) as url:
+        gc.freeze()  # as a worker of `serve` does
         for clone in clones:
             checkout = _borrowed(clone, scratch / clone.name)
             stops = _stops(checkout, most)
@@ -56,7 +58,7 @@ def measure(clones, scratch, most, first_only):
                 lead = _project(lena)
                 figures, seconds = _synced(lead, url, checkout, visited)
                 moments = [_last_moment(stop, stops) for stop in compared[:-1]]
-                past = [_said(in_force(lead.project, moment)) for moment in moments]
+                past = [_said_at(lead.project, moment) for moment in moments]
                 now = _said(
                     Entry.objects.of(lead.project).filter(state="current", suspended_by=None)
                 )
@@ -147,10 +149,13 @@ def _processor_time():
 
 
 def _said(entries):
-    return {
-        (wording(statement), context)
-        for statement, context in entries.values_list("statement", "context")
-    }
+    return {(wording(entry.statement), entry.context) for entry in entries}
+
+
+def _said_at(project, moment):
+    entries = list(in_force(project, moment))
+    with_contexts_at(project, moment, entries)
+    return _said(entries)
 
 
 def _differences(ours, adopted):

@@ -10,6 +10,7 @@ from memory.actions.sync_source import sync_source
 from memory.errors import Forbidden, Invalid, WrongState
 from memory.models import Commit, Entry
 from memory.reads.entries import get_entry, list_entries
+from memory.reads.erasure import preview
 from memory.reads.exports.spreadsheets import history_csv
 from memory.reads.history.archived import HistoryFilters, citation, history
 from memory.syncing import sending
@@ -316,3 +317,60 @@ def test_a_rewording_of_what_git_removed_is_no_conflict(project, bot, connected)
     connected.commit({"AGENTS.md": rules(TABS, NPM)})
     connected.commit({"AGENTS.md": rules(TABS, NPM, "Run the tests before a push.")})
     assert "its entry was corrected here meanwhile" not in notes(sync(bot, connected))
+
+
+def placed(entries):
+    return sorted((entry.statement, entry.context) for entry in entries)
+
+
+STEPS = "Pack it.\n- Run the whole suite of tests once more.\n- Tell the team in the chat about it."
+
+
+@pytest.mark.parametrize("is_granted", [True, False])
+@pytest.mark.parametrize(
+    "versions",
+    [
+        # A list that was one statement with its lead-in comes apart.
+        ["**To ship:**\n- pack it\n- test it\n", f"**To ship:**\n- {STEPS}\n"],
+        # A heading with nothing under it was a rule, until something came under it.
+        ["## Work on the main branch\n", f"## Work on the main branch\n\n- {TABS}\n"],
+        [f"- Code style\n- {NPM}\n", f"- {NPM}\n", f"- {NPM}\n\n## Code style\n\n- {TABS}\n"],
+        [
+            f"We have two kinds:\n1. Steady data\n2. Odd data\n\n## Odd data\n\n- {TABS}\n",
+            f"We have two kinds:\n1. Steady data\n2. Rare data\n\n## Odd data\n\n- {TABS}\n",
+        ],
+    ],
+)
+def test_words_that_a_file_has_turned_into_a_title_hold_no_rule_back(
+    versions, is_granted, lead, outsider, checkout
+):
+    bot = syncer(lead, granted=is_granted)
+    for text in versions:
+        checkout.commit({"AGENTS.md": (text := f"# Rules\n\n{LINT}\n\n{DOCS}\n\n{text}")})
+        sync(bot, checkout)
+        for proposal in pending(lead.project):
+            approve(lead, proposal, acknowledged=True)
+    bring(outsider, text, adopt=True)
+    assert placed(list_entries(lead)) == placed(list_entries(outsider))
+
+
+def test_a_parent_that_comes_back_as_a_rule_holds_its_new_child_back(project, bot, connected):
+    connected.commit({"AGENTS.md": rules(TABS, LINT, DOCS)})
+    sync(bot, connected)
+    connected.commit({"AGENTS.md": rules(TABS, LINT, DOCS, f"{NPM}\n  - Commit the lock file.")})
+    sync(bot, connected)
+    assert current(project) == sorted([TABS, LINT, DOCS])
+
+
+def test_as_of_a_day_a_nested_rule_is_under_that_days_parent(lead, bot, checkout):
+    for parent, day in ((NPM, "01"), (PNPM, "03")):
+        checkout.commit({"AGENTS.md": rules(f"{parent}\n  - {TABS}")}, at=f"2024-01-{day}T12:00Z")
+    sync(bot, checkout)
+
+    def context_on(day):
+        moment = datetime.datetime.fromisoformat(f"2024-01-{day}T12:00Z")
+        return dict(placed(list_entries(lead, as_of=moment)))[TABS]
+
+    assert [context_on("02"), context_on("04")] == [f"Rules › {NPM}", f"Rules › {PNPM}"]
+    erase(lead, "entry", 1, "private", seen=preview(lead, "entry", 1).head, ticked=[])
+    assert NPM not in context_on("02")
