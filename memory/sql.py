@@ -4,7 +4,7 @@ The ORM takes several times longer to write a simple query than PostgreSQL takes
 """
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -27,6 +27,11 @@ def stream(sql: str, values: Values) -> Iterator[Any]:
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, values)
         yield from cursor
+
+
+def array(numbers: Iterable[int]) -> str:
+    """As a value for `%s::int[]`. The driver takes far longer over a long list."""
+    return "{" + ",".join(map(str, numbers)) + "}"
 
 
 @functools.cache

@@ -1,24 +1,41 @@
 """What a project says now, for a person to page through."""
 
+import functools
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import F, Func, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
-from memory.models import Check, Conflict, Entry, Outcome, Project, Proposal, State, Status
+from memory import search
+from memory.models import Check, Conflict, Entry, Outcome, Project, Proposal, State, Status, graph
+from memory.models.imports import ImportedSource
 from memory.models.marks import MarkKind
-from memory.models.numbered import row_id
-from memory.permissions import Caller
+from memory.models.numbered import MAX_NUMBER, row_id
+from memory.reads import outline
+from memory.reads.contents import Heading, Section, contents, in_reading_order, sections
 from memory.reads.paging import Page, Portion
-from memory.reads.reading import Read, reading
+from memory.reads.reading import Read
 from memory.reads.recall import Cursor, Question, Substitution, Withheld, recall_in
+from memory.search import Shelf
+from memory.sql import array
 from memory.text.cleaning import clean_query
 
 PINNED = "pinned"
+# As a source: the entries that came from none.
+WRITTEN_HERE = "(here)"
+# So many entries are put in exact order at a time, however large the record is.
+VOLUME = 2_000
+MOST_RETIRED_MATCHES = 100
+MOST_TAGS = 200
 
 
 @dataclass(frozen=True)
 class RecordFilters:
     q: str = ""
+    source: str = ""
+    path: str = ""
     kind: str = ""
     tag: str = ""
     # A mark's kind, or PINNED.
@@ -28,49 +45,125 @@ class RecordFilters:
 @dataclass
 class Shown:
     entries: Page[Entry]
+    # Of an outline: the same entries under their headings, and the main headings of all pages.
+    sections: list[Section] = field(default_factory=list)
+    contents: list[Heading] = field(default_factory=list)
+    # Of a search.
     substitutions: list[Substitution] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
+    approximate: Sequence[str] = ()
 
 
-def browse(caller: Caller, filters: RecordFilters, portion: Portion) -> Shown:
-    """By relevance for a query; else pins, and then the newest."""
-    with reading(caller) as read:
-        rows = _filtered(read.project, filters)
-        if clean_query(filters.q) and filters.mark != MarkKind.SUSPENDED:
-            return _searched(read, rows, filters, portion)
-        numbers = rows.order_by("-pk").values_list("number", flat=True)
+class Record:
+    """The current entries that pass some filters, in any of three orders."""
+
+    def __init__(self, read: Read, filters: RecordFilters) -> None:
+        self.read, self.project, self.filters = read, read.project, filters
+        # Asked for by that mark, suspended entries are shown as such, and not as current.
+        self.load = read.archived if filters.mark == MarkKind.SUSPENDED else read.current
+
+    def outlined(self, portion: Portion) -> Shown:
+        """As the sources have them, and then what was written here."""
+        wanted = self._numbers()
+        stated = [n for numbers in self._by_source.values() for n in numbers if n in wanted]
+        roughly = [*dict.fromkeys(stated), *sorted(wanted.difference(stated))]
+        page = portion.of_counted(roughly)
+        first = page.start // VOLUME * VOLUME
+        volume = roughly[first : max(first + VOLUME, page.start + portion.size)]
+        filed = in_reading_order(outline.outline(self.project, volume))
+        here = filed[page.start - first :][: portion.size]
+        entries = self.load(each.number for each in here)
+        headings = contents(filed, first)
+        # A heading is an entry's text too, so it is shown only from one that is intact.
+        intact = self.read.load(heading.number for heading in headings)
+        headings = [heading for heading in headings if heading.number in intact]
+        return Shown(page.holding(entries), sections(here, entries), headings)
+
+    def newest(self, portion: Portion) -> Shown:
+        """Pins come first. A later page starts below the entry that `portion` names."""
+        numbers = self._rows().order_by("-pk").values_list("number", flat=True)
         pins = [] if portion.start else list(numbers.filter(pinned=True))
         if portion.start:
-            numbers = numbers.filter(pk__lt=row_id(read.project.pk, portion.start))
+            numbers = numbers.filter(pk__lt=row_id(self.project.pk, portion.start))
         rest = portion.of_numbers(
-            numbers.none() if filters.mark == PINNED else numbers.filter(pinned=False)
+            numbers.none() if self.filters.mark == PINNED else numbers.filter(pinned=False)
         )
-        # Asked for by that mark, suspended entries are shown as such, and not as current.
-        load = read.archived if filters.mark == MarkKind.SUSPENDED else read.current
-        return Shown(rest.holding(load(pins[::-1] + rest)))
+        return Shown(rest.holding(self.load(pins[::-1] + rest)))
+
+    def searched(self, portion: Portion) -> Shown:
+        q = clean_query(self.filters.q)
+        if self.filters != RecordFilters(self.filters.q):
+            return self._searched_among(self._numbers(), q, portion)
+        question = Question(q, limit=portion.size, pins=False, cursor=Cursor(0, portion.start))
+        answer = recall_in(self.read, question)
+        page = Page(answer.entries)
+        page.start, page.next = portion.start, answer.next.hits if answer.next else None
+        return Shown(
+            page,
+            substitutions=answer.substitutions,
+            withheld=answer.withheld,
+            approximate=answer.approximate,
+        )
+
+    def _searched_among(self, wanted: set[int], q: str, portion: Portion) -> Shown:
+        """Those that match, and after them those that replaced something that does."""
+        limit = portion.start + portion.size + 1
+        found = search.find(self.project.pk, q, limit=limit, shelves=[Shelf.CURRENT], among=wanted)
+        others = search.find(self.project.pk, q, limit=MOST_RETIRED_MATCHES).hits
+        retired = [hit.number for hit in others if hit.shelf == Shelf.RETIRED]
+        successors = graph.successors(self.project, retired)
+        in_their_place = [n for old in retired for n in successors.get(old, ()) if n in wanted]
+        page = portion.of(list(dict.fromkeys([hit.number for hit in found.hits] + in_their_place)))
+        return Shown(page.holding(self.load(page)), approximate=found.approximate)
+
+    def _numbers(self) -> set[int]:
+        return set(self._rows().aggregate(numbers=ArrayAgg("number", default=[]))["numbers"])
+
+    def _rows(self) -> QuerySet[Entry]:
+        filters = self.filters
+        is_served = filters.mark != MarkKind.SUSPENDED
+        rows = Entry.objects.of(self.project).filter(
+            _marked(self.project, filters.mark), state=State.CURRENT, suspended_by__isnull=is_served
+        )
+        if filters.kind:
+            rows = rows.filter(entry_kind=filters.kind)
+        if tag := clean_query(filters.tag, "tag"):
+            rows = rows.filter(tags__contains=[tag])
+        if path := clean_query(filters.path, "path"):
+            rows = rows.filter(_concerning(self.project, path))
+        if filters.source == WRITTEN_HERE:
+            return rows.exclude(_among([n for each in self._by_source.values() for n in each]))
+        if filters.source:
+            return rows.filter(_among(self._by_source.get(filters.source, [])))
+        return rows
+
+    @functools.cached_property
+    def _by_source(self) -> dict[str, list[int]]:
+        return outline.by_source(self.project)
 
 
-def _searched(read: Read, rows: QuerySet[Entry], filters: RecordFilters, portion: Portion) -> Shown:
-    narrowed = filters != RecordFilters(filters.q)
-    limit, cursor = portion.size * (5 if narrowed else 1), Cursor(0, portion.start)
-    answer = recall_in(read, Question(filters.q, limit=limit, pins=False, cursor=cursor))
-    entries = answer.entries
-    if narrowed:
-        kept = set(rows.filter(pk__in=[e.pk for e in entries]).values_list("pk", flat=True))
-        entries = [entry for entry in entries if entry.pk in kept]
-    page = Page(entries)
-    page.start, page.next = portion.start, answer.next.hits if answer.next else None
-    return Shown(page, answer.substitutions, answer.withheld)
+def source_names(project: Project) -> list[str]:
+    sources = ImportedSource.objects.filter(project=project).order_by("pk")
+    return list(sources.values_list("name", flat=True))
 
 
-def _filtered(project: Project, filters: RecordFilters) -> QuerySet[Entry]:
-    suspended = filters.mark == MarkKind.SUSPENDED
-    rows = Entry.objects.of(project).filter(state=State.CURRENT, suspended_by__isnull=not suspended)
-    if filters.kind:
-        rows = rows.filter(entry_kind=filters.kind)
-    if tag := clean_query(filters.tag, "tag"):
-        rows = rows.filter(tags__contains=[tag])
-    return rows.filter(_marked(project, filters.mark))
+def tags_in_use(project: Project) -> list[str]:
+    """Those of the newest entries: enough to suggest some."""
+    newest = Entry.objects.of(project).order_by("-pk").values_list("state", "tags")[:VOLUME]
+    used = {tag for state, tags in newest if state == State.CURRENT for tag in tags}
+    return sorted(used, key=str.casefold)[:MOST_TAGS]
+
+
+def _among(numbers: Collection[int]) -> Q:
+    return Q(number__in=RawSQL("SELECT unnest(%s::int[])", [array(numbers)]))
+
+
+def _concerning(project: Project, path: str) -> Q:
+    """What a recall for that path finds, and for a folder all that is filed below it."""
+    found = search.by_source(project.pk, [path], limit=MAX_NUMBER, shelves=[Shelf.CURRENT])
+    folder = path.replace("\\", "/").removeprefix("./").strip("/") + "/"
+    below = Q(context__startswith=folder) | Q(sources__0__locator__startswith=folder)
+    return _among([hit.number for hit in found.hits]) | below
 
 
 def _marked(project: Project, mark: str) -> Q:

@@ -6,13 +6,13 @@ This names entries by number and checks nothing: what is shown of them comes fro
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from memory.formats.context import places
 from memory.models import Project
 from memory.models.numbered import MAX_NUMBER, row_id, row_ids
-from memory.sql import fetch
+from memory.sql import array, fetch
 from memory.steps.imported import Digests
 from memory.text.contexts import CONTEXT_SEPARATOR, scope_in
 
@@ -83,6 +83,21 @@ _PREDECESSORS = """
            (SELECT proposal_id - %(base)s FROM memory_entry WHERE id = %(base)s + walk.number)
     FROM walk WHERE number <> start
 """
+_STATED = """
+    SELECT name, ARRAY(
+        SELECT coalesce(CASE WHEN proposal IS NOT NULL THEN (
+            SELECT (entry_id - %(base)s)::int FROM memory_proposal WHERE id = %(base)s + proposal
+        ) END, entry, 0)
+        FROM memory_importedline WHERE source_id = source.id ORDER BY position
+    ) || ARRAY(
+        SELECT number FROM memory_entry WHERE id BETWEEN %(base)s AND %(last)s
+            AND state = 'current' AND NOT place = '{}' AND place ->> 'source' = source.name
+    ) FROM memory_importedsource AS source WHERE project_id = %(project)s ORDER BY id
+"""
+_REPLACED = """
+    SELECT number, replaced_by FROM memory_entry
+    WHERE project_id = %s AND decided_by_id IS NOT NULL AND replaced_by <> '{}'
+"""
 
 # An entry, the one that a file may have in its place, and the proposal that became the latter.
 _Origin = tuple[int, int, int | None]
@@ -96,6 +111,28 @@ def outline(project: Project, numbers: Collection[int] | None = None) -> list[Lo
     return list(first.values())
 
 
+def by_source(project: Project) -> dict[str, list[int]]:
+    """The numbers of each source's entries, retired ones too, in nearly the order of `outline`.
+
+    That takes a tenth of the time, so a large record can be cut up before it is outlined.
+    """
+    span = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
+    stated = dict(fetch(_STATED, span | {"project": project.pk}, binary=True))
+    replaced_by = dict(fetch(_REPLACED, [project.pk], binary=True)) if stated else {}
+    with_a_line = set().union(*stated.values())
+
+    def with_successors(numbers: list[int]) -> list[int]:
+        found: dict[int, None] = {}
+        waiting = numbers[::-1]
+        while waiting:
+            if (number := waiting.pop()) in replaced_by and number not in found:
+                waiting += [new for new in replaced_by[number] if new not in with_a_line]
+            found[number] = None
+        return list(found)
+
+    return {name: with_successors(numbers) for name, numbers in stated.items()}
+
+
 def locations(
     project: Project, numbers: Collection[int] | None = None, *, and_rules: bool = False
 ) -> list[Location]:
@@ -106,7 +143,7 @@ def locations(
     """
     which = _ALL if numbers is None else _RULES_TOO if and_rules else _NUMBERED
     values = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
-    ids = _array(row_ids(project.pk, numbers or ()))
+    ids = array(row_ids(project.pk, numbers or ()))
     entries = {row[0]: _Entry(*row) for row in fetch(_ENTRIES + which, values | {"ids": ids})}
     lines = _lines(project, [(e.number, e.number, e.proposal) for e in entries.values()])
     if start := [n for n, entry in entries.items() if entry.is_replacement and n not in lines]:
@@ -131,7 +168,7 @@ def _lines(project: Project, origins: list[_Origin]) -> dict[int, list[tuple[int
         if proposal:
             by_proposal[proposal].append((number, origin))
     found = defaultdict(list)
-    for row in fetch(_LINES, [project.pk, _array(by_entry), _array(by_proposal)]):
+    for row in fetch(_LINES, [project.pk, array(by_entry), array(by_proposal)]):
         line = _Line(*row)
         for number, origin in by_proposal.get(row[1]) or by_entry[row[0]]:
             found[number].append((origin, line))
@@ -203,8 +240,3 @@ def _beside(filed: list[Location], entries: list[_Entry]) -> list[Location]:
 def _headings(context: str, scope: str) -> tuple[str, ...]:
     parts = context.split(CONTEXT_SEPARATOR) if context else []
     return tuple(parts[1:] if scope and (parts[:1] == [scope] or scope_in(context)) else parts)
-
-
-def _array(numbers: Iterable[int]) -> str:
-    """The driver takes far longer over a list."""
-    return "{" + ",".join(map(str, numbers)) + "}"

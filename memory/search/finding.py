@@ -35,10 +35,19 @@ WORDS_BESIDE_MEANING = 0.5
 NUMBERED = 10.0
 
 
-def find(project_id: int, query: str, *, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Hits:
+def find(
+    project_id: int,
+    query: str,
+    *,
+    limit: int,
+    shelves: Collection[Shelf] = ENTRIES,
+    among: Collection[int] | None = None,
+) -> Hits:
     """The best matches, in an order that a larger `limit` only extends, and how many there are."""
     question = read_question(project_id, query, shelves)
     postings = question.postings
+    if among is not None:
+        postings.searched &= postings.set_of(among)
     tally = Tally.of([(clause.holders, clause.weight) for clause in question.clauses])
     probe = probe_for(project_id, query) if question.words else None
     by_number = postings.set_of(entry_numbers(query)) & postings.searched
@@ -86,7 +95,7 @@ def _matches_by_words(tally: Tally, postings: Postings, shelves: Collection[Shel
     if best := tally.highest(postings.searched):
         for shelf in shelves:
             matches |= tally.at_least(math.ceil(best * LEAST_POINTS[shelf]), postings[shelf.term])
-    return matches
+    return matches & postings.searched
 
 
 def _matches_by_meaning(probe: Probe, postings: Postings, shelves: Collection[Shelf]) -> int:
@@ -97,7 +106,7 @@ def _matches_by_meaning(probe: Probe, postings: Postings, shelves: Collection[Sh
         least = max(LEAST_CLOSENESS[shelf], best * LEAST_SHARE_OF_CLOSENESS[shelf])
         close = postings.set_of(slot for slot, closeness in nearest.items() if closeness >= least)
         matches |= close & postings[shelf.term]
-    return matches
+    return matches & postings.searched
 
 
 def _or_guess(closeness: dict[int, float], slot: int, by_words: float) -> float:

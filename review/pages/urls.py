@@ -17,6 +17,7 @@ from review.pages.imports.views import upload
 project_pages: list[URLPattern | URLResolver] = [
     path("", record.record, name="record"),
     path("start/", projects.start, name="start"),
+    path("endings/", record.endings, name="endings"),
     path("draft/", drafts.draft, name="draft"),
     path("entries/new/", writing.new_entry, name="entry_new"),
     path("entries/merge/", writing.merge, name="merge"),

@@ -23,6 +23,10 @@ class Pager:
             "next_page": page.next and self._address(page.next),
         }
 
+    def address_of(self, row: int) -> str:
+        """Of the page that has the row with so many before it."""
+        return self._address(row // self.portion.size * self.portion.size)
+
     def _address(self, start: int) -> str:
         query = self.query.copy()
         query[self.parameter] = str(start // self.step + self.first)

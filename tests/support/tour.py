@@ -18,6 +18,7 @@ LEADS = frozenset({"lead"})
 PAGES = {
     "": EVERYONE,
     "?q=plums": EVERYONE,
+    "?order=newest&mark=pinned&entries=4": EVERYONE,
     "start/": EVERYONE,
     "draft/": EVERYONE,
     "entries/1/": EVERYONE,
@@ -52,6 +53,7 @@ PAGES = {
     "sources/": EVERYONE,
     "sources/connect/": WRITERS,
     "health/": AUDITORS,
+    "endings/": WRITERS,
     "entries/new/": WRITERS,
     "entries/merge/?entries=4&entries=5": WRITERS,
     "entries/3/correct/?check=1": WRITERS,

@@ -5,6 +5,7 @@ import datetime
 from django.http import HttpRequest, QueryDict
 
 from memory.reads.history import past
+from memory.reads.history.archived import approximate
 from memory.reads.reading import Read
 from review.pages.audit.filters import Day, PeriodForm
 from review.web.access import Context, read_page
@@ -27,7 +28,8 @@ def as_of(request: HttpRequest, read: Read) -> Context:
         with form.showing_refusals():
             day = form.cleaned_data["date"]
             stood = past.as_of(read, day, form.cleaned_data["q"], pager.portion)
-            return pager.showing(stood.entries, form=form, today=today, date=day, standing=stood)
+            context = pager.showing(stood.entries, form=form, today=today, date=day, standing=stood)
+            return context | {"approximate": approximate(read.project, form.cleaned_data["q"])}
     return {"form": form, "today": today}
 
 
