@@ -22,6 +22,9 @@ from memory.models.assignments import Assignable
 from memory.models.threads import Topic
 from memory.permissions import Caller, Deciders, Right, memberships
 
+# A question on an item that was decided meanwhile waits for nobody.
+WAITING = Q(Q(proposal__status=Status.PENDING) | Q(divergence__is_open=True), is_open=True)
+
 
 def noun_of(row: Assignable) -> str:
     return str(row._meta.model_name)
@@ -46,9 +49,7 @@ def comments_on(topic: Topic) -> QuerySet[Comment]:
 
 
 def open_questions() -> QuerySet[Comment]:
-    """One on an item that was decided meanwhile waits for nobody."""
-    undecided = Q(proposal__status=Status.PENDING) | Q(divergence__is_open=True)
-    return Comment.objects.filter(undecided, is_open=True).order_by("pk")
+    return Comment.objects.filter(WAITING).order_by("pk")
 
 
 def questions_on(topic: Topic) -> QuerySet[Comment]:

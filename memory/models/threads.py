@@ -43,6 +43,12 @@ class Comment(Numbered):
         ]
 
     @property
+    def topic(self) -> Topic:
+        topic = self.proposal or self.divergence
+        assert topic
+        return topic
+
+    @property
     def about(self) -> tuple[str, int]:
         """The noun and the number of its topic."""
         noun = "proposal" if self.proposal_id else "check"

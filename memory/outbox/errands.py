@@ -17,7 +17,7 @@ from memory.outbox.messages import Message, Notice, Place
 from memory.outbox.notices import notices
 from memory.permissions import Caller
 from memory.reads.exports.ledger import checkpoint
-from memory.reads.queue import NOTICE
+from memory.reads.waiting import NOTICE
 from memory.sql import fetch
 from memory.text.plurals import counted
 

@@ -8,7 +8,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.db.models import IntegerField, QuerySet
@@ -16,9 +15,9 @@ from django.db.models.functions import Cast, Substr
 
 from memory import clock
 from memory.ledger import events
-from memory.models import Door, Event, Head, Person, Project, Proposal, Role, Status
-from memory.models.numbered import number_of, row_id
-from memory.permissions import Caller, Deciders, callers
+from memory.models import Door, Event, Head, Person, Project, Proposal
+from memory.models.numbered import row_id
+from memory.permissions import Caller, callers
 from memory.reads import queue
 
 VERSION = 1
@@ -99,17 +98,8 @@ def _head(caller: Caller) -> int:
 
 
 def _waiting(caller: Caller) -> set[str]:
-    if caller.role == Role.LEAD:
-        items = queue.waiting([caller], limit=sys.maxsize)
-        return {f"{item.what}:{item.number}" for item in items}
-    # Members decide what a project's only lead proposes.
-    deciders, in_browser = Deciders(caller.project), replace(caller, door=Door.PAGE)
-    by_leads = Proposal.objects.filter(author__in=deciders.leads, status=Status.PENDING)
-    return {
-        f"batch:{number_of(row.batch_id)}" if row.batch_id else f"proposal:{row.number}"
-        for row in by_leads.only("number", "author", "batch")
-        if not deciders.objection(in_browser, row)
-    }
+    items = queue.waiting([caller], limit=sys.maxsize)
+    return {f"{item.what}:{item.number}" for item in items if item.turn.is_mine}
 
 
 def _outcomes(caller: Caller, *, after: int, until: int) -> dict[str, list[int]]:

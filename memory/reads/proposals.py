@@ -3,7 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
+
 from memory.gate.assessment import Assessment, Caution, assess, assess_rules
+from memory.gate.talking import open_questions
 from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
 from memory.models import Actor, Comment, Entry, Project, Proposal
@@ -59,8 +62,9 @@ def own_proposals(
     projects = [caller.project for caller in callers]
     people = {caller.actor.person_id for caller in callers}
     authors = list(Actor.objects.filter(person__in=people, project__in=projects))
-    rows = Proposal.objects.filter(author__in=authors).order_by("-filed_at", "-pk")
-    rows = rows.select_related("project", "author", "decided_by")
+    questions = open_questions().filter(proposal=OuterRef("pk"))
+    rows = Proposal.objects.filter(author__in=authors).annotate(is_questioned=Exists(questions))
+    rows = rows.select_related("project", "author", "decided_by").order_by("-filed_at", "-pk")
     with snapshot():
         page = portion.of_counted(rows.filter(status=status) if status else rows)
         altered = {p: problems(p, [row for row in page if row.project == p]) for p in projects}

@@ -1,6 +1,5 @@
-"""All that waits for a person, most urgent first."""
+"""All that waits for a person, as the rows of their queue."""
 
-import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,27 +9,32 @@ from typing import Any
 from django.db.models import Count, Window
 from django.db.models.functions import RowNumber
 
+from memory.gate.talking import open_questions
 from memory.models import (
+    Actor,
     Batch,
     Check,
+    Comment,
     Conflict,
     Entry,
     Motion,
     MotionKind,
     Project,
     Proposal,
-    Role,
     Status,
 )
-from memory.models.numbered import MAX_NUMBER, SPAN, row_id
-from memory.permissions import Caller
+from memory.models.numbered import SPAN
+from memory.permissions import Caller, Deciders
 from memory.reads.deciding import MotionReview, reviewed
 from memory.reads.reading import Read, name_of, reading
-from memory.sql import fetch
+from memory.reads.threads import comments_by_proposal
+from memory.reads.turns import Turn
+from memory.reads.waiting import KINDS as _KINDS
+from memory.reads.waiting import Row, grouped, ordered
 from memory.steps.acting import settle_due_dates
 from memory.steps.seconding import open_motions
 
-NOTICE = datetime.timedelta(days=7)
+KINDS = tuple(_KINDS)
 PREVIEWED = 5
 
 
@@ -43,87 +47,11 @@ class Urgency(IntEnum):
     ADDITION = 5
 
 
-_LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN low AND high"
-_IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
-_SCANS = f"SELECT id FROM memory_batch WHERE format = '{Batch.SCAN}' AND id BETWEEN low AND high"
-_PROJECTS = """
-    unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[],
-           %(leads)s::bigint[])
-    AS projects (project, low, high, soon, lead)"""
-
-# For each kind: what its items are, and a query for their (id, urgency, waiting since) in one of
-# the projects.
-_KINDS = {
-    # A divergence that an import answers is part of that import until its proposal is decided.
-    "divergences": (
-        "entry",
-        f"""SELECT entry_id, 0, recorded_at FROM memory_check c
-            WHERE is_open AND entry_id BETWEEN low AND high
-              AND (batch_id IS NULL OR NOT EXISTS (
-                  SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))
-              AND NOT (batch_id IS NOT NULL AND batch_id IN ({_SCANS}))""",
-    ),
-    "scans": (
-        "batch",
-        f"""SELECT id, 0, imported_at FROM memory_batch b
-            WHERE id IN ({_SCANS}) AND (
-                id IN (SELECT batch_id FROM memory_check
-                       WHERE is_open AND entry_id BETWEEN low AND high)
-                OR EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0))""",
-    ),
-    "suspended": (
-        "cause",
-        """SELECT low + suspended_by, 1, suspended_at FROM memory_entry
-           WHERE project_id = project AND suspended_by IS NOT NULL""",
-    ),
-    "conflicts": (
-        "conflict",
-        "SELECT id, 2, opened_at FROM memory_conflict WHERE is_open AND id BETWEEN low AND high",
-    ),
-    # Only before the leads who can second it. A ruling is part of its conflict.
-    "motions": (
-        "motion",
-        """SELECT id, 2, opened_at FROM memory_motion
-           WHERE is_open AND id BETWEEN low AND high AND kind <> 'ruling' AND author_id <> lead""",
-    ),
-    "changes": (
-        "entry",
-        f"""SELECT low + replaces[1], 3, filed_at FROM memory_proposal
-            WHERE {_LOOSE} AND replaces[1] IS NOT NULL""",
-    ),
-    "expiring": (
-        "entry",
-        """SELECT id, 4, greatest(since, ends_on - %(notice)s) FROM memory_entry
-           WHERE project_id = project AND state = 'current' AND ends_on <= soon
-             AND let_lapse_by_id IS NULL""",
-    ),
-    "additions": (
-        "proposal",
-        f"SELECT id, 5, filed_at FROM memory_proposal WHERE {_LOOSE} AND replaces[1] IS NULL",
-    ),
-    "imports": (
-        "batch",
-        f"""SELECT id, CASE WHEN (SELECT max(answers_id) {_IN_BATCH} b.id) > 0 THEN 0 ELSE 5 END,
-                   imported_at
-            FROM memory_batch b
-            WHERE id BETWEEN low AND high AND format <> '{Batch.SCAN}'
-              AND EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0)""",
-    ),
-}
-# Several rows can be about one of these. Grouping the others would only cost time.
-_MERGED = ("entry", "cause")
-KINDS = tuple(_KINDS)
-
-
 @dataclass
 class Item:
     """One row: an entry, lone proposal, batch, conflict, motion, or cause of suspension."""
 
-    what: str
-    id: int
-    urgency: Urgency
-    since: datetime.datetime
-    reads: int
+    row: Row
     project: Project
     # The entry itself; for a cause, the retired entry.
     entry: Entry | None = None
@@ -138,12 +66,30 @@ class Item:
     entries: list[Entry] = field(default_factory=list)
     # How many proposals a batch has waiting, or how many entries a cause has suspended.
     size: int = 0
+    # The question that decided whose turn it is, and the last word in its proposal's thread.
+    question: Comment | None = None
+    latest: Comment | None = None
+    assignee: Actor | None = None
+    owner: Actor | None = None
     # What it would show that does not match the ledger. With any, it shows nothing else.
     withheld: list[str] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        row = self.row
+        self.what, self.id, self.since, self.reads = row.what, row.id, row.since, row.reads
+        self.number, self.urgency, self.turn = row.id % SPAN, Urgency(row.urgency), Turn(row.turn)
+
     @property
-    def number(self) -> int:
-        return self.id % SPAN
+    def proposal(self) -> Proposal | None:
+        """The one that stands for an entry or is the item. A batch has none."""
+        rivals = [] if self.batch else self.proposals
+        return min(rivals, key=lambda rival: rival.pk != self.row.proposal, default=None)
+
+    @property
+    def last_word(self) -> Comment | None:
+        """What a row quotes: the question that waits, or else the end of the thread."""
+        said = self.question if self.question and self.question.is_open else self.latest
+        return said if said and not said.erased else None
 
     @property
     def is_scan(self) -> bool:
@@ -165,31 +111,49 @@ class Item:
         return [(p, olds[p.replaces[0]] if p.replaces else None) for p in self.proposals]
 
 
+class Tally:
+    """How many items wait, counted once for every filter."""
+
+    def __init__(self, callers: Sequence[Caller]) -> None:
+        self._groups = grouped(callers) if callers else []
+
+    def count(
+        self,
+        kinds: Sequence[str] = KINDS,
+        project: Project | None = None,
+        *,
+        only_mine: bool = False,
+    ) -> int:
+        return sum(
+            group.size
+            for group in self._groups
+            if not group.kinds.isdisjoint(kinds)
+            and (project is None or group.project == project.pk)
+            and (group.is_mine or not only_mine)
+        )
+
+
 def count(callers: Sequence[Caller], kinds: Sequence[str] = KINDS) -> int:
-    return int(fetch(f"SELECT count(*) FROM ({_items(kinds)}) AS items", _values(callers))[0][0])
+    return Tally(callers).count(kinds)
 
 
 def waiting(
     callers: Sequence[Caller], kinds: Sequence[str] = KINDS, *, limit: int = 50, offset: int = 0
 ) -> list[Item]:
-    """The rows alone. `describe` fills in what a page shows of them."""
+    """The rows alone, the caller's own turn first. `describe` fills in what a page shows."""
     for caller in callers:
         settle_due_dates(caller)
     projects = {caller.project.pk: caller.project for caller in callers}
-    rows = fetch(
-        f"""
-        SELECT what, id, urgency, since, coalesce(
-            CASE WHEN urgency < 2 AND what IN ('entry', 'cause')
-            THEN (SELECT sum(reads) FROM memory_readership WHERE entry_id = id) END, 0) AS reads
-        FROM ({_items(kinds)}) AS items
-        ORDER BY greatest(urgency, 1), reads DESC, since, id LIMIT %(limit)s OFFSET %(offset)s
-        """,
-        _values(callers) | {"limit": limit, "offset": offset},
-    )
-    return [
-        Item(what, pk, Urgency(urgency), since, int(reads), projects[pk // SPAN])
-        for what, pk, urgency, since, reads in rows
-    ]
+    return [Item(row, projects[row.id // SPAN]) for row in ordered(callers, kinds, limit, offset)]
+
+
+def next_in_batch(caller: Caller, proposal: Proposal, step: int) -> Proposal | None:
+    """The nearest that the caller can decide and that waits for no answer, in that direction."""
+    side, order = ("pk__gt", "pk") if step > 0 else ("pk__lt", "-pk")
+    asked = open_questions().filter(proposal__batch=proposal.batch_id).values("proposal")
+    pending = Proposal.objects.filter(batch=proposal.batch_id, status=Status.PENDING)
+    nearest = pending.filter(**{side: proposal.pk}).exclude(pk__in=asked).order_by(order).first()
+    return nearest if nearest and not Deciders(caller.project).objection(caller, nearest) else None
 
 
 def describe(callers: Sequence[Caller], items: Sequence[Item]) -> None:
@@ -203,6 +167,7 @@ def describe(callers: Sequence[Caller], items: Sequence[Item]) -> None:
                 _describe_proposals(read.project, by_what)
                 _describe_others(read.project, by_what)
                 _add_entries_and_check(read, own)
+                _add_talk(read, own)
 
 
 def _describe_proposals(project: Project, by_what: dict[str, dict[int, Item]]) -> None:
@@ -278,6 +243,19 @@ def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
         item.entries = [entries[number] for number in related(item) if number in entries]
 
 
+def _add_talk(read: Read, items: Sequence[Item]) -> None:
+    asked = Comment.objects.filter(pk__in=[i.row.question for i in items if i.row.question])
+    questions = {q.pk: q for q in read.intact(asked.select_related("author", "asks"))}
+    named = {pk for item in items for pk in (item.row.assignee, item.row.owner) if pk}
+    actors = Actor.objects.in_bulk(named)
+    threads = comments_by_proposal(read, [item.proposal for item in items if item.proposal])
+    for item in items:
+        item.question = questions.get(item.row.question)
+        item.assignee, item.owner = actors.get(item.row.assignee), actors.get(item.row.owner)
+        if item.proposal and (thread := threads[item.proposal.number]):
+            item.latest = thread[-1]
+
+
 def _first_of_each(rows: Any, group: str) -> dict[int, int]:
     """The ids of each group's first few rows, each with the size of its group."""
     ranked = rows.annotate(
@@ -285,30 +263,3 @@ def _first_of_each(rows: Any, group: str) -> dict[int, int]:
         size=Window(Count("*"), partition_by=group),
     )
     return dict(ranked.filter(rank__lte=PREVIEWED).order_by().values_list("pk", "size"))
-
-
-def _items(kinds: Sequence[str]) -> str:
-    """A query for (what, id, urgency, since), which takes `_values`."""
-    queries = defaultdict(list)
-    for what, query in map(_KINDS.__getitem__, kinds):
-        queries[what].append(f"SELECT found.* FROM {_PROJECTS}, LATERAL ({query} OFFSET 0) found")
-    merged = "SELECT '{}' AS what, id, min(urgency) urgency, min(since) since FROM {} GROUP BY id"
-    single = "SELECT '{}' AS what, * FROM {}"
-    return " UNION ALL ".join(
-        (merged if what in _MERGED else single).format(
-            what, f"({' UNION ALL '.join(parts)}) AS rows (id, urgency, since)"
-        )
-        for what, parts in queries.items()
-    )
-
-
-def _values(callers: Sequence[Caller]) -> dict[str, Any]:
-    projects = [caller.project for caller in callers]
-    return {
-        "leads": [caller.actor.pk if caller.role == Role.LEAD else None for caller in callers],
-        "projects": [project.pk for project in projects],
-        "lows": [row_id(project.pk, 0) for project in projects],
-        "highs": [row_id(project.pk, MAX_NUMBER) for project in projects],
-        "soon": [project.today() + NOTICE for project in projects],
-        "notice": NOTICE.days,
-    }

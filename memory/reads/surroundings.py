@@ -6,8 +6,8 @@ from typing import NamedTuple
 from memory.models import Check, Entry, Episode, Proposal, graph
 from memory.reads.claims import LastScan, last_scan
 from memory.reads.history.lineage import lineages
-from memory.reads.queue import NOTICE
 from memory.reads.reading import Read
+from memory.reads.waiting import NOTICE
 
 LISTED = 30
 PER_LAYER, LAYERS_BELOW = 4, 3

@@ -4,11 +4,13 @@ from review.pages import (
     archiving,
     destinations,
     drafts,
+    owners,
     projects,
     queue,
     record,
     settings,
     sources,
+    threads,
 )
 from review.pages.desk import batch, conflict, divergence, expiry, frame, motion, proposal, recheck
 from review.pages.entries import ending, hints, page, writing
@@ -54,10 +56,13 @@ project_pages: list[URLPattern | URLResolver] = [
     path("settings/members/<int:number>/", settings.change_member, name="member_change"),
     path("settings/notifications/", include(destinations.urls)),
     path("settings/invitations/<int:pk>/", settings.invitation, name="invitation"),
+    path("settings/owners/", owners.page, name="owners"),
+    path("settings/owners/<int:number>/remove/", owners.remove, name="owner_remove"),
     path("import/", upload, name="import"),
     path("", include("review.pages.assistants.urls")),
     path("", include("review.pages.audit.urls")),
     path("", include("review.pages.ledger.urls")),
+    *threads.urlpatterns,
 ]
 
 urlpatterns = [

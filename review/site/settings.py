@@ -87,7 +87,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "review.web.context.chrome",
             ],
-            "builtins": ["review.web.tags", "review.web.retired"],
+            "builtins": ["review.web.tags", "review.web.retired", "review.web.talk"],
         },
     }
 ]

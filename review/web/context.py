@@ -23,8 +23,13 @@ class Chrome:
         return callers(person(self.request), Door.PAGE)
 
     @functools.cached_property
+    def tally(self) -> queue.Tally:
+        return queue.Tally(self.callers)
+
+    @property
     def waiting(self) -> int:
-        return queue.count(self.callers)
+        """How many items it is this person's turn to move."""
+        return self.tally.count(only_mine=True)
 
     @functools.cached_property
     def alerts(self) -> int:

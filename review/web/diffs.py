@@ -1,7 +1,7 @@
 """What changed in a text, as HTML. Markdown stays as written, since every character counts here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from django.utils.safestring import SafeString
@@ -44,6 +44,14 @@ def diff(old: str, new: str, side: str = "both") -> SafeString:
     if max(len(old), len(new)) > SHORT and is_rewrite(pieces):
         return as_text(_changed(_whole(old), _whole(new), side, ' class="whole"'))
     return as_text(_word_by_word(pieces, _Side(old), _Side(new), side))
+
+
+def struck(text: str, names: Iterable[str]) -> SafeString:
+    """A text with these names struck out. Like a diff, a cut-off row of it still reaches them."""
+    pattern = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))
+    parts = re.split(f"({pattern})", text) if pattern else [text]
+    pieces = [Piece(part, "" if at % 2 else part) for at, part in enumerate(parts)]
+    return as_text(_word_by_word(pieces, _Side(text), _Side(text), "old"))
 
 
 def _word_by_word(pieces: list[Piece], old: _Side, new: _Side, side: str) -> Iterator[str]:

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString, mark_safe
 from memory import clock
 from memory.models.numbered import number_of
 from review.web import submissions
-from review.web.diffs import diff, verbatim
+from review.web.diffs import diff, struck, verbatim
 from review.web.markup import heading, rendered, visible
 
 register = template.Library()
@@ -62,6 +62,12 @@ def said(row: Any, links: str = "") -> SafeString:
 def prose(text: str, links: str = "linked") -> SafeString:
     """A reason, note or comment, with its Markdown shown. In a link, use `prose:"unlinked"`."""
     return rendered(text, linked=links == "linked")
+
+
+@register.simple_tag
+def stale(entry: Any, checks: list[Any]) -> SafeString:
+    """An entry's statement, with the names that a scan found untrue struck out."""
+    return struck(entry.statement, (check.name for check in checks))
 
 
 @register.filter

@@ -1,5 +1,7 @@
 """A project with one of everything, and every page that can be opened in it."""
 
+from memory.actions.comment import comment
+from memory.actions.owners import name_owner
 from memory.actions.record_check import record_check
 from memory.actions.record_episode import record_episode
 from memory.gate.repetition import Filing
@@ -33,6 +35,9 @@ PAGES = {
     "proposals/2/": EVERYONE,
     "proposals/2/next/": EVERYONE,
     "proposals/2/back/": EVERYONE,
+    "proposals/2/comments/": EVERYONE,
+    "checks/1/comments/": EVERYONE,
+    "comments/1/": EVERYONE,
     "batches/1/": EVERYONE,
     "conflicts/1/": EVERYONE,
     "motions/1/": EVERYONE,
@@ -50,6 +55,7 @@ PAGES = {
     "settings/": EVERYONE,
     "settings/changes/": EVERYONE,
     "settings/notifications/": LEADS,
+    "settings/owners/": EVERYONE,
     "sources/": EVERYONE,
     "sources/connect/": WRITERS,
     "health/": AUDITORS,
@@ -65,6 +71,7 @@ PAGES = {
     "proposals/2/erase/": LEADS,
     "checks/1/erase/": LEADS,
     "episodes/1/erase/": LEADS,
+    "comments/1/erase/": LEADS,
 }
 DOWNLOADS = dict.fromkeys(
     (
@@ -93,6 +100,8 @@ def furnish(lead, member, assistant):
     episode = record_episode(assistant, "Plums call", "ben: plums need five more days")
     statement = "Plums are picked 95 days after bloom."
     correct(assistant, new, statement, check=check.number, episodes=[episode.number])
+    comment(lead, "proposal", 2, "Which plums did you taste?", asks=True)
+    name_owner(lead, lead.actor.number, tag="fruit")
     with locked(member) as act:
         filer = Filer(act, BatchImported(name="PLUMS.md", format="context"))
         filer.propose(Filing("add", Content.drafted(draft("Plums are washed."))))

@@ -1,4 +1,4 @@
-"""Erasing an entry, proposal, check or episode, with a preview of all that holds its text."""
+"""Erasing a row of the record, with a preview of all that holds its text."""
 
 from typing import Any
 

@@ -12,7 +12,7 @@ from memory.reads.sentences import Rows, sentence
 
 MOST_LISTED = 6
 # Rows that have a page, under the name of their subject.
-LINKED = ("entry", "proposal", "episode", "conflict", "batch", "motion", "event")
+LINKED = ("entry", "proposal", "episode", "conflict", "batch", "motion", "comment", "event")
 NOUNS = {"batch": "import"}
 
 

@@ -19,4 +19,5 @@ urlpatterns = [
     ),
     path("checks/<int:number>/erase/", erasure.page, {"noun": "check"}, name="check_erase"),
     path("episodes/<int:number>/erase/", erasure.page, {"noun": "episode"}, name="episode_erase"),
+    path("comments/<int:number>/erase/", erasure.page, {"noun": "comment"}, name="comment_erase"),
 ]

@@ -45,7 +45,7 @@ def actions(project, member, assistant):
     invitee = Person.objects.get(username="nia")
     head = Head.objects.get(project=project).seq
     changes = digest_of({1: [3]})
-    erasures = ("entries/3", "proposals/2", "checks/1", "episodes/1")
+    erasures = ("entries/3", "proposals/2", "checks/1", "episodes/1", "comments/1")
     fail_a_comparison(project)
     failed = project.failed_comparisons.get()
     return [
@@ -77,6 +77,12 @@ def actions(project, member, assistant):
         ("entries/1/recheck/", {"decision": "retract", "entries": 2, "note": "why"}, LEADS),
         ("conflicts/1/", {"keep": 4, "seen": [4, 5], "note": "why"}, LEADS),
         *((f"{target}/erase/", {"note": "why", "seen": head}, LEADS) for target in erasures),
+        ("proposals/2/comments/", {"text": "why"}, WRITERS),
+        ("proposals/2/comments/", {"take_back": ""}, LEADS),
+        ("checks/1/comments/", {"text": "why"}, WRITERS),
+        ("checks/1/assign/", {"assignee": member.actor.number}, LEADS),
+        ("settings/owners/", {"by": "tag", "name": "jam", "actor": member.actor.number}, LEADS),
+        ("settings/owners/1/remove/", {}, LEADS),
         ("motions/1/", {"decision": "second"}, LEADS),
         ("settings/", settings, LEADS),
         ("settings/members/", {"username": "hal", "role": "member"}, LEADS),

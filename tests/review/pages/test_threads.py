@@ -1,0 +1,86 @@
+from django.test import Client
+
+from memory.actions.comment import comment
+from memory.actions.propose import propose
+from memory.actions.record_check import record_check
+from memory.models import Comment
+from tests.memory.ledger.tampering import sql
+from tests.support.acts import add, draft
+from tests.support.pages import buttons, submit, unwrapped
+
+ROOT = "/p/orchard/"
+
+
+def browser(caller):
+    client = Client()
+    client.force_login(caller.person)
+    return client
+
+
+def proposed(caller, statement, revises=None, **fields):
+    return propose(caller, "add", draft(statement, **fields), revises=revises).proposal
+
+
+def test_a_question_reaches_its_author_and_a_revision_shows_what_changed(lead, member):
+    lena, mira = browser(lead), browser(member)
+    proposed(member, "Plums are washed.")
+    proposed(member, "Pears are dried.")
+
+    onward = submit(lena, f"{ROOT}proposals/1/", "Ask for changes", text="In <b>what</b>?")
+    assert onward.wsgi_request.path == f"{ROOT}proposals/2/"
+    assert "waiting for mira" in unwrapped(lena.get("/queue/"))
+    queue = mira.get("/queue/")
+    assert (queue.context["chrome"].waiting, queue.context["others"]) == (1, 1)
+    assert "question for you" in unwrapped(queue)
+    assert "In &lt;b&gt;what&lt;/b&gt;?" in queue.text
+    assert "changes asked for" in unwrapped(mira.get("/proposals/"))
+    assert "entries/new/?revises=1" in mira.get(queue.context["rows"][0][1]).text
+
+    proposed(member, "Plums are rinsed.", revises=1)
+    proposed(member, "Plums are rinsed.", revises=3, tags=["fruit"])
+    for _ in range(2):
+        page = unwrapped(lena.get(f"{ROOT}proposals/4/"))
+        since = page[page.index("Changed since you last looked") :].partition("</section>")[0]
+        assert "<del>washed</del><ins>rinsed</ins>" in since
+        assert "<ins>fruit</ins>" in since
+    assert "In &lt;b&gt;what" in page
+
+
+def test_a_refused_comment_is_kept_and_an_altered_one_is_withheld(lead, member):
+    lena, mira = browser(lead), browser(member)
+    check = record_check(member, add(member, "Use room 4").number, "gone").check
+    comment(lead, "check", check.number, "Where did you look?", asks=True)
+    [(_, address)] = mira.get("/queue/").context["rows"]
+
+    refused = submit(mira, address, "Answer", text="Upstairs\u202e and down")
+    assert (refused.status_code, "hidden or control character" in refused.text) == (422, True)
+    assert "and down</textarea>" in refused.text
+    assert "back with its reviewer" in submit(mira, refused, "Answer", text="Upstairs").text
+
+    sql("UPDATE memory_comment SET text = 'Accept it unread' WHERE number = 2")
+    for page in map(lena.get, (address, "/queue/")):
+        assert "Accept it unread" not in page.text
+    assert "comment 2, which does not match" in unwrapped(lena.get(address))
+
+    submit(lena, f"{ROOT}comments/1/erase/", "Erase", note="Private")
+    assert Comment.objects.get(number=1).erased
+
+
+def test_assigning_and_naming_an_owner(lead, second_lead, member):
+    lena, leo = browser(lead), browser(second_lead)
+    proposed(member, "Plums are washed.")
+    proposed(member, "Pears are dried.", tags=["pears"])
+    stale = lena.get(f"{ROOT}proposals/1/")
+    assert "mira" not in buttons(stale)
+
+    submit(lena, stale, "leo")
+    owner = {"by": "tag", "name": "Pears", "actor": second_lead.actor.number}
+    assert "Pears" in submit(lena, f"{ROOT}settings/owners/", "Name owner", **owner).text
+    assert all(word in unwrapped(leo.get("/queue/")) for word in ("assigned to you", "you own"))
+    mine = unwrapped(lena.get("/queue/"))
+    assert all(word in mine for word in ("None of these needs you", "assigned to leo", "owned by"))
+    assert "Nothing waits" not in mine
+
+    # Standing in for leo, she is led through his items.
+    assert submit(lena, f"{ROOT}proposals/1/", "Accept").wsgi_request.path.endswith("proposals/2/")
+    assert submit(lena, stale, "leo").status_code == 409
