@@ -12,6 +12,7 @@ from memory.gate.rechecking import Changes, left_to_others
 from memory.gate.undeclared import rewrite_for, undeclared_dependents
 from memory.models import Entry, Proposal, Status, graph
 from memory.reads.reading import Read
+from memory.text.values import Value
 
 LISTED = 50
 RESTING_SHOWN = 5
@@ -125,12 +126,14 @@ def consequences_of(read: Read, assessments: Sequence[Assessment]) -> dict[int, 
                 continue
             is_dependent, corrections = number in dependents, fallout[number].corrections
             is_indirect = is_dependent and replaced.isdisjoint(entry.premises)
-            can_suspend = is_dependent or bool(value) or number in copies
+            # What its own import proposes for it would undo any choice made here.
+            sibling = next((p for p in corrections if _are_siblings(proposal, p)), None)
+            can_suspend = is_dependent or (not sibling and (bool(value) or number in copies))
             rewrite = rewrite_for(entry, assessment) if can_suspend and not corrections else None
             if is_indirect and not (rewrite or changes.get(number)):
                 continue  # It fares as its premise does, under which it is shown.
-            if not is_dependent and any(_are_siblings(proposal, other) for other in corrections):
-                continue  # The same import mends it.
+            if sibling and not is_dependent and _mends(sibling, entry, value):
+                continue
             through = [n for n in entry.premises if n in dependents] if is_indirect else []
             affected.append(
                 Affected(
@@ -182,6 +185,12 @@ def _touched(read: Read, assessment: Assessment) -> dict[int, str]:
 
 def _are_siblings(one: Proposal, other: Proposal) -> bool:
     return one.batch_id is not None and one.batch_id == other.batch_id
+
+
+def _mends(proposal: Proposal, entry: Entry, value: str) -> bool:
+    if value:
+        return not Value(value, "").appears_in(proposal.statement)
+    return proposal.statement != entry.statement
 
 
 def _reached(number: int, below: Mapping[int, Collection[int]]) -> list[int]:

@@ -15,7 +15,7 @@ from django.db.models.functions import Cast, Substr
 
 from memory import clock
 from memory.ledger import events
-from memory.models import Door, Event, Head, Person, Project, Proposal
+from memory.models import Door, Event, Head, Person, Project, Proposal, Status
 from memory.models.numbered import row_id
 from memory.permissions import Caller, callers
 from memory.reads import queue
@@ -113,6 +113,12 @@ def _outcomes(caller: Caller, *, after: int, until: int) -> dict[str, list[int]]
     numbers = decisions.values(about=Cast(Substr("subject", len("proposal:") + 1), IntegerField()))
     mine = Proposal.objects.of(project).filter(number__in=numbers, author__person=caller.person)
     outcomes = defaultdict(list)
-    for status, number in mine.order_by("status", "pk").values_list("status", "number"):
-        outcomes[status].append(number)
+    for proposal in mine.only("number", "status", "edited", "outdated_by").order_by("status", "pk"):
+        outcomes[_outcome(proposal)].append(proposal.number)
     return dict(outcomes)
+
+
+def _outcome(proposal: Proposal) -> str:
+    if proposal.status == Status.OUTDATED and proposal.outdated_by is None:
+        return "taken up in other words"
+    return f"{proposal.status} with an edit" if proposal.edited else proposal.status

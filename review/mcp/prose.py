@@ -161,6 +161,7 @@ def _proposal(reply: replies.Proposal) -> str:
     line += f" is {reply.status}."
     if reply.entry:
         line += f" It made entry {reply.entry}, which is now {reply.entry_state}."
+        line += " The lead edited the words, so read that entry." * reply.edited
     elif reply.statement:
         line += f" Proposed text, not the record: {quoted(reply.statement)}"
     note = [f"  note {quoted(reply.note)}"] if reply.note else []

@@ -202,6 +202,8 @@ class Proposal(Reply):
     """The entry that it created."""
     entry_state: State | None
     """That entry's present state."""
+    edited: bool
+    """The lead changed the words on accepting it, so that entry does not say `statement`."""
     decided_by: Actor | None
     note: str
     """What the person who decided it wrote. For a refusal, the reason."""

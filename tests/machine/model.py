@@ -144,6 +144,45 @@ class Model:
         self.reground(confirm)
         return successor, who == filed.author
 
+    def edit(self, who, proposal, statement, acknowledged):
+        """Other words: accepted at once, or else filed for another lead in the original's place."""
+        filed = self.still_pending(proposal)
+        require(self.team.decides(who, filed.author), "may not decide")
+        if not filed.says or filed.says.statement == statement:
+            return self.accept(who, proposal, acknowledged, [], [])
+        require(self.team.leads(who), "not a lead")
+        says = replace(filed.says, statement=statement)
+        olds = self.still_current(filed.replaces)
+        require([(says, filed.pinned)] != [(e.says, e.pinned) for e in olds], "changes nothing")
+        if self.team.policy == "standard":
+            filed.says = says
+            return self.accept(who, proposal, acknowledged, [], [])
+        filed.status = "outdated"
+        self.gate(says, filed.replaces)
+        if not filed.replaces and self.displaced_by(says):
+            unsaid = [name for name in ("premises", "subject", "context") if not vars(says)[name]]
+            says, olds = replace(says, **dict.fromkeys(unsaid)), self.displaced_by(says)
+            return self.propose_replace(who, olds, says)
+        return self.file(who, filed.kind, filed.replaces, says, filed.pinned, filed.answers)
+
+    def extend(self, who, entry, until):
+        require(self.team.writes(who), "may not write")
+        record, [old] = self.record, self.still_current([entry])
+        require(old.says.ends[0] == "date" and old.says.ends[1] < until, "no later date")
+        require(record.is_sound(entry), "suspended")
+        says = Says(old.says.statement, ("date", until))
+        if not (self.team.leads(who) and self.team.policy == "standard"):
+            return self.propose_replace(who, (entry,), says)
+        new = append(record.entries, Entry(self.inherit(says, [entry]), {who}, old.pinned))
+        record.retire([entry], "superseded", new, restated=True)
+        record.nest(new)
+        return "entry", new
+
+    def let_lapse(self, who, entry):
+        """It is served until its date all the same, and expires then."""
+        require(self.team.leads(who), "not a lead")
+        require(self.still_current([entry])[0].says.ends[0] == "date", "no date")
+
     def refuse(self, who, proposal, entry_is_right):
         filed = self.still_pending(proposal)
         require(self.team.decides(who, filed.author), "may not decide")

@@ -28,6 +28,9 @@ WEIGHTS = {
     "propose_retirement": 4,
     "withdraw": 2,
     "accept": 30,
+    "edit": 5,
+    "extend": 3,
+    "let_lapse": 1.5,
     "refuse": 2,
     "check": 7,
     "dismiss": 6,
@@ -226,6 +229,23 @@ class Moves:
             copies = [n for n, e in record.current().items() if plain(e.says.statement) == words]
             ticks["suspend"] = self.some(sorted({*copies, *self.offered(number)} - spared), 0.6)
         return ticks
+
+    def edit(self):
+        proposal = self.proposal()
+        edit = {"statement": self.statement(), "acknowledged": self.chance(0.7)}
+        return "edit", self.decider(proposal), {"proposal": proposal, **edit}
+
+    def dated(self):
+        current = self.record.current()
+        return self.one([n for n in current if current[n].says.ends[0] == "date"], current)
+
+    def extend(self):
+        until = self.record.today() + datetime.timedelta(self.one(range(2, 9)))
+        who = self.lead() if self.chance(0.6) else self.writer()
+        return "extend", who, {"entry": self.dated(), "until": until.isoformat()}
+
+    def let_lapse(self):
+        return "let_lapse", self.lead(), {"entry": self.dated()}
 
     def refuse(self):
         proposal = self.proposal()

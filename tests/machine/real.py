@@ -1,5 +1,6 @@
 """The model's acts again, carried out by the real actions on PostgreSQL."""
 
+import datetime
 import uuid
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from memory.actions.curate import curate
 from memory.actions.declare_ending import declare_ending
 from memory.actions.dismiss import dismiss
 from memory.actions.erase import erase
+from memory.actions.expiry import extend, let_lapse
 from memory.actions.members import remove_member, set_member
 from memory.actions.motions import drop, second
 from memory.actions.people import create_person
@@ -24,6 +26,7 @@ from memory.actions.report_conflict import report_conflict
 from memory.actions.resolve_conflict import resolve_conflict
 from memory.actions.withdraw import withdraw
 from memory.errors import Invalid
+from memory.gate.amending import edited
 from memory.gate.assessment import assess, assess_rules
 from memory.gate.grounds import require_grounds
 from memory.gate.inheritance import changes_nothing, replacement
@@ -33,7 +36,7 @@ from memory.gate.undeclared import undeclared_dependents
 from memory.ledger.events import BatchImported
 from memory.ledger.replay import problems
 from memory.models import Conflict, Door, Entry, Person, Proposal
-from memory.models.content import Content, Draft, Ending, Source
+from memory.models.content import NO_EDIT, Content, Draft, Edit, Ending, Source
 from memory.models.numbered import number_of, row_id
 from memory.permissions import OPERATOR, Caller, Right
 from memory.reads.erasure import preview
@@ -190,12 +193,25 @@ class Real:
     def report_conflict(self, caller, entries):
         report_conflict(caller, entries, "they disagree")
 
-    def accept(self, caller, proposal, **choices):
+    def accept(self, caller, proposal, edit=NO_EDIT, **choices):
         settle_due_dates(caller)
-        filed = Proposal.objects.find(self.project, proposal)
-        seen = assess(self.project, filed).digest if filed.is_pending else ""
-        accepted = accept(caller, proposal, seen=seen, note="agreed", **choices)
+        filed, seen = Proposal.objects.find(self.project, proposal), ""
+        if filed.is_pending:
+            filed = edited(assess_rules(self.project, filed), edit) or filed
+            seen = assess(self.project, filed).digest
+        accepted = accept(caller, proposal, seen=seen, note="agreed", edit=edit, **choices)
+        if accepted.is_pending:
+            return "proposal", accepted.number
         return number_of(accepted.entry_id), accepted.self_accepted
+
+    def edit(self, caller, proposal, statement, acknowledged):
+        return self.accept(caller, proposal, Edit(statement), acknowledged=acknowledged)
+
+    def extend(self, caller, entry, until):
+        return outcome(extend(caller, entry, datetime.date.fromisoformat(until)))
+
+    def let_lapse(self, caller, entry):
+        let_lapse(caller, entry)
 
     def refuse(self, caller, proposal, entry_is_right):
         refuse(caller, [proposal], "not so", entry_is_right=entry_is_right)

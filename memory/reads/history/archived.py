@@ -32,6 +32,14 @@ class HistoryFilters:
     how: str = ""
 
 
+class Rewording(NamedTuple):
+    """A reviewer's edit: the words that were proposed, and the entry that has theirs."""
+
+    proposal: Proposal
+    entry: Entry
+    editor: Actor | None
+
+
 class ArchivedLine(NamedTuple):
     """A retired entry and the entries that took its place, which may have retired since."""
 
@@ -41,6 +49,7 @@ class ArchivedLine(NamedTuple):
     first: Entry
     # Those who filed an earlier version of the proposal that retired it.
     first_proposers: list[Actor]
+    rewording: Rewording | None
 
     @property
     def is_reversal(self) -> bool:
@@ -75,10 +84,16 @@ def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine
     proposals = runs.with_revised(read, [entry.retired_proposal_id for entry in entries])
 
     def line(entry: Entry) -> ArchivedLine:
-        filed = reversed(runs.revised_by(proposals, entry.retired_proposal_id))
-        others = dict.fromkeys(p.author for p in filed if p.author_id != entry.proposed_by_id)
+        filed = runs.revised_by(proposals, entry.retired_proposal_id)
+        others = [proposal for proposal in filed if proposal.author_id != entry.proposed_by_id]
         replacements = [known[n] for n in entry.replaced_by if n in known]
-        return ArchivedLine(entry, replacements, run_of[entry.number].first, list(others))
+        return ArchivedLine(
+            entry,
+            replacements,
+            run_of[entry.number].first,
+            list(dict.fromkeys(proposal.author for proposal in reversed(others))),
+            _rewording(filed, replacements),
+        )
 
     return list(map(line, entries))
 
@@ -86,6 +101,18 @@ def with_replacements(read: Read, entries: Sequence[Entry]) -> list[ArchivedLine
 def approximate(project: Project, q: str) -> Sequence[str]:
     """The words of a search for which similar ones are taken."""
     return search.find(project.pk, q, limit=1).approximate if q.strip() else ()
+
+
+def _rewording(filed: list[Proposal], replacements: list[Entry]) -> Rewording | None:
+    """`filed` is the accepted proposal, and then those that it revises."""
+    if not (filed and replacements):
+        return None
+    new = replacements[0]
+    if new.edited:
+        return Rewording(filed[0], new, new.accepted_by)
+    theirs = next((each for each in filed if each.author_id != new.author_id), None)
+    is_reworded = theirs and theirs.has_statement and theirs.statement != new.statement
+    return Rewording(theirs, new, new.author) if theirs and is_reworded else None
 
 
 def names(project: Project) -> list[str]:
@@ -152,6 +179,7 @@ def citation(project: Project, entry: Entry) -> str:
 
     if entry.is_current:
         by = f"accepted by {entry.accepted_by}" if entry.accepted_by else f"added by {entry.author}"
+        by = f"edited and {by}" if entry.edited else by
         if commit := entry.commit:
             review = f"reviewed in git on {entry.grantor}'s grant" if entry.grantor else by
             by = f"written by {_claimed(commit)}, {review}"

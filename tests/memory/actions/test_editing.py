@@ -1,0 +1,168 @@
+"""A lead accepts a proposal in other words, and settles the entries that it affects."""
+
+import pytest
+
+from memory.actions.accept import ChangedSinceSeen, accept
+from memory.actions.projects import change_project
+from memory.actions.propose import propose
+from memory.errors import Duplicate, Forbidden, Invalid, WrongState
+from memory.models import Proposal
+from memory.models.content import Edit
+from memory.reads.digest import choose_digest, taking_news
+from memory.reads.dossier import gather
+from memory.reads.erasure import preview
+from tests.support.acts import (
+    add,
+    approve,
+    assert_verifies,
+    correct,
+    draft,
+    fresh,
+    pending,
+    retraction,
+    served,
+)
+from tests.support.importing import asked, bring, divergences, head, outcomes
+from tests.support.syncing import current, rules, sync, syncer, write
+
+DAY = "The welcome email goes out 24 hours after signup."
+TYPO = "The welcom email goes out 2 hours after signup."
+SOON = "The welcome email goes out 2 hours after signup."
+
+
+def test_under_standard_the_edit_is_accepted_in_the_same_act(project, lead, member):
+    choose_digest(member.person, True)
+    proposal = correct(member, add(member, DAY), TYPO)
+
+    entry = approve(lead, proposal, edit=Edit(f"{SOON}\r\n"))
+
+    assert (served(member, "welcome"), pending(project)) == ([SOON], [])
+    assert (entry.edited, entry.author, entry.self_accepted) == (True, member.actor, False)
+    assert (fresh(proposal).statement, fresh(proposal).edited) == (TYPO, True)
+    with taking_news(member.person) as [news]:
+        assert news.outcomes == {"accepted with an edit": [1]}
+    with pytest.raises(Duplicate):
+        add(member, SOON)
+    for noun, number, other in [("entry", 2, "proposal:1"), ("proposal", 1, "entry:2")]:
+        assert other in {copy.subject for copy in preview(lead, noun, number).copies}
+    assert_verifies(project)
+
+
+def test_under_independent_another_lead_accepts_the_edit(project, lead, second_lead, member):
+    change_project(lead, policy="independent")
+    original = propose(member, "add", draft(TYPO)).proposal
+
+    assert approve(lead, original, edit=Edit(SOON), note="a typo") is None
+
+    [revision] = pending(project)
+    assert (revision.statement, revision.revises, revision.author) == (SOON, 1, lead.actor)
+    assert fresh(original).note == "Edited as proposal 2. a typo"
+    with pytest.raises(Forbidden):
+        approve(lead, revision)
+    approve(second_lead, revision)
+    assert served(member) == [SOON]
+    assert_verifies(project)
+
+
+def test_an_edit_passes_the_gate_and_takes_a_lead(project, lead, member):
+    add(member, "Invoices use EUR.")
+    proposal = correct(member, add(member, DAY), TYPO)
+    by_the_only_lead = propose(lead, "add", draft("Tea is free")).proposal
+    before = head(project)
+
+    for words, refusal in [(" ", Invalid), (DAY, Invalid), ("Invoices use EUR.", Duplicate)]:
+        with pytest.raises(refusal):
+            approve(lead, proposal, edit=Edit(words))
+    with pytest.raises(Forbidden):
+        approve(member, by_the_only_lead, edit=Edit("Tea costs a pound"))
+
+    assert head(project) == before
+    assert not approve(lead, proposal, edit=Edit(TYPO)).edited
+
+
+def test_an_edit_that_revives_takes_a_second_look(lead, member):
+    approve(lead, retraction(member, add(member, DAY)))
+    proposal, edit = propose(member, "add", draft("Tea is free")).proposal, Edit(DAY)
+
+    with pytest.raises(ChangedSinceSeen, match="Your edit"):
+        approve(lead, proposal, edit=edit, acknowledged=True, note="back")
+
+    seen = gather(lead, proposal.number, edit).assessment.digest
+    accepted = accept(lead, proposal.number, seen=seen, edit=edit, acknowledged=True, note="back")
+    assert accepted.entry.revives == 1
+
+
+@pytest.fixture
+def correction(member):
+    old = add(member, DAY)
+    add(member, "QA waits 24 hours.", premises=[1])
+    add(member, "Support knows about the mail.", premises=[1])
+    add(member, "Support calls within 24 hours.", premises=[3])
+    add(member, "The alert fires after 24 hours.")
+    return correct(member, old, SOON)
+
+
+def test_rewrites_follow_what_they_rest_on(project, lead, member, correction):
+    with pytest.raises(WrongState, match="Entry 4 cannot take its rewrite"):
+        approve(lead, correction, rewrite=[4])
+    with pytest.raises(Invalid, match="No rewrite"):
+        approve(lead, correction, rewrite=[3])
+    with pytest.raises(ChangedSinceSeen):
+        approve(lead, correction, rewrite=[2], edit=Edit(SOON.replace("2", "3")))
+
+    approve(lead, correction, confirm=[3], rewrite=[2, 4, 5])
+
+    assert set(served(member)) == {
+        SOON,
+        "QA waits 2 hours.",
+        "Support knows about the mail.",
+        "Support calls within 2 hours.",
+        "The alert fires after 2 hours.",
+    }
+    assert not Proposal.objects.filter(self_accepted=True).exists()
+    assert_verifies(project)
+
+
+def test_under_independent_a_rewrite_waits_for_another_lead(lead, second_lead, member, correction):
+    change_project(lead, policy="independent")
+
+    approve(lead, correction, rewrite=[5])
+
+    [rewrite] = pending(lead.project)
+    assert (served(member), rewrite.author) == ([SOON], lead.actor)
+    approve(second_lead, rewrite)
+    assert "The alert fires after 2 hours." in served(member)
+
+
+def test_an_unrelated_line_is_added_and_the_old_one_kept(project, lead, member):
+    bring(lead, rules("Use tabs.", "Lint with ruff.", "Be kind."), adopt=True)
+    changed = rules("Use tabs.", "Never push on a Friday.", "Be kind to all.")
+    bring(member, changed)
+    unrelated, edit = pending(project)
+
+    with pytest.raises(Invalid):
+        approve(lead, edit, edit=Edit(keeps_old=True))
+    approve(lead, unrelated, edit=Edit(keeps_old=True))
+
+    assert {"Lint with ruff.", "Never push on a Friday."} <= set(served(member))
+    assert divergences(project) == [("differs", "Be kind.")]
+    assert outcomes(bring(member, changed)) == ["unchanged"] * 3
+    assert_verifies(project)
+
+
+@pytest.mark.parametrize("policy", ["standard", "independent"])
+def test_an_edited_line_goes_back_to_its_file(project, lead, second_lead, checkout, policy):
+    git = syncer(second_lead, granted=False)
+    change_project(lead, policy=policy)
+    checkout.commit({"AGENTS.md": rules(TYPO)})
+    sync(git, checkout)
+    approve(lead, pending(project)[0], edit=Edit(SOON))
+    for revision in pending(project):
+        approve(second_lead, revision)
+
+    write(git, checkout)
+
+    assert (checkout.folder / "AGENTS.md").read_text() == rules(SOON)
+    checkout.commit()
+    sync(git, checkout)
+    assert (asked(project), current(project), write(git, checkout)) == ([], [SOON], [])
