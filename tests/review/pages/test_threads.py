@@ -83,4 +83,4 @@ def test_assigning_and_naming_an_owner(lead, second_lead, member):
 
     # Standing in for leo, she is led through his items.
     assert submit(lena, f"{ROOT}proposals/1/", "Accept").wsgi_request.path.endswith("proposals/2/")
-    assert submit(lena, stale, "leo").status_code == 409
+    assert submit(lena, stale, "lena (you)").status_code == 409
