@@ -18,7 +18,8 @@ class Aftermath(NamedTuple):
 @register.simple_tag
 def aftermath(entry: Entry, line: Any) -> Aftermath:
     """Only a line of History knows the entries in between. Suspended words are left out."""
-    took_over = getattr(line, "replacements", None) or entry.successors
+    direct = [now for now in entry.successors if now.number in entry.replaced_by]
+    took_over = getattr(line, "replacements", direct)
     shown = [new for new in took_over if not (new.is_current and new.is_suspended)]
     words = {new.statement for new in shown}
     served = [now for now in entry.successors if not now.is_suspended]

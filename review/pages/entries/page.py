@@ -9,11 +9,12 @@ from memory.actions.curate import curate
 from memory.actions.declare_ending import why_undeclarable
 from memory.actions.dismiss import dismiss
 from memory.actions.record_check import record_check
-from memory.models import Check, Outcome
+from memory.models import Check, Entry, Outcome
 from memory.models.content import Content
 from memory.models.numbered import SPAN
 from memory.permissions import Caller, Right
 from memory.reads.entries import get_episode
+from memory.reads.history.archived import with_replacements
 from memory.reads.reading import reading
 from memory.reads.stale import stale_lines
 from memory.reads.surroundings import surroundings
@@ -92,17 +93,26 @@ def episode(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     return render(request, "entries/episode.html", {"episode": get_episode(caller, number)})
 
 
+def _steps(lineage: list[Entry]) -> list[tuple[Entry | None, Entry]]:
+    """Each entry with the one that it replaced, if that is listed too."""
+    listed = {entry.number: entry for entry in lineage}
+    return [(next(filter(None, map(listed.get, new.replaces)), None), new) for new in lineage]
+
+
 def _page(
     request: HttpRequest, caller: Caller, number: int, sent: Form, dismissing: int | None = None
 ) -> HttpResponse:
     with reading(caller) as read:
         found = surroundings(read, number)
+        [change] = [None] if found.entry.is_current else with_replacements(read, [found.entry])
     content = Content.of(found.entry)
     check_form = CheckForm(
         initial={"source": content.sources[0].locator if content.sources else ""}
     )
     tags_form = TagsForm(initial={"tags": ", ".join(content.tags)})
     context = found._asdict() | {
+        "change": change,
+        "steps": _steps(found.lineage),
         "drawing": draw(found.layers) if len(found.layers) > 1 else None,
         "is_marked_up": is_marked_up(content.statement),
         "is_declarable": not why_undeclarable(content.ends),

@@ -111,6 +111,14 @@ def test_going_back_to_an_earlier_statement_is_labelled_a_reversal(lead, member,
     assert "became entry 2 superseded" in first
 
 
+def test_an_entrys_page_credits_a_decider_only_with_their_own_change(lead, member, signed_in):
+    change(lead, member, add(member, "Rent is 1"), "Rent is 2", "Rent is 3")
+    page = signed_in(member).get("/p/orchard/entries/1/")
+    assert "<del>1</del><ins>2</ins>" in page.text
+    assert "<del>1</del><ins>3</ins>" not in page.text
+    assert "We now say Rent is 3" in text_of(page)
+
+
 def test_a_lone_lead_is_labelled_as_having_accepted_their_own_proposal(lead, signed_in):
     approve(lead, retraction(lead, add(lead, "Use room 4")))
     assert "self-accepted" in rows_of(signed_in(lead).get(HISTORY))[0]
