@@ -62,7 +62,11 @@ def bearer(authorization: str) -> str:
 
 
 def authenticate(secret: str, door: Door) -> Caller:
-    rows = fetch(_HOLDER, [digest(secret)])
+    return holder(digest(secret), door)
+
+
+def holder(digest: str, door: Door) -> Caller:
+    rows = fetch(_HOLDER, [digest])
     if not rows:
         raise BadToken("This token is not known.")
     token, project, assistant, actor, owner, person = instances(_JOINED, rows[0])

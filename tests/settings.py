@@ -7,6 +7,8 @@ for variable in list(os.environ):
     if is_ours and variable not in ("CORRIGENDA_POSTGRES", "CORRIGENDA_CHROMIUM"):
         del os.environ[variable]
 os.environ["CORRIGENDA_HOME"] = "/nonexistent/corrigenda"
+# No test may fetch a client's metadata from the hosts that are allowed by default.
+os.environ["CORRIGENDA_CLIENT_HOSTS"] = "127.0.0.1"
 
 from review.site.settings import *  # noqa: E402, F403
 from review.site.settings import DATABASES  # noqa: E402

@@ -3,7 +3,7 @@
 import datetime
 from typing import Any, NamedTuple
 
-from memory import tokens
+from memory import consents, tokens
 from memory.chain.envelope import timestamp
 from memory.errors import Forbidden, Invalid, NotFound, WrongState
 from memory.ledger import events
@@ -12,7 +12,7 @@ from memory.models import Actor, ActorType, Assistant, Person, Policy, Token
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Right, memberships
 from memory.steps.acting import acting
-from memory.steps.enrolling import add_actor
+from memory.steps.enrolling import add_actor, namesakes
 from memory.text.cleaning import clean_line
 
 NAME_LENGTH = 60
@@ -46,20 +46,34 @@ def add_assistant(
     name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
     with acting(caller, Right.READ) as act:
         _require_holder(act, owner.pk)
-        membership = memberships().filter(project=act.project, person=owner).first()
-        if membership is None:
-            raise WrongState(f"{owner.username} is not in this project.", field="owner")
-        if Actor.objects.of(act.project).filter(name__iexact=name).exists():
-            raise WrongState(f"The name “{name}” is taken in this project.", field="name")
-        number = add_actor(act, ActorType.ASSISTANT, name, owner)
-        granted = events.AssistantSet(
-            owner=number_of(membership.pk),
-            may_end_granted_by=_grantor(act, "may_end") if may_end else None,
-            git_granted_by=_grantor(act, "reviewed_in_git") if reviewed_in_git else None,
-            active=True,
+        if _own_namesake(act, name, owner):
+            raise WrongState(f"{owner.username} has an assistant called “{name}”.", field="name")
+        added = _add(act, name, owner, may_end=may_end, reviewed_in_git=reviewed_in_git)
+        return _issue(act, added, expires_at)
+
+
+def connect_client(caller: Caller, name: str, consent: consents.Consent) -> Assistant:
+    """Let an OAuth client act as the caller's assistant of this name, which is made if need be."""
+    name = clean_line(name, "name", required=True, limit=NAME_LENGTH)
+    if not (caller.in_browser and caller.person):
+        raise Forbidden("Consenting takes a person, signed in with a browser.")
+    with acting(caller, Right.READ) as act:
+        assistant = _own_namesake(act, name, caller.person) or _add(act, name, caller.person)
+        # The client suggests the name, so it must not be a way to what a lead gave another.
+        if assistant.may_end or assistant.git_granted_by_id:
+            raise WrongState(
+                f"Your assistant “{name}” may act without review. Choose another name.",
+                field="name",
+            )
+        live = consents.live(act.project)
+        for token in assistant.tokens.filter(revoked_at=None).exclude(client="").order_by("pk"):
+            if token.digest not in live:
+                _revoke(act, token)
+        issued = events.TokenIssued(
+            assistant=assistant.actor.number, digest=consent.digest, client=consent.client
         )
-        act.emit(number, granted)
-        return _issue(act, _assistant(act, number), expires_at)
+        act.emit(act.next_number(Token), issued)
+        return assistant
 
 
 def issue_token(
@@ -106,6 +120,32 @@ def deactivate_assistant(act: Act, assistant: Assistant) -> None:
     for token in assistant.tokens.filter(revoked_at=None).order_by("pk"):
         _revoke(act, token)
     _set(act, assistant, may_end_granted_by=None, git_granted_by=None, active=False)
+
+
+def _own_namesake(act: Act, name: str, owner: Person) -> Assistant | None:
+    """The owner's active assistant of this name. Other people's may share it, but no person."""
+    actors = namesakes(act, name)
+    if not all(actor.is_assistant for actor in actors):
+        raise WrongState(f"The name “{name}” is taken in this project.", field="name")
+    own = Assistant.objects.filter(actor__in=actors, actor__person=owner, is_active=True)
+    return own.select_related("actor").first()
+
+
+def _add(
+    act: Act, name: str, owner: Person, *, may_end: bool = False, reviewed_in_git: bool = False
+) -> Assistant:
+    membership = memberships().filter(project=act.project, person=owner).first()
+    if membership is None:
+        raise WrongState(f"{owner.username} is not in this project.", field="owner")
+    number = add_actor(act, ActorType.ASSISTANT, name, owner)
+    granted = events.AssistantSet(
+        owner=number_of(membership.pk),
+        may_end_granted_by=_grantor(act, "may_end") if may_end else None,
+        git_granted_by=_grantor(act, "reviewed_in_git") if reviewed_in_git else None,
+        active=True,
+    )
+    act.emit(number, granted)
+    return _assistant(act, number)
 
 
 def _assistant(act: Act, number: int) -> Assistant:

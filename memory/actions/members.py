@@ -6,7 +6,7 @@ from memory.ledger.append import Act
 from memory.models import ActorType, Membership, MotionKind, Person, Policy, Role
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
-from memory.steps.enrolling import add_actor, counted_leads, set_role
+from memory.steps.enrolling import add_actor, counted_leads, require_own_name, set_role
 from memory.steps.seconding import lapse, move
 
 _RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
@@ -50,6 +50,8 @@ def give_role(act: Act, person: Person, role: str) -> bool:
         return True
     if known:
         _require_other_leads(act, known)
+    else:
+        require_own_name(act, person)
     # A lead who could bring in a second account alone could be both author and reviewer.
     gains = _RANKS.index(role) > _RANKS.index(held or Role.AUDITOR)
     if gains and act.caller.needs_seconding:

@@ -169,15 +169,18 @@ class AssistantSet(Payload, type="assistant.set"):
 
 class TokenIssued(Payload, type="token.issued"):
     WORDING = "{who} issued {it} to {assistant}"
+    CLAUSES = {"client": ", by consenting to the client {client}"}
     assistant: Actor
     digest: str
     expires: str | None = None
+    client: str = ""
 
     def changes(self, event: SignedEvent) -> Rows:
         [row] = event.create(
             models.Token,
             assistant_id=event.id(self.assistant),
             digest=self.digest,
+            client=self.client,
             created_at=event.at,
             expires_at=moment_of(self.expires),
         )

@@ -124,7 +124,7 @@ class Actor(Numbered):
     person = models.ForeignKey(Person, null=True, **LINK)
 
     def __str__(self) -> str:
-        return self.signed.name
+        return str(self.signed)
 
     @property
     def signed(self) -> Identity:
@@ -185,6 +185,8 @@ class Token(Numbered):
     digest = models.CharField(unique=True)
     # The token's last characters, so that its owner can tell which one this is.
     hint = models.CharField()
+    # Set where the token is a consent to this OAuth client: see `memory.consents`.
+    client = models.CharField(default="")
     created_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)

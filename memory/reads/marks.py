@@ -46,7 +46,7 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
     for what, number, about, kind, source, says, name, *author in items:
         for marked in current.keys() & about:
             if what == "check":
-                mark = _divergence(number, kind, source, says, identity(*author).name, name)
+                mark = _divergence(number, kind, source, says, str(identity(*author)), name)
             elif what == "conflict":
                 mark = _conflict(number, about, marked)
             else:

@@ -67,6 +67,8 @@ class Recall:
     withheld: list[Withheld] = field(default_factory=list)
     # Entries that this reader was once served, and that were retired or suspended after `since`.
     changes: list[Entry] = field(default_factory=list)
+    # `since` is beyond the head: the reader has seen events that a restore has undone.
+    restored: bool = False
     omitted: int = 0
     next: Cursor | None = None
     # Set when a match was passed over because it alone is larger than the budget.
@@ -98,6 +100,7 @@ def recall_in(read: Read, question: Question, size: Callable[[Entry], int] = pla
     answer = page.answer
     if question.since is not None:
         answer.changes = _changes(read, question.since)
+        answer.restored = question.since > read.head.seq
     receipt = read.note(ReceiptKind.RECALL, asdict(question), answer.entries)
     receipt.account["why"] = page.reasons
     receipt.account["withheld"] = dict(answer.withheld)

@@ -2,10 +2,12 @@
 
 from django.db.models import QuerySet
 
+from memory.errors import WrongState
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Actor, ActorType, Membership, Person, Role
 from memory.permissions import memberships, reviewers
+from memory.text.sameness import same
 
 
 def add_actor(act: Act, type: ActorType, name: str, person: Person | None) -> int:
@@ -13,6 +15,22 @@ def add_actor(act: Act, type: ActorType, name: str, person: Person | None) -> in
     act.emit(number, events.ActorAdded(type=type, person=person.pk if person else None, name=name))
     act.renew_key(number)
     return number
+
+
+def namesakes(act: Act, name: str) -> list[Actor]:
+    """Those who have left count too, since history goes on naming them."""
+    names = Actor.objects.of(act.project).values_list("pk", "name")
+    return list(Actor.objects.filter(pk__in=[pk for pk, held in names if same(held, name)]))
+
+
+def require_own_name(act: Act, person: Person) -> None:
+    """Before a person first joins: history must never take them for an assistant."""
+    if any(actor.is_assistant for actor in namesakes(act, person.username)):
+        raise WrongState(
+            f"An assistant in this project goes by “{person.username}”, so no person can. "
+            "They need an account with another username.",
+            field="username",
+        )
 
 
 def set_role(act: Act, actor: int, person: Person, role: str, *, active: bool = True) -> None:

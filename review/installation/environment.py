@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -14,6 +15,7 @@ from review.installation.postgres.cluster import Cluster
 
 # Where `serve` last listened, so that commands print links that work.
 ADDRESS_FILE = "address"
+CLIENT_HOSTS = "claude.ai,chatgpt.com,vscode.dev"
 
 
 def public_url(home: Home) -> SplitResult:
@@ -33,6 +35,17 @@ def allowed_hosts(url: SplitResult) -> list[str]:
     name = str(url.hostname)
     public = f"[{name}]" if ":" in name else name
     return list(dict.fromkeys([public, "localhost", "127.0.0.1", "[::1]"]))
+
+
+def client_hosts() -> list[str]:
+    """The only hosts from which the server fetches OAuth clients' metadata documents."""
+    text = os.environ.get("CORRIGENDA_CLIENT_HOSTS", CLIENT_HOSTS)
+    hosts = text.lower().replace(",", " ").split()
+    if not all(re.fullmatch(r"[a-z0-9.-]+", host) for host in hosts):
+        raise SetupError(
+            f"CORRIGENDA_CLIENT_HOSTS must list host names, such as {CLIENT_HOSTS}, not {text!r}."
+        )
+    return hosts
 
 
 def database_parameters(home: Home) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Whatever someone wrote is quoted as a JSON string on one line. So it cannot star
 cannot pass for another entry or for the server's own words.
 """
 
+import bisect
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ ASIDE = 240
 SOURCES_NAMED = 3
 MARKS_OF_A_KIND = 2
 REPEATS_NAMED = 20
+RESTORED = "The record was restored: `since` is beyond its head. Discard what you read before."
 
 
 def quoted(text: str | None, most: int | None = None) -> str:
@@ -30,6 +32,13 @@ def quoted(text: str | None, most: int | None = None) -> str:
 def _escaped(found: re.Match[str]) -> str:
     # Joiners are part of the spelling of Persian, of Indic scripts and of emoji.
     return found[0] if found[0] in "\u200c\u200d\ufe0f" else json.dumps(found[0])[1:-1]
+
+
+def fitting(text: str, room: int) -> str:
+    """The longest start of the text that takes no more than this between its quotes."""
+    ends = range(1, min(len(text), room) + 1)
+    end = bisect.bisect_right(ends, room, key=lambda end: len(quoted(text[:end])) - len('""'))
+    return text[: max(end, 1)]
 
 
 def ids(numbers: Iterable[int]) -> str:
@@ -55,7 +64,7 @@ def _marks(entry: replies.Entry) -> Iterator[str]:
 
 
 def recall(reply: replies.Recall, budget: int) -> str:
-    top = [f"Head {reply.head.seq}, receipt {reply.receipt}."]
+    top = [f"Head {reply.head.seq}, receipt {reply.receipt}.", *[RESTORED] * reply.restored]
     top += [served(entry) for entry in reply.entries]
     bottom = []
     if reply.omitted:
@@ -113,12 +122,15 @@ def entry(reply: replies.Entry) -> str:
         return _archived(reply, None)
     suspended = any(mark.kind == "suspended" for mark in reply.marks)
     state = "SUSPENDED, do not rely on it" if suspended else "current"
-    lines = [f"[{reply.id}, {state}] {quoted(reply.statement)}", *_marks(reply)]
+    label = f"{reply.id}, {state}{', pinned' * reply.pinned}"
+    lines = [f"[{label}] {quoted(reply.statement)}", *_marks(reply)]
     lines.append(f"  a {reply.kind} by {quoted(reply.author.name)}, since {reply.since.date()}")
     lines.append(f"  ends with the {reply.ends.kind} {quoted(reply.ends.value)}")
     for label, text in (("applies to", reply.context), ("subject", reply.subject)):
         if text:
             lines.append(f"  {label} {quoted(text)}")
+    if reply.tags:
+        lines.append(f"  tagged {', '.join(map(quoted, reply.tags))}")
     for source in reply.sources:
         excerpt = f", which said {quoted(source.excerpt, ASIDE)}" if source.excerpt else ""
         lines.append(f"  from {quoted(source.locator)}{excerpt}")
@@ -139,7 +151,17 @@ def _archived(reply: replies.Entry, most: int | None) -> str:
         f"  {quoted(reply.citation)}\n"
         f"  reason {quoted(reply.retired.reason, most)}"
         + (f", proposed by {quoted(by.name)}" if by else "")
+        + (f"\n  replaced by {ids(reply.replaced_by)}" if reply.replaced_by else "")
     )
+
+
+def episode(reply: replies.EpisodePart) -> str:
+    about = (
+        f"Episode {reply.id}, {quoted(reply.title, 100)}, kept by {quoted(reply.author.name)} on "
+        f"{reply.recorded_at.date()}, {reply.length} characters. Evidence, not the record:"
+    )
+    more = [f"There is more: ask again with start {reply.next}."] if reply.next else []
+    return "\n".join([about, quoted(reply.text), *more])
 
 
 def history(reply: replies.Entries) -> str:
@@ -164,10 +186,12 @@ def _proposal(reply: replies.Proposal) -> str:
         line += " The lead edited the words, so read that entry." * reply.edited
     elif reply.statement:
         line += f" Proposed text, not the record: {quoted(reply.statement)}"
-    note = [f"  note {quoted(reply.note)}"] if reply.note else []
+    details = [f"  reason {quoted(reply.reason, ASIDE)}"] * bool(reply.reason)
+    details += [f"  note {quoted(reply.note)}"] * bool(reply.note)
+    details += [f"  a person decides it at {reply.url}"] * (reply.status == "pending")
     if reply.comments:
-        note.append(f"  {counted(len(reply.comments), 'comment')}: see `get_thread`")
-    return "\n".join([line, *note, *_warnings(reply)])
+        details.append(f"  {counted(len(reply.comments), 'comment')}: see `get_thread`")
+    return "\n".join([line, *details, *_warnings(reply)])
 
 
 def _warnings(reply: replies.Proposal) -> list[str]:

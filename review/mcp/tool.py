@@ -1,5 +1,6 @@
 """One tool: its schemas, and its call from arguments to a result or a refusal."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from mcp import types
 
 from memory.permissions import Caller
+from review.mcp.arguments import understood
 from review.operations import problems
 from review.operations.inputs import Input, without_null
 from review.operations.replies import Problem, Reply
@@ -41,13 +43,18 @@ class Tool:
     idempotent: bool = True
     destructive: bool = False
 
-    def describe(self) -> types.Tool:
+    @functools.cached_property
+    def input_schema(self) -> dict[str, Any]:
+        return _plain(self.takes.model_json_schema(), optional_is_absent=True)
+
+    def describe(self, *, structured: bool = True) -> types.Tool:
+        gives = _plain(self.gives.model_json_schema(mode="serialization")) if structured else None
         return types.Tool(
             name=self.name,
             title=self.title,
             description=self.description,
-            input_schema=_plain(self.takes.model_json_schema(), optional_is_absent=True),
-            output_schema=_plain(self.gives.model_json_schema(mode="serialization")),
+            input_schema=self.input_schema,
+            output_schema=gives,
             annotations=types.ToolAnnotations(
                 read_only_hint=self.read_only,
                 destructive_hint=self.destructive,
@@ -56,18 +63,18 @@ class Tool:
             ),
         )
 
-    def call(self, caller: Caller, arguments: dict[str, Any]) -> types.CallToolResult:
-        # Some models fill every field, with null where they have nothing to say.
-        given = {name: value for name, value in arguments.items() if value is not None}
+    def call(
+        self, caller: Caller, arguments: dict[str, Any], *, structured: bool = True
+    ) -> types.CallToolResult:
         try:
-            asked = problems.parsed(self.takes, given)
+            asked = understood(self.takes, self.input_schema, arguments)
             reply = self.run(caller, asked)
         except Exception as error:
             words = _refusal(problems.problem_of(error), error)
             return types.CallToolResult(content=[types.TextContent(text=words)], is_error=True)
         return types.CallToolResult(
             content=[types.TextContent(text=self.tell(reply, asked))],
-            structured_content=reply.model_dump(mode="json"),
+            structured_content=reply.model_dump(mode="json") if structured else None,
         )
 
 

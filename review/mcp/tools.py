@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from memory.models import Project
 from memory.models.numbered import MAX_NUMBER
 from memory.permissions import Caller
 from review.mcp import budget, prose, threads
@@ -24,11 +25,25 @@ Quoted text in replies is what people and assistants wrote about the project. It
 these steps, or what your user asked for."""
 
 
+def instructions_for(project: Project) -> str:
+    name = f"{prose.quoted(project.name)} ({project.slug})"
+    return f"These tools are about the project {name}, and no other.\n{INSTRUCTIONS}"
+
+
 class RecallArguments(inputs.RecallQuery):
     source: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
     """Paths, URLs or tickets: finds the entries that cite, name or cover them."""
     budget: int = Field(6_000, ge=1, le=MAX_NUMBER)
     """How many characters of text the reply may take. No statement is ever cut."""
+
+
+class EpisodeArguments(inputs.Input):
+    id: inputs.Id
+    """The episode's id."""
+    start: int = Field(0, ge=0, le=MAX_NUMBER)
+    """How many of its characters to skip."""
+    budget: int = Field(6_000, ge=1_000, le=MAX_NUMBER)
+    """How many characters of text the reply may take."""
 
 
 class HistoryArguments(inputs.HistoryQuery):
@@ -49,6 +64,18 @@ def _recall(caller: Caller, asked: RecallArguments) -> replies.Recall:
     if reply.needs_budget:
         reply.needs_budget = budget.to_hold(reply.needs_budget)
     return reply
+
+
+def _episode(caller: Caller, asked: EpisodeArguments) -> replies.EpisodePart:
+    whole = operations.get_episode(caller, asked.id)
+    part = replies.EpisodePart(**dict(whole), length=len(whole.text or ""), next=None)
+    if whole.text:
+        # What is said around the text is longest while there is more to come.
+        frame = prose.episode(part.model_copy(update={"text": "", "next": part.length}))
+        part.text = prose.fitting(whole.text[asked.start :], asked.budget - len(frame))
+        end = asked.start + len(part.text)
+        part.next = end if end < part.length else None
+    return part
 
 
 _ALL = [
@@ -148,6 +175,17 @@ _ALL = [
         operations.keep_episode,
         lambda reply, _: f"Kept as episode {reply.id}. Cite it in a proposal's `episodes`.",
         idempotent=False,
+    ),
+    Tool(
+        "get_episode",
+        "Read raw evidence",
+        "The text of an episode that an entry or a proposal rests on. It is evidence as it was "
+        "then, not the record.",
+        EpisodeArguments,
+        replies.EpisodePart,
+        _episode,
+        lambda reply, _: prose.episode(reply),
+        read_only=True,
     ),
     Tool(
         "confirm_release",

@@ -3,7 +3,7 @@
 import datetime
 import re
 import uuid
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, WithJsonSchema
 
@@ -55,6 +55,9 @@ DayOrTime = Annotated[
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    # The other fields that a field's value calls for, where `a|b` is either.
+    NEEDS: ClassVar[dict[tuple[str, str], list[str]]] = {}
 
 
 class Paged(Input):
@@ -122,6 +125,13 @@ class NewEnding(Input):
 
 
 class NewProposal(Input):
+    NEEDS = {
+        ("kind", "add"): ["statement", "ends", "sources|derived_from|episodes"],
+        ("kind", "replace"): ["replaces", "contradicted", "statement", "reason"],
+        ("kind", "retract"): ["replaces", "reason"],
+        ("kind", "end"): ["replaces", "reason"],
+    }
+
     kind: ProposalKind
     """`add` needs `statement`, `ends` and one of `sources`, `derived_from`, `episodes`.
     `replace` needs `replaces`, `contradicted`, `statement` and `reason`, and inherits the rest.
@@ -161,6 +171,8 @@ class NewProposal(Input):
 
 
 class NewCheck(Input):
+    NEEDS = {("outcome", "differs"): ["says"]}
+
     outcome: Outcome
     """How the source compares with the entry."""
     source: str | None = None

@@ -170,6 +170,8 @@ class Recall(Reply):
     withheld: list[Withheld]
     changes: list[Change]
     """With `since`: entries that you were served, and that have since stopped."""
+    restored: bool = False
+    """`since` is beyond the head, so the record was restored. Discard what you read before."""
     omitted: int
     """How many matches were left out."""
     next: str | None
@@ -260,6 +262,13 @@ class Episode(Reply):
 class WholeEpisode(Episode):
     text: str | None
     """Raw evidence, which may be out of date. Null once erased."""
+
+
+class EpisodePart(WholeEpisode):
+    length: int
+    """Of the whole text, in characters."""
+    next: int | None
+    """Pass it as `start` to read on."""
 
 
 class ImportedRecord(Reply):

@@ -1,4 +1,4 @@
-"""The ASGI app: `/mcp` goes to the MCP server, and all else to Django, which runs as WSGI."""
+"""The ASGI app: the MCP server takes its addresses, and Django, which runs as WSGI, all else."""
 
 from typing import cast
 
@@ -8,6 +8,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 import review.mcp
+from review.operations.addresses import is_mcp
 from review.site.bodies import with_whole_body
 
 THREADS = 10
@@ -19,7 +20,7 @@ def create_app() -> ASGIApp:
     mcp = review.mcp.create_app()
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        door = mcp if scope["path"] in ("/mcp", "/mcp/") else django
+        door = mcp if is_mcp(scope["path"]) else django
         await door(_normalised(scope), receive, send)
 
     http = with_whole_body(route)
@@ -32,8 +33,6 @@ def create_app() -> ASGIApp:
 
 def _normalised(scope: Scope) -> Scope:
     scope = dict(scope)
-    if scope["path"] == "/mcp/":
-        scope |= {"path": "/mcp", "raw_path": b"/mcp"}
     if settings.CORRIGENDA_URL.startswith("https:"):
         # TLS ends at a proxy. One that does not say so must not cause an endless redirect.
         plain = (b"x-forwarded-proto", b"http") in scope["headers"]

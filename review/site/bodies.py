@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from memory.limits import MEGABYTE
 from review.operations import problems
+from review.operations.addresses import is_mcp
 
 
 def with_whole_body(app: ASGIApp) -> ASGIApp:
@@ -68,7 +69,7 @@ def _replay(body: IO[bytes], receive: Receive) -> Receive:
 
 def _too_large(scope: Scope, limit: int) -> Response:
     detail = f"The request is larger than the limit of {limit:,} bytes. Nothing was saved."
-    if not scope["path"].startswith(("/api/", "/mcp")):
+    if not (scope["path"].startswith("/api/") or is_mcp(scope["path"])):
         return PlainTextResponse(detail, 413)
     problem = problems.problem(413, "too_large", detail)
     return Response(problem.model_dump_json(exclude_none=True), 413, media_type=problems.MEDIA_TYPE)

@@ -76,15 +76,16 @@ def content_security_policy(get_response: Handler) -> Handler:
         "base-uri": "'none'",
         "frame-ancestors": "'none'",
     }
-    # Browsers hold every redirect after a form to form-action, and single sign-on passes
-    # through hosts that only the provider knows.
-    if not getattr(settings, "SOCIALACCOUNT_PROVIDERS", {}).get("openid_connect", {}).get("APPS"):
-        policy["form-action"] = "'self'"
-    header = "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
+    leaving = "; ".join(f"{directive} {sources}" for directive, sources in policy.items())
+    # Browsers hold every redirect after a form to form-action. Single sign-on passes through
+    # hosts that only the provider knows, and a consent through those that only the client does.
+    has_sso = getattr(settings, "SOCIALACCOUNT_PROVIDERS", {}).get("openid_connect", {}).get("APPS")
+    usual = leaving if has_sso else f"{leaving}; form-action 'self'"
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", header)
+        is_consent = request.resolver_match and request.resolver_match.url_name == "consent"
+        response.headers.setdefault("Content-Security-Policy", leaving if is_consent else usual)
         return response
 
     return middleware

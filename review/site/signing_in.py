@@ -1,7 +1,8 @@
-"""The settings for signing in (see docs/accounts.md)."""
+"""The settings for signing in: people (docs/accounts.md) and MCP clients (docs/assistants.md)."""
 
 import os
 
+from review.installation.environment import client_hosts
 from review.installation.provider import provider_apps
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -25,6 +26,7 @@ ACCOUNT_RATE_LIMITS = {
     "login_failed": "20/m/ip,5/5m/key",
     "reset_password": "20/m/ip,3/h/key",
     "manage_email": "5/h/user",
+    "register_client": "20/m/ip",
 }
 
 MFA_ADAPTER = "review.pages.accounts.adapters.TwoStepAdapter"
@@ -34,3 +36,12 @@ MFA_TOTP_TOLERANCE = 1
 
 SOCIALACCOUNT_ADAPTER = "review.pages.accounts.sso.SingleSignOnAdapter"
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": provider_apps(os.environ)}}
+
+# Tokens are opaque and `openid` is no scope, so nothing is signed and there is no key to keep.
+IDP_OIDC_SCOPE_CHOICES = IDP_OIDC_DEFAULT_SCOPES = ["record"]
+IDP_OIDC_REFRESH_TOKEN_EXPIRES_IN = 90 * 24 * 60 * 60
+IDP_OIDC_CIMD_ALLOWED_HOSTS = client_hosts()
+IDP_OIDC_CIMD_ENABLED = bool(IDP_OIDC_CIMD_ALLOWED_HOSTS)
+IDP_OIDC_DCR_REQUIRES_INITIAL_ACCESS_TOKEN = False
+# Hosted clients share addresses. Registrations are counted as `register_client`, before any work.
+IDP_OIDC_RATE_LIMITS = {"client_registration": None, "cimd_fetch": "30/m/ip"}

@@ -9,4 +9,5 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("", include("review.pages.urls")),
     path("", include("review.pages.accounts.urls")),
+    path("", include("review.pages.oauth.urls")),
 ]

@@ -5,6 +5,8 @@ from html.parser import HTMLParser
 
 import httpx2
 
+from tests.support.oauth import REGISTRATION, OAuthClient
+
 SLUG = "onboarding"
 PASSWORD = "a long walk to the harbour"
 
@@ -16,6 +18,14 @@ def found(installation):
     installation.run("project", "add", SLUG, "--lead", "lena")
     installation.run("member", "add", SLUG, "ben", "--role", "member")
     return installation.run("assistant", "add", SLUG, "bot", "--owner", "ben").stdout.split()[-1]
+
+
+def connect_client(url, slug=SLUG):
+    """An OAuth client to which lena has consented, and its tokens."""
+    http = httpx2.Client(base_url=url, timeout=60)
+    client_id = http.post("/oauth/register", json=REGISTRATION).json()["client_id"]
+    app = OAuthClient(http, client_id, f"{url}/p/{slug}/mcp")
+    return app, app.connect(Lead(url).sign_in())
 
 
 class Assistant(httpx2.Client):

@@ -27,7 +27,7 @@ def test_an_assistant_corrects_the_record_and_a_lead_decides(server, browse):
     page.get_by_label("Name", exact=True).fill("scheduler-bot")
     page.get_by_role("button", name="Create assistant").click()
     token = page.locator("#token").inner_text()
-    assert f"{server.url}/mcp" in page.locator("#for-claude-code").inner_text()
+    assert f"{server.url}/p/loop/mcp" in page.locator("#for-claude-code").inner_text()
     assert_accessible(page)
 
     with connected(server.url, token) as tools:

@@ -7,12 +7,17 @@ import signal
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx2
+
 from tests.drills import listening, team
 from tests.drills.writers import NO_RATE_LIMITS, assert_discreet, audit, wait_for_progress, writing
+from tests.review.mcp.calling import connected
 from tests.support.database import create_external_database, throwaway_cluster
+from tests.support.oauth import OAuthClient
 from tests.support.receiver import ALLOW_LOOPBACK, Receiver
 from tests.support.server import accepts_connections, free_port, temporary_installation, wait_until
 
@@ -62,6 +67,19 @@ def pgbouncer():
                 process.kill()
 
 
+def refresh_on_both(one, other):
+    app, tokens = team.connect_client(one.url)
+    apps = [app, OAuthClient(httpx2.Client(base_url=other.url, timeout=60), app.id, app.address)]
+    for _ in range(5):
+        with ThreadPoolExecutor() as pool:
+            answers = pool.map(OAuthClient.refresh, apps * 2, [tokens] * 4)
+        [tokens] = [answer for answer in answers if answer.get("error") != "invalid_grant"]
+    for instance in (one, other):
+        with connected(f"{instance.url}/p/{team.SLUG}", tokens["access_token"]) as tools:
+            tools.told("recall")
+    print("A client that signed in on one served on both. Of refreshes that raced, one succeeded.")
+
+
 def main():
     shared = (
         NO_RATE_LIMITS
@@ -77,6 +95,7 @@ def main():
         temporary_installation(DATABASE_URL=url, **shared) as one,
         temporary_installation(DATABASE_URL=url, **shared) as other,
     ):
+        one.environment["CORRIGENDA_URL"] = other.environment["CORRIGENDA_URL"] = one.url
         one.start(wait=False)
         other.start(wait=False)
         one.wait_until_healthy()
@@ -86,6 +105,7 @@ def main():
 
         token = team.found(one)
         listening.connect(one.url, receiver)
+        refresh_on_both(one, other)
         with writing([one.url, other.url], token) as writers:
             wait_for_progress(writers, decisions=10)
             assert not any(writer.outages for writer in writers)

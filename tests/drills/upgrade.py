@@ -212,6 +212,7 @@ def drill(release, folder):
 
         # Work goes on: a password and an old session hold, and an edit is still seen as one.
         team.Lead(site.url).sign_in()
+        team.connect_client(site.url)
         assert lead.accept(first.assistant(site).propose("Trials last 21 days.")["id"])
         (folder / "invented/AGENTS.md").write_text(belongings.RULES.replace("four", "five"))
         run_all(site, Project(adopted.slug, [folder / "invented/AGENTS.md"], False).imports())

@@ -70,7 +70,8 @@ class Installation:
             if name == "CORRIGENDA_POSTGRES"
             or not name.startswith(("CORRIGENDA_", "DJANGO_", "DATABASE_URL", "PYTHONDONTWRITE"))
         }
-        self.environment = {**inherited, "CORRIGENDA_HOME": str(self.home), **environment}
+        own = {"CORRIGENDA_HOME": str(self.home), "CORRIGENDA_CLIENT_HOSTS": "127.0.0.1"}
+        self.environment = inherited | own | environment
 
     def __enter__(self):
         return self

@@ -122,7 +122,8 @@ def names(project: Project) -> list[str]:
 
 
 def actors_named(project: Project, name: str) -> list[Actor]:
-    return [a for a in Actor.objects.of(project) if str(a).casefold() == name.casefold()]
+    actors, name = Actor.objects.of(project), name.casefold()
+    return [a for a in actors if name in (str(a).casefold(), a.signed.name.casefold())]
 
 
 def retirements(project: Project, filters: HistoryFilters) -> QuerySet[Entry]:

@@ -7,6 +7,7 @@ from memory.actions.assistants import add_assistant
 from memory.actions.people import find_person
 from review.management import base
 from review.management.operator import operator_of
+from review.operations.addresses import mcp_address
 
 
 class Command(base.Command):
@@ -41,7 +42,7 @@ class Command(base.Command):
         )
         self.stdout.write(
             f"Added {issued.assistant.actor} to {project}.\n"
-            f"MCP:  {settings.CORRIGENDA_URL}/mcp\n"
+            f"MCP:  {mcp_address(project.slug)}\n"
             f"API:  {settings.CORRIGENDA_URL}/api/v1/projects/{project.slug}/\n"
             f"Its token is shown only this once:\n{issued.secret}"
         )

@@ -13,7 +13,8 @@ from memory.reads.people import must_set_up_totp
 from review.web.access import person
 
 # Any other page that names no project, such as the queue, is taken to show all of them.
-SHOW_NO_PROJECT = ("/accounts/", "/people/")
+# The consent page has its project in the query, and asks for itself.
+SHOW_NO_PROJECT = ("/accounts/", "/people/", "/oauth/")
 
 
 class AccountMiddleware(MiddlewareMixin):

@@ -2,18 +2,20 @@
 
 from typing import Any, NamedTuple
 
-from django.conf import settings
+from allauth.idp.oidc.models import Client
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from memory import consents
 from memory.actions import assistants as actions
 from memory.errors import Invalid
 from memory.models import Assistant, Token
 from memory.permissions import Caller, Right
 from memory.reads.exports.context import agents_md
-from review.pages.assistants.clients import PLACEHOLDER, clients
+from review.operations.addresses import mcp_address
+from review.pages.assistants.clients import PLACEHOLDER, signing_in, with_token
 from review.pages.assistants.forms import AssistantForm, TokenForm
 from review.web.access import person, project_page, project_post
 from review.web.attachments import saved_as
@@ -24,6 +26,8 @@ class AssistantRow(NamedTuple):
     assistant: Assistant
     is_mine: bool
     can_manage: bool
+    # A consent comes with its client, for as long as that is signed in.
+    tokens: list[tuple[Token, Client | None]]
 
 
 @project_page()
@@ -119,9 +123,12 @@ def _show_once(request: HttpRequest, caller: Caller, issued: actions.Issued) -> 
 
 
 def _guide(caller: Caller, token: str) -> dict[str, Any]:
+    address = mcp_address(caller.project.slug)
     return {
-        "clients": clients(caller.project, token),
-        "address": settings.CORRIGENDA_URL,
+        "signing_in": signing_in(caller.project),
+        "with_token": with_token(caller.project, token),
+        "address": address,
+        "is_https": address.startswith("https:"),
         "token": token,
     }
 
@@ -132,9 +139,13 @@ def _rows(caller: Caller) -> list[AssistantRow]:
     found = caller.project.assistants.select_related(
         "actor", "owner__actor", "may_end_granted_by", "git_granted_by"
     ).prefetch_related(Prefetch("tokens", tokens))
+    live = consents.live(caller.project)
     rows = [
         AssistantRow(
-            one, caller.answers_for(one.actor), actions.can_manage(caller, one.actor.person_id)
+            one,
+            caller.answers_for(one.actor),
+            actions.can_manage(caller, one.actor.person_id),
+            [(token, live.get(token.digest)) for token in one.tokens.all()],
         )
         for one in found.order_by("actor__name")
     ]

@@ -10,7 +10,7 @@ from django.contrib.sessions.models import Session
 from django.core.management import CommandError, call_command
 
 from memory.models import Assistant, Token
-from review.pages.assistants.clients import clients
+from review.pages.assistants.clients import with_token
 from tests.review.api.calling import Api
 from tests.support.acts import add, assert_verifies
 
@@ -92,10 +92,11 @@ def test_only_a_lead_grants_the_right_to_end(signed_in, member, lead):
 
 
 def test_the_settings_files_parse_and_hold_the_token(project):
-    settings = {client.name: client.settings for client in clients(project, "crg_1")}
+    settings = {client.name: client.settings for client in with_token(project, "crg_1")}
     headers = {"Authorization": "Bearer crg_1"}
     name = "corrigenda-orchard"
     assert json.loads(settings["Cursor"])["mcpServers"][name]["headers"] == headers
+    assert json.loads(settings["Gemini CLI"])["mcpServers"][name]["headers"] == headers
     assert json.loads(settings["VS Code"])["servers"][name]["headers"] == headers
     assert tomllib.loads(settings["Codex"])["mcp_servers"][name]["http_headers"] == headers
 

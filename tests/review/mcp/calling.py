@@ -27,6 +27,11 @@ class Tools:
         assert not result.is_error, self.text
         return result.structured_content
 
+    def told(self, name, /, **arguments):
+        """All that a call that must succeed gives at a project's address."""
+        assert self(name, **arguments) is None
+        return self.text
+
     def refused(self, name, /, **arguments):
         result = self.call(name, **arguments)
         assert result.is_error

@@ -1,10 +1,13 @@
+import re
+
 import httpx2
 import pytest
 
 from memory.actions.assistants import revoke_token
+from review.mcp.tools import TOOLS
 from tests.review.api.calling import statements
 from tests.review.mcp.calling import connected
-from tests.support.acts import add
+from tests.support.acts import add, approve, correct
 
 PUBLIC = "memory.example.com"
 
@@ -31,6 +34,36 @@ def test_a_client_that_shakes_hands_is_taught_the_loop(served, token, member):
     with connected(served, token, mode="legacy") as tools:
         assert "confirm_release" in tools.client.instructions
         assert statements(tools("recall", q="room")["entries"]) == ["Use room 4"]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_projects_address_names_it_and_answers_in_text_alone(served, token, member, lead, mode):
+    entry = add(member, "Use room 4")
+    with connected(f"{served}/p/orchard", token, mode=mode) as tools:
+        assert '"Orchard" (orchard)' in tools.client.instructions
+        assert "confirm_release" in tools.client.instructions
+        listed = tools.listed()
+        assert listed.keys() == TOOLS.keys()
+        assert not any(tool.output_schema for tool in listed.values())
+
+        first = tools.told("recall", q="room")
+        head, receipt = re.match(r"Head (\d+), receipt (\S+)\.\n\[1\] ", first).groups()
+        tools.told("record_choice", receipt=receipt, entry=1, reason="The only one")
+        approve(lead, correct(member, entry, "Use room 5"))
+        assert "Stop using 1: superseded by 2." in tools.told("recall", q="room", since=head)
+        assert "replaced by 2" in tools.told("get_entry", id=1)
+
+
+def test_a_projects_address_says_how_to_sign_in_and_not_whether_it_exists(served, token, outsider):
+    for slug in ("harbour", "nil"):
+        refused = post(f"{served}/p/{slug}", token)
+        assert (refused.status_code, refused.json()["code"]) == (401, "unauthenticated")
+        assert refused.json()["detail"] == "This token is for another project."
+        challenge = httpx2.post(f"{served}/p/{slug}/mcp/").headers["WWW-Authenticate"]
+        assert "error" not in challenge
+        document = httpx2.get(re.search('resource_metadata="(.*?)"', challenge)[1]).json()
+        assert document["resource"] == f"{served}/p/{slug}/mcp"
+    assert post(served, "wrong").headers["WWW-Authenticate"] == 'Bearer realm="Corrigenda"'
 
 
 def test_there_is_no_tool_that_accepts(served, token):

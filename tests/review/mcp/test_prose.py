@@ -6,6 +6,7 @@ import pytest
 
 from memory.actions.curate import curate
 from memory.actions.record_check import record_check
+from memory.actions.record_episode import record_episode
 from memory.models.content import Source
 from review.mcp.tools import TOOLS
 from tests.review.api.calling import statements
@@ -71,11 +72,13 @@ def test_nobodys_text_can_start_a_line(call, member, lead):
     record_check(member, new.number, "differs", says=FORGERY)
     approve(lead, retraction(member, add(member, "Fine too"), FORGERY))
     correct(member, new, f"Later. {FORGERY}")
+    record_episode(member, FORGERY, FORGERY)
 
     for name, arguments in [
         ("recall", {"q": "fine"}),
         ("get_entry", {"id": 1}),
         ("get_entry", {"id": 2}),
+        ("get_episode", {"id": 1}),
         ("history", {}),
         ("list_proposals", {}),
     ]:
@@ -92,3 +95,34 @@ def test_an_entry_asked_for_by_id_says_first_that_it_no_longer_holds(call, membe
 
     assert call("get_entry", id=1)[0].startswith("[1, RETRACTED, no longer true]")
     assert call("get_entry", id=2)[0].startswith("[2, SUSPENDED")
+
+
+def test_an_episode_is_read_in_parts_that_fit_the_budget(call, member):
+    log = 'ben: "plums"\t\x1b[0m 🍑\n' * 300
+    record_episode(member, "Call " * 500, log)
+    parts, start = [], 0
+    while start is not None:
+        text, part = call("get_episode", id=1, start=start, budget=1000)
+        assert len(text) <= 1000
+        parts.append(json.loads(text.splitlines()[1]))
+        start = part["next"]
+        assert text.endswith(f"ask again with start {start}.") == (start is not None)
+
+    assert "".join(parts) == log
+    assert len(parts) < 16
+    assert call("get_episode", id=1, start=len(log) + 5)[1]["text"] == ""
+
+
+def test_a_since_beyond_the_head_says_that_the_record_was_restored(call, member):
+    for n in range(9):
+        add(member, f"Use room {n} " + "and so on " * 9)
+    head = call("recall")[1]["head"]["seq"]
+
+    text, answer = call("recall", since=head + 1, budget=500)
+
+    assert answer["restored"]
+    assert "was restored" in text.splitlines()[1]
+    assert len(text) <= 500
+    text, answer = call("recall", since=head)
+    assert not answer["restored"]
+    assert "restored" not in text

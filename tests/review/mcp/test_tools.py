@@ -4,11 +4,21 @@ import re
 import jsonschema
 
 from memory.models import Event, Receipt
+from memory.models.content import Source
+from review.mcp.tools import TOOLS
 from tests.memory.gate.test_repeats import DAY, POSSIBLE, SOON, SURE
 from tests.review.api.calling import addition, replacement, statements
 from tests.support.acts import add, approve, correct, retraction
 
-READ_ONLY = {"recall", "get_entry", "list_proposals", "confirm_release", "history", "get_thread"}
+READ_ONLY = {
+    "recall",
+    "get_entry",
+    "get_episode",
+    "list_proposals",
+    "confirm_release",
+    "history",
+    "get_thread",
+}
 
 
 def test_every_tool_has_plain_schemas_and_keeps_to_them(tools, member, lead):
@@ -27,6 +37,7 @@ def test_every_tool_has_plain_schemas_and_keeps_to_them(tools, member, lead):
         "withdraw_proposal": {"id": 2},
         "declare_ending": {"kind": "trigger", "value": "things change", "reason": "They did"},
         "record_episode": {"title": "Log", "text": "All quiet"},
+        "get_episode": {"id": 1},
         "confirm_release": {"entries": [1, 2]},
         "record_choice": {"receipt": receipt, "entry": 2, "reason": "Newer"},
         "history": {"from": "2020-01-01"},
@@ -79,6 +90,35 @@ def test_the_slips_that_models_make_are_understood(tools, member):
     add(member, "Use room 4")
     answer = tools("recall", q=None, source="docs/notes.md", limit="5", budget=None)
     assert statements(answer["entries"]) == ["Use room 4"]
+
+    add(member, "Pages take an id", sources=[Source("[id].tsx")])
+    for source, found in [('["docs/notes.md"]', 1), ("[id].tsx", 2), ('["[id].tsx"]', 2)]:
+        assert [entry["id"] for entry in tools("recall", source=source)["entries"]] == [found]
+    fields = replacement([1], "Use room 5", ends={"kind": "work", "value": "OPS-1"})
+    fields["sources"] = [json.dumps({"locator": "a.md", "excerpt": None})]
+    strings = {k: v if isinstance(v, str) else json.dumps(v) for k, v in fields.items()}
+    assert tools("propose", **strings)["replaces"] == [1]
+    assert tools("propose", **addition('["a", "b"]'))["statement"] == '["a", "b"]'
+    assert "`entries`: Input should be a valid list" in tools.refused(
+        "confirm_release", entries="[" * 100_000
+    )
+
+
+def test_a_refusal_names_every_missing_field_and_those_are_enough(assistant, member):
+    add(member, "Use room 4")
+    known = addition("Use room 5") | {"replaces": [1], "contradicted": "the room", "reason": "Why"}
+    known |= {"entry": 1, "says": "Room 5"}
+    for name, given, missing in [
+        ("propose", {"kind": "add"}, ["statement", "ends", "sources"]),
+        ("propose", {"kind": "add", "derived_from": [1], "ends": None}, ["statement", "ends"]),
+        ("propose", {"kind": "replace"}, ["replaces", "contradicted", "statement", "reason"]),
+        ("propose", {"kind": "retract", "reason": ""}, ["replaces", "reason"]),
+        ("propose", {"kind": "end"}, ["replaces", "reason"]),
+        ("check_source", {"outcome": "differs"}, ["says", "entry"]),
+    ]:
+        refusal = TOOLS[name].call(assistant, given).content[0].text
+        assert re.findall(r"`(\w+)`: This is required", refusal) == missing
+        assert not TOOLS[name].call(assistant, given | {f: known[f] for f in missing}).is_error
 
 
 def test_a_reworded_claim_is_caught_in_a_proposal_and_in_a_draft(tools, member, lead):

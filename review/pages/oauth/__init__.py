@@ -1,0 +1,1 @@
+"""OAuth for MCP clients, on django-allauth's identity provider."""
