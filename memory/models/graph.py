@@ -1,5 +1,6 @@
 """Walks over entries: dependents, premises and successors. One query each, at any depth."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -45,26 +46,35 @@ def foundations(project: Project, numbers: Iterable[int]) -> set[int]:
 
 def successors(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
     """For each entry, the current ones that its replacements lead to. Itself, if it is current."""
+    numbers = set(numbers)
+    # Each entry is visited once, however many of these lead to it.
     rows = _walk(
         """
-        WITH RECURSIVE walk (start, number) AS (
-            SELECT number, number FROM unnest(%(start)s::int[]) AS number
+        WITH RECURSIVE walk (number) AS (
+            SELECT unnest(%(start)s::int[])
           UNION
-            SELECT start, unnest(
-                (SELECT replaced_by FROM memory_entry WHERE id = %(base)s + walk.number)
-            ) FROM walk
+            SELECT unnest((SELECT replaced_by FROM memory_entry WHERE id = %(base)s + walk.number))
+            FROM walk
         )
-        SELECT start, number, (SELECT state FROM memory_entry WHERE id = %(base)s + walk.number)
-        FROM walk ORDER BY number
+        SELECT walk.number, state, replaced_by FROM walk LEFT JOIN LATERAL (
+            SELECT state, replaced_by FROM memory_entry WHERE id = %(base)s + walk.number LIMIT 1
+        ) AS entry ON true ORDER BY walk.number
         """,
         project,
         numbers,
     )
-    _relied_on(project, {number for _, number, _ in rows})
+    _relied_on(project, {number for number, _, _ in rows})
+    replaced = defaultdict(list)
+    for number, _, replaced_by in rows:
+        for later in replaced_by or ():
+            replaced[later].append(number)
     found: dict[int, list[int]] = {}
-    for start, number, state in rows:
-        if state == "current":
-            found.setdefault(start, []).append(number)
+    for current in (number for number, state, _ in rows if state == "current"):
+        lineage, frontier = {current}, {current}
+        while frontier := {old for new in frontier for old in replaced[new]} - lineage:
+            lineage |= frontier
+        for start in lineage & numbers:
+            found.setdefault(start, []).append(current)
     return found
 
 

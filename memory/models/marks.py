@@ -24,3 +24,5 @@ class Mark(NamedTuple):
     number: int
     # For a conflict: all its entries.
     sides: Sequence[int] = ()
+    # How many marks of this kind the entry has. It carries only the latest few.
+    of_kind: int = 1

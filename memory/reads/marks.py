@@ -12,19 +12,27 @@ from memory.sql import fetch
 # What `strict` withholds.
 DOUBTFUL = frozenset({MarkKind.CONTRADICTED, MarkKind.SOURCE_GONE, MarkKind.CONFLICTED})
 MOST_SIDES_NAMED = 10
+MOST_OF_A_KIND = 5
+# Enough to say who reported what, and to begin the quotation.
+SHORTEST_REPORT = 120
+_REPORTS = (MarkKind.CONTRADICTED, MarkKind.SOURCE_GONE)
 
 
 # `+ 0` and `|| ''` keep the planner on the indexes by entry, however stale its statistics are.
-_OPEN_ITEMS = """
+_OPEN_ITEMS = f"""
     SELECT 'check', c.number, ARRAY[(c.entry_id - %(base)s)::int], outcome, source, says,
-           c.name, a.id, a.name
-    FROM memory_check c JOIN memory_actor a ON a.id = c.author_id
-    WHERE c.is_open AND c.entry_id = ANY(%(ids)s)
+           c.name, of_kind, a.id, a.name
+    FROM (
+        SELECT *, count(*) OVER alike AS of_kind, rank() OVER (alike ORDER BY id DESC) AS age
+        FROM memory_check WHERE is_open AND entry_id = ANY(%(ids)s)
+        WINDOW alike AS (PARTITION BY entry_id, outcome)
+    ) c JOIN memory_actor a ON a.id = c.author_id
+    WHERE age <= {MOST_OF_A_KIND}
   UNION ALL
-    SELECT 'conflict', number, entries, '', '', '', '', 0, '' FROM memory_conflict
+    SELECT 'conflict', number, entries, '', '', '', '', 1, 0, '' FROM memory_conflict
     WHERE is_open AND entries && %(numbers)s::int[] AND project_id + 0 = %(project)s
   UNION ALL
-    SELECT 'proposal', number, replaces, kind, '', '', '', 0, '' FROM memory_proposal
+    SELECT 'proposal', number, replaces, kind, '', '', '', 1, 0, '' FROM memory_proposal
     WHERE replaces && %(numbers)s::int[] AND project_id + 0 = %(project)s
       AND status || '' = 'pending'
   ORDER BY 1, 2
@@ -43,7 +51,7 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
     place = {"project": project.pk, "base": row_id(project.pk, 0)}
     ids = [entry.pk for entry in current.values()]
     items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": list(current)})
-    for what, number, about, kind, source, says, name, *author in items:
+    for what, number, about, kind, source, says, name, of_kind, *author in items:
         for marked in current.keys() & about:
             if what == "check":
                 mark = _divergence(number, kind, source, says, str(identity(*author)), name)
@@ -52,9 +60,39 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
             else:
                 detail = f"Proposal {number}, to {kind} it, waits for a decision."
                 mark = Mark(MarkKind.CHANGE_PENDING, detail, number)
-            marks[marked].append(mark)
+            marks[marked].append(mark._replace(of_kind=of_kind))
     for number, found in marks.items():
-        current[number].marks = found
+        current[number].marks = _latest(found)
+
+
+def within(marks: Sequence[Mark], room: int) -> list[Mark]:
+    """Earlier marks give way, and then reports are cut. The latest of each kind always stays."""
+    kept = list(marks)
+    latest = {mark.kind: mark for mark in marks}
+    for mark in marks:
+        if mark is not latest[mark.kind] and sum(len(each.detail) for each in kept) > room:
+            kept.remove(mark)
+    if sum(len(mark.detail) for mark in kept) <= room:
+        return kept
+    most = max(room // len(kept), SHORTEST_REPORT)
+    return [
+        mark._replace(detail=f"{mark.detail[: most - 1]}…")
+        if mark.kind in _REPORTS and len(mark.detail) > most
+        else mark
+        for mark in kept
+    ]
+
+
+def _latest(marks: list[Mark]) -> list[Mark]:
+    """Divergences come from the database counted and cut down already."""
+    by_kind = defaultdict(list)
+    for mark in marks:
+        by_kind[mark.kind].append(mark)
+    return [
+        mark._replace(of_kind=max(mark.of_kind, len(alike)))
+        for alike in by_kind.values()
+        for mark in alike[-MOST_OF_A_KIND:]
+    ]
 
 
 def _divergence(number: int, outcome: str, source: str, says: str, author: str, name: str) -> Mark:
@@ -69,6 +107,7 @@ def _divergence(number: int, outcome: str, source: str, says: str, author: str, 
 
 def _conflict(number: int, sides: list[int], marked: int) -> Mark:
     others = [str(side) for side in sides[: MOST_SIDES_NAMED + 1] if side != marked]
-    more = " and others" if len(others) < len(sides) - 1 else ""
+    unnamed = len(sides) - 1 - len(others)
+    more = f" and {unnamed:,} more" if unnamed else ""
     detail = f"In conflict with entry {', '.join(others)}{more}. A lead has yet to rule."
     return Mark(MarkKind.CONFLICTED, detail, number, sides)

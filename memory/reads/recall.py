@@ -1,17 +1,21 @@
 """Recall: pins first, then what matches, with successors in place of retired statements."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from memory import search
-from memory.models import Comment, Entry, Readership, ReceiptKind, graph
+from memory.errors import Invalid
+from memory.models import Comment, Conflict, Entry, Readership, ReceiptKind, graph
 from memory.models.content import limited
 from memory.models.numbered import MAX_NUMBER, row_id
 from memory.permissions import Caller
+from memory.reads.marks import within
 from memory.reads.questions import questions_for
 from memory.reads.reading import Position, Read, reading
 from memory.search import Hit, Hits, Shelf
+from memory.search.shelves import ENTRIES
 from memory.sql import fetch
 from memory.text.cleaning import clean_query
 
@@ -19,6 +23,9 @@ from memory.text.cleaning import clean_query
 SPARE_HITS = 5
 # Matches that serve nothing do not use up the limit, but a page reports only so many of them.
 MOST_PASSED_OVER = 20
+MOST_PINS = 50
+# Of the conflicts that a match is in. Its mark says how many there are.
+MOST_OTHER_SIDES = 9
 # With nothing asked, `omitted` counts only this far.
 MOST_COUNTED = 10_000
 
@@ -45,6 +52,8 @@ class Question:
     pins: bool = True
     strict: bool = False
     since: int | None = None
+    # In place of `q` and `sources`: the sides of this conflict.
+    conflict: int | None = None
     cursor: Cursor | None = None
 
 
@@ -88,6 +97,8 @@ def recall(caller: Caller, question: Question, size: Callable[[Entry], int] = pl
     clean_query(question.q)
     for source in limited(question.sources, "source"):
         clean_query(source, "source")
+    if question.conflict is not None and (question.q.strip() or question.sources):
+        raise Invalid("Ask for a conflict's sides without `q` or `source`.", field="conflict")
     with reading(caller) as read:
         answer = recall_in(read, question, size)
         answer.questions = questions_for(read)
@@ -110,7 +121,7 @@ def recall_in(read: Read, question: Question, size: Callable[[Entry], int] = pla
 
 
 class _Page:
-    """Fills one page. The sides of a conflict go in together or not at all."""
+    """Fills one page. A side of a conflict never goes in without another."""
 
     def __init__(self, read: Read, question: Question, size: Callable[[Entry], int]) -> None:
         self.read = read
@@ -121,19 +132,24 @@ class _Page:
         self.used = 0
         self.loaded: dict[int, Entry | None] = {}
         self.settled: set[int] = set()
+        self.too_large: set[int] = set()
+        self.successors: dict[int, list[int]] = {}
+        # What cutting an entry's marks took off its size. A larger budget would cut less.
+        self.saved_on_marks: dict[int, int] = {}
 
     def fill(self) -> None:
         question, answer = self.question, self.answer
         start = question.cursor or Cursor()
         pins = self.read.pins if question.pins else []
-        found = self._find(start.hits + question.limit + SPARE_HITS + len(pins))
+        shown_pins = pins[: start.pins + MOST_PINS]
+        found = self._find(start.hits + question.limit + SPARE_HITS + len(shown_pins))
         answer.approximate = found.approximate
         first_hits = found.hits[start.hits :]
         # A retired hit may serve nothing, and a second load costs more than a spare entry.
         retired = sum(hit.shelf == Shelf.RETIRED for hit in first_hits[: question.limit])
         first_hits = first_hits[: question.limit + retired]
-        self._load([*pins[start.pins :], *(hit.number for hit in first_hits)])
-        pins_done = self._fill_pins(pins, start.pins)
+        self._load([*shown_pins[start.pins :], *(hit.number for hit in first_hits)])
+        pins_done = self._fill_pins(shown_pins, start.pins)
         found, hits_done = self._fill_hits(found, start.hits)
         pins_left = set(pins[pins_done:]) - self.settled
         counted = self.settled | pins_left
@@ -142,7 +158,7 @@ class _Page:
         )
         if more := len(pins_left) + max(hits_left, 0):
             answer.next = Cursor(pins_done, hits_done)
-        answer.omitted += more
+        answer.omitted = more + len(self.too_large)
 
     def _fill_pins(self, pins: list[int], position: int) -> int:
         """On the first page pins get half of the budget, and on later ones what they need."""
@@ -161,9 +177,9 @@ class _Page:
                 if len(more.hits) <= position:
                     return Hits(found.hits, min(found.total, position)), position
                 found = more
-            for hit, entry, successors in self._resolve(found.hits[position:][:wanted]):
+            for hit, entry, successors in self._resolve(found.hits[position:], wanted):
                 served_before = len(self.answer.entries)
-                is_news = not self.settled.issuperset(successors) or not successors
+                is_news = successors != [hit.number] or hit.number not in self.settled
                 reason = None if successors == [hit.number] else "substituted"
                 if not self._take(successors, reason, self.question.budget):
                     return found, position
@@ -174,18 +190,38 @@ class _Page:
                 elif is_news:
                     passed_over += 1
                 position += 1
+        if taken < limit and self.question.cursor is None:
+            self._top_up(limit - taken)
         return found, position
 
-    def _resolve(self, hits: list[Hit]) -> Iterator[tuple[Hit, Entry | None, list[int]]]:
-        """Each hit with the entries that answer for it: itself, or its successors."""
+    def _top_up(self, wanted: int) -> None:
+        """The many old wordings of one decision must not crowd out the current matches behind."""
+        hits = self._find(wanted + len(self.settled), [Shelf.CURRENT]).hits
+        numbers = [hit.number for hit in hits if hit.number not in self.settled][:wanted]
+        self._load(numbers)
+        for number in numbers:
+            if not self._take([number], None, self.question.budget):
+                return
+
+    def _resolve(
+        self, ahead: list[Hit], most: int
+    ) -> Iterator[tuple[Hit, Entry | None, list[int]]]:
+        """The next hits, each with the entries that answer for it: itself, or its successors."""
+        hits = ahead[:most]
         self._load([hit.number for hit in hits])
         entries = [self.loaded[hit.number] for hit in hits]
-        retired = [entry.number for entry in entries if entry and entry.replaced_by]
-        successors = graph.successors(self.read.project, retired)
-        self._load([number for numbers in successors.values() for number in numbers])
+        retired = {entry.number for entry in entries if entry and entry.replaced_by}
+        if retired - self.successors.keys():
+            # Those further on are often of the same lineage, which is then walked only once.
+            starts = retired | {hit.number for hit in ahead if hit.shelf == Shelf.RETIRED}
+            walked = graph.successors(self.read.project, starts)
+            self.successors |= {number: walked.get(number, []) for number in starts}
+        self._load([number for old in retired for number in self.successors[old]])
         for hit, entry in zip(hits, entries, strict=True):
-            is_retired = entry is not None and not entry.is_current
-            yield hit, entry, successors.get(hit.number, []) if is_retired else [hit.number]
+            if entry is None or entry.is_current:
+                yield hit, entry, [hit.number]
+            else:
+                yield hit, entry, self.successors[hit.number] if hit.number in retired else []
 
     def _substitute(self, retired: Entry, successors: list[int]) -> None:
         # The successor of a restatement says the same words, so there is nothing to report.
@@ -195,19 +231,30 @@ class _Page:
 
     def _take(self, numbers: list[int], reason: str | None, room: int | None) -> bool:
         """Serve or withhold these, with their conflicts. False if the budget has no room."""
-        group = [n for n in self._with_other_sides(numbers) if n not in self.settled]
+        if self.settled.issuperset(numbers):
+            return True
+        sides, budget = self._with_other_sides(numbers), self.question.budget
+        rivals = [n for n in sides if n not in numbers and not self._why_withheld(n)]
+        # A rival that was passed over for its size is still owed to the reader.
+        group = [n for n in sides if n not in self.settled or (n in rivals and n in self.too_large)]
         whys = {number: self._why_withheld(number) for number in group}
         entries = [e for n in group if not whys[n] and (e := self.loaded[n])]
         needed = sum(map(self.size, entries))
-        if self.question.budget is not None and needed > self.question.budget:
+        if budget is not None and needed > budget:
+            while entries and entries[-1].number in rivals[1:] and self.used + needed > (room or 0):
+                needed -= self.size(left_out := entries.pop())
+                group.remove(left_out.number)
+        if budget is not None and needed > budget:
             # No page could hold it, and it must not stand in the way of the rest.
+            needed += sum(self.saved_on_marks.get(entry.number, 0) for entry in entries)
             self.answer.needs_budget = max(needed, self.answer.needs_budget or 0)
-            self.answer.omitted += len(entries)
+            self.too_large.update(entry.number for entry in entries)
             entries, needed = [], 0
         if room is not None and self.used + needed > room:
             return False
         self.used += needed
         self.settled.update(group)
+        self.too_large.difference_update(entry.number for entry in entries)
         self.answer.entries += entries
         self.answer.withheld += [Withheld(number, why) for number, why in whys.items() if why]
         for entry in entries:
@@ -217,11 +264,11 @@ class _Page:
 
     def _with_other_sides(self, numbers: list[int]) -> list[int]:
         group = dict.fromkeys(numbers)
-        frontier = [] if self.question.strict else numbers
-        while frontier:
+        frontier = [] if self.question.strict or self.question.conflict else numbers
+        while frontier and (spare := len(numbers) + MOST_OTHER_SIDES - len(group)) > 0:
             served = [e for n in frontier if not self._why_withheld(n) and (e := self.loaded[n])]
-            conflicts = {m.number: m.sides for entry in served for m in entry.marks if m.sides}
-            frontier = list({n: n for sides in conflicts.values() for n in sides if n not in group})
+            others = (n for e in served for m in e.marks for n in m.sides if n not in group)
+            frontier = list(dict.fromkeys(islice(others, spare)))
             group |= dict.fromkeys(frontier)
             self._load(frontier)
         return list(group)
@@ -231,18 +278,30 @@ class _Page:
 
     def _load(self, numbers: list[int]) -> None:
         if new := [number for number in numbers if number not in self.loaded]:
-            self.loaded |= dict.fromkeys(new) | self.read.load(new)
+            found = self.read.load(new)
+            self.loaded |= dict.fromkeys(new) | found
+            if self.question.budget is not None:
+                for entry in found.values():
+                    self._cut_marks(entry, self.question.budget // 2)
 
-    def _find(self, limit: int) -> Hits:
+    def _cut_marks(self, entry: Entry, room: int) -> None:
+        if (marks := within(entry.marks, room)) != list(entry.marks):
+            whole, entry.marks = self.size(entry), marks
+            self.saved_on_marks[entry.number] = whole - self.size(entry)
+
+    def _find(self, limit: int, shelves: Collection[Shelf] = ENTRIES) -> Hits:
         project, q, sources = self.read.project, self.question.q.strip(), self.question.sources
+        if self.question.conflict is not None:
+            sides = self.read.find(Conflict.objects.all(), self.question.conflict).entries
+            return Hits([Hit(number, Shelf.CURRENT, 0) for number in sides[:limit]], len(sides))
         if not q and not sources:
             return _newest(self.read, limit)
         if not sources:
-            return search.find(project.pk, q, limit=limit)
-        cited = search.by_source(project.pk, sources, limit=limit)
+            return search.find(project.pk, q, limit=limit, shelves=shelves)
+        cited = search.by_source(project.pk, sources, limit=limit, shelves=shelves)
         if not q:
             return cited
-        worded = search.find(project.pk, q, limit=limit)
+        worded = search.find(project.pk, q, limit=limit, shelves=shelves)
         return _interleaved(cited, worded)
 
 

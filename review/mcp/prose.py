@@ -56,11 +56,13 @@ def served(entry: replies.Entry) -> str:
 
 def _marks(entry: replies.Entry) -> Iterator[str]:
     for kind in dict.fromkeys(mark.kind for mark in entry.marks):
-        details = [quoted(mark.detail, ASIDE) for mark in entry.marks if mark.kind == kind]
-        more = len(details) - MARKS_OF_A_KIND
-        yield f"  ! {kind}: {', '.join(details[:MARKS_OF_A_KIND])}" + f" and {more} more" * (
-            more > 0
-        )
+        shown = [mark for mark in entry.marks if mark.kind == kind][-MARKS_OF_A_KIND:]
+        line = f"  ! {kind}: {', '.join(quoted(mark.detail, ASIDE) for mark in shown)}"
+        if more := shown[0].of_kind - len(shown):
+            line += f" and {more} more"
+        if large := [mark.id for mark in shown if (mark.sides or 0) > 2]:
+            line += f" For all sides: recall with conflict {' or '.join(map(str, large))}."
+        yield line
 
 
 def recall(reply: replies.Recall, budget: int) -> str:

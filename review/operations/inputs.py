@@ -77,11 +77,13 @@ class RecallQuery(Paged):
     budget: int | None = Field(None, ge=1, le=MAX_NUMBER)
     """How many characters of statements and their contexts at most. None is ever cut."""
     pins: bool = True
-    """Put the pinned entries first."""
+    """Put the pinned entries first, 50 to a page."""
     strict: bool = False
     """Also withhold entries that are contradicted, conflicted or whose source is gone."""
     since: int | None = Field(None, ge=0, le=MAX_NUMBER)
     """`head.seq` of an earlier reply: lists what you were served that has since stopped."""
+    conflict: int | None = Field(None, ge=1, le=MAX_NUMBER)
+    """In place of `q` and `source`: the `id` of a `conflicted` mark, to page through its sides."""
 
 
 class EntriesQuery(Paged):

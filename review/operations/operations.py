@@ -42,7 +42,7 @@ def recall_entries(
     caller: Caller, query: inputs.RecallQuery, size: Callable[[Entry], int] = plain_size
 ) -> replies.Recall:
     question = Question(
-        **query.model_dump(include={"q", "limit", "budget", "pins", "strict", "since"}),
+        **query.model_dump(include={"q", "limit", "budget", "pins", "strict", "since", "conflict"}),
         sources=[source for source in query.source if source.strip()],
         cursor=Cursor(*cursors.decode("recall", query.cursor, 2)) if query.cursor else None,
     )

@@ -41,7 +41,10 @@ def entry(project: models.Project, row: models.Entry) -> replies.Entry:
         derived_from=row.premises,
         commit=_commit(row.commit),
         granted_by=row.grantor,
-        marks=[reply(replies.Mark, mark, kind=mark.kind.value) for mark in row.marks],
+        marks=[
+            reply(replies.Mark, mark, kind=mark.kind.value, sides=len(mark.sides) or None)
+            for mark in row.marks
+        ],
         retired=None if row.is_current else reply(replies.Retired, row, **retired),
         citation=citation(project, row),
     )

@@ -46,6 +46,10 @@ class Mark(Reply):
     detail: str
     id: int
     """The check, proposal or conflict behind it. For `suspended`, the entry that was retired."""
+    of_kind: int
+    """How many marks of this kind the entry has. Only the latest five are listed, or what fits."""
+    sides: int | None
+    """For `conflicted`: how many entries the conflict has. Recall lists them, given `conflict`."""
 
 
 class Commit(Reply):
