@@ -16,7 +16,7 @@ from memory.actions.people import (
     find_person,
     save_person,
 )
-from memory.errors import Forbidden, NotFound, WrongState
+from memory.errors import Forbidden, NotFound, Stale, WrongState
 from memory.gate.invitees import doubt_about, may_renew, places_of, unclaimed
 from memory.ledger.append import Act
 from memory.models import Actor, ActorType, Invitation, MotionKind, Person
@@ -64,9 +64,9 @@ def bring_in(
     return Brought(person, is_new=False, waits=not add_member(caller, person, role))
 
 
-def renew_invitation(caller: Caller, pk: int) -> Person:
+def renew_invitation(caller: Caller, pk: int, *, seen: str | None = None) -> Person:
     """Comes before a new link is shown. Earlier ones become void."""
-    with _attending_to(caller, pk) as (act, person):
+    with _attending_to(caller, pk, seen) as (act, person):
         if not may_renew(act.caller, person):
             raise Forbidden(
                 f"A link for {person.username} would open more than you gave them. "
@@ -77,9 +77,9 @@ def renew_invitation(caller: Caller, pk: int) -> Person:
         return person
 
 
-def cancel_invitation(caller: Caller, pk: int) -> Person:
+def cancel_invitation(caller: Caller, pk: int, *, seen: str | None = None) -> Person:
     """An account that was made for this project alone is closed, and its name and address freed."""
-    with _attending_to(caller, pk) as (act, person):
+    with _attending_to(caller, pk, seen) as (act, person):
         if memberships().filter(project=act.project, person=person).exists():
             take_out(act, person)
         lapse(act, kind=MotionKind.ROLE, about=pk)
@@ -105,7 +105,7 @@ def _invite(caller: Caller, name: str, role: str) -> Brought:
 
 
 @contextmanager
-def _attending_to(caller: Caller, pk: int) -> Iterator[tuple[Act, Person]]:
+def _attending_to(caller: Caller, pk: int, seen: str | None) -> Iterator[tuple[Act, Person]]:
     """The account is locked first, as it is when its link is used or it is deactivated."""
     with transaction.atomic():
         person = Person.objects.select_for_update(no_key=True).filter(pk=pk).first()
@@ -114,6 +114,12 @@ def _attending_to(caller: Caller, pk: int) -> Iterator[tuple[Act, Person]]:
                 raise NotFound("There is no such invitation. It may have been cancelled.")
             if not awaited().filter(pk=pk).exists():
                 raise WrongState(f"{person.username} has joined meanwhile. Nothing was changed.")
+            latest = Invitation.objects.filter(person=person).first()
+            if latest and seen not in (None, latest.stamp):
+                raise Stale(
+                    f"{latest.by} made a new link for {person.username} after you opened the "
+                    "page. Nothing was changed."
+                )
             yield act, person
 
 

@@ -80,6 +80,11 @@ class Invitation(models.Model):
     by = models.ForeignKey(Person, **LINK)
     at = models.DateTimeField()
 
+    @property
+    def stamp(self) -> str:
+        """What a page that showed it sends back."""
+        return self.at.astimezone(datetime.UTC).isoformat()
+
 
 class Project(Projected):
     slug = models.SlugField(unique=True)

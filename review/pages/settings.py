@@ -88,10 +88,12 @@ def add_member(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 @project_post(Right.OVERSEE)
 def invitation(request: HttpRequest, caller: Caller, pk: int) -> HttpResponse:
+    seen = request.POST.get("seen")
     try:
         if "renew" in request.POST:
-            return _link_page(request, caller, renew_invitation(caller, pk), is_renewed=True)
-        person = cancel_invitation(caller, pk)
+            person = renew_invitation(caller, pk, seen=seen)
+            return _link_page(request, caller, person, is_renewed=True)
+        person = cancel_invitation(caller, pk, seen=seen)
         kept = "Their account stays." if person.is_active else "Their link is void."
         messages.success(request, f"{person.username} is no longer invited. {kept}")
     except Refusal as refusal:

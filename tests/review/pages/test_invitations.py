@@ -42,8 +42,10 @@ def test_a_lead_sees_who_has_not_joined_and_renews_their_link(signed_in, lead, m
     with clock.stopped_at(clock.now() + datetime.timedelta(days=4)):
         assert "link expired" in unwrapped(lena.get(SETTINGS))
 
+    earlier = lena.get(SETTINGS)
     second = link_on(submit(lena, SETTINGS, "New link for obrien"))
 
+    assert "lena made a new link" in submit(lena, earlier, "Cancel invitation of obrien").text
     assert not works(first)
     stale = lena.get(SETTINGS)
     use_link(Client(), second)
