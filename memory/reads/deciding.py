@@ -73,10 +73,8 @@ def suspended_by(project: Project, cause: int) -> QuerySet[Entry, int]:
 
 def left_to_recheck(caller: Caller, cause: int) -> bool:
     """Whether any is still suspended that this lead could confirm, and that no proposal answers."""
-    numbers = set(suspended_by(caller.project, cause))
-    suspended = Entry.objects.numbered(caller.project, numbers).values_list("number", "premises")
     # Any other is served again, or comes up, once what it rests on has been decided.
-    first = [number for number, premises in suspended if numbers.isdisjoint(premises)]
+    first = list(suspended_by(caller.project, cause).filter(premises__contains=[cause]))
     pending = Proposal.objects.filter(project=caller.project, status=Status.PENDING)
     answered = pending.filter(replaces__overlap=first).values_list("replaces", flat=True)
     return bool(set(first).difference(left_to_others(caller, first), *answered))

@@ -195,6 +195,13 @@ def _describe_others(project: Project, by_what: dict[str, dict[int, Item]]) -> N
     found = Check.objects.filter(batch__in=scans, is_open=True)
     for check in found.filter(pk__in=_first_of_each(found, "batch")).order_by("pk"):
         scans[check.batch_id or 0].divergences.append(check)
+    # An entry that two commits made untrue has one replacement, which belongs under both.
+    untrue = [(item, c.entry_id % SPAN) for item in scans.values() for c in item.divergences]
+    answers = Proposal.objects.filter(project=project, replaces__overlap=[n for _, n in untrue])
+    for proposal in answers.filter(status=Status.PENDING).select_related("author").order_by("pk"):
+        for item, number in untrue:
+            if proposal.replaces == [number] and proposal not in item.proposals:
+                item.proposals.append(proposal)
     for pk, size in found.values_list("batch").annotate(Count("entry", distinct=True)):
         scans[pk].size = size
     for conflict in Conflict.objects.numbered(project, by_what["conflict"]):

@@ -20,6 +20,9 @@ SAMPLED = 200
 _LOOSE = "status = 'pending' AND batch_id IS NULL AND id BETWEEN low AND high"
 _IN_BATCH = "FROM memory_proposal WHERE status = 'pending' AND batch_id ="
 _SCANS = f"SELECT id FROM memory_batch WHERE format = '{Batch.SCAN}' AND id BETWEEN low AND high"
+_ANSWERED = """EXISTS (
+    SELECT FROM memory_proposal
+    WHERE replaces @> ARRAY[{}] AND status = 'pending' AND project_id = project OFFSET 0)"""
 _PROJECTS = """
     unnest(%(projects)s::bigint[], %(lows)s::bigint[], %(highs)s::bigint[], %(soon)s::date[],
            %(readers)s::bigint[], %(leading)s::bool[], %(independent)s::bool[])
@@ -52,10 +55,15 @@ KINDS = {
                   SELECT {_IN_BATCH} c.batch_id AND answers_id = c.id OFFSET 0))
               AND NOT (batch_id IS NOT NULL AND batch_id IN ({_SCANS}))""",
     ),
+    # A finding that a proposal from elsewhere answers is decided with that proposal.
     "scans": Kind(
         "batch",
         "batch",
-        f"""SELECT id, 0, imported_at, id, (SELECT author_id {_IN_BATCH} b.id LIMIT 1), false
+        f"""SELECT id, 0, imported_at, id, (SELECT author_id {_IN_BATCH} b.id LIMIT 1),
+                NOT EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0) AND NOT EXISTS (
+                    SELECT FROM memory_check
+                    WHERE is_open AND entry_id BETWEEN low AND high AND batch_id = b.id
+                      AND NOT {_ANSWERED.format("(entry_id - low)::int")} OFFSET 0)
             FROM memory_batch b
             WHERE id IN ({_SCANS}) AND (
                 id IN (SELECT batch_id FROM memory_check
@@ -68,12 +76,9 @@ KINDS = {
         "entry",
         f"""SELECT low + cause, 1, since, low + cause, {_NOBODY}, NOT EXISTS (
                 SELECT FROM memory_entry e
-                WHERE project_id = project AND suspended_by = cause
+                WHERE project_id = project AND suspended_by = cause AND cause = ANY(premises)
                   AND NOT (is_independent AND author_id = ANY(%(ours)s::bigint[]))
-                  AND NOT EXISTS (
-                      SELECT FROM memory_proposal
-                      WHERE replaces @> ARRAY[e.number] AND status = 'pending'
-                        AND project_id = project OFFSET 0)
+                  AND NOT {_ANSWERED.format("e.number")}
                 OFFSET 0)
             FROM (SELECT suspended_by, min(suspended_at) FROM memory_entry
                   WHERE project_id = project AND suspended_by IS NOT NULL GROUP BY 1
