@@ -6,15 +6,9 @@ from difflib import SequenceMatcher
 from rapidfuzz.distance import Indel
 
 from memory.drift.code import CodeFile, is_code
+from memory.text.excerpts import tokens
 
 _ALIKE = 0.55
-
-_TOKEN = re.compile(r"\d+(?:[._]\d+)*(?!\w)|\w+|[-+*/%<>=!&|]")
-
-
-def tokens(text: str) -> list[re.Match[str]]:
-    """Words, numbers and operators: what formatting leaves alone."""
-    return list(_TOKEN.finditer(text))
 
 
 def swaps(old: str, new: str) -> dict[str, str] | None:

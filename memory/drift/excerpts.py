@@ -14,15 +14,13 @@ from memory.drift.paths import fate, is_ignored
 from memory.drift.states import TreeState
 from memory.drift.verdicts import Seen
 from memory.drift.window import QUOTED, History, Loss, Probe, Window
+from memory.text.excerpts import loosely, strictly, tokens
 
 # How many earlier versions of a file are searched before an excerpt counts as never there.
 MOST_VERSIONS = 200
 
 _LOCATOR = re.compile(r"([^:#@]+?)((?::|#|@| \(?lines? ).*)?")
 _LOOKS_LIKE_FILE = re.compile(r"(?![\w-]+\.(com|org|net|io|dev)\b)\S*\.[A-Za-z]\w{0,7}")
-# What may stand between two tokens: spaces, brackets, quotes, and a wrapped comment's margin.
-_BETWEEN = r"(?:[^\w+*/%<>=!&|\n-]|\n[ \t]*+(?:(?://+|\*|>|--)(?= ))?)*"
-_ELLIPSIS = re.compile(r"\.\.\.|…")
 
 
 def check_citation(claim: Claim, cited: Citation, history: History) -> Finding | Seen | None:
@@ -30,7 +28,7 @@ def check_citation(claim: Claim, cited: Citation, history: History) -> Finding |
     windows, now = [history.since(commit) for commit in claim.since], history.now
     if not (path := _path_of(cited.locator, now, windows)):
         return None
-    if not edits.tokens(cited.excerpt) or path in now.folders:
+    if not tokens(cited.excerpt) or path in now.folders:
         return Seen.HOLDS if now.has(path) else _check_file(claim, cited, path, windows)
     if (file := now.file(path)) is None:
         return None
@@ -93,32 +91,13 @@ def _quotings(excerpt: str) -> list[Probe]:
 
     So `(hours=24)` is not held by `(hours=24 * 7)`, nor a line by the same line commented out.
     """
-    loose = _pattern(excerpt)
-    closing = re.search(r"[)\]]?(?=[\s;,]*$)", excerpt)
-    ending = _BETWEEN + re.escape(closing[0]) if closing and closing[0] else ""
-    whole = re.compile(rf"{loose.pattern}{ending}(?![ \t]*[-+*/%][ \w(])")
+    loose, whole = loosely(excerpt), strictly(excerpt)
 
     def probe(pattern: re.Pattern[str], in_remarks: bool, file: CodeFile) -> int | None:
         places = (found.start() for found in pattern.finditer(file.text))
         return next((at for at in places if in_remarks or not _is_remark(file, at)), None)
 
     return [partial(probe, *way) for way in ((whole, False), (loose, False), (loose, True))]
-
-
-def _pattern(excerpt: str) -> re.Pattern[str]:
-    pieces = [
-        _BETWEEN.join(_whole(token[0]) for token in edits.tokens(piece))
-        for piece in _ELLIPSIS.split(excerpt)
-    ]
-    first, *rest = filter(None, pieces)
-    # Each piece takes the first place that fits. Trying every other could take hours.
-    return re.compile(first + "".join(f"(?>(?s:.{{0,2000}}?){piece})" for piece in rest))
-
-
-def _whole(token: str) -> str:
-    if token[0].isdigit():
-        return rf"(?<![\w.]){re.escape(token)}(?!\w|\.\d)"
-    return rf"\b{token}\b" if re.match(r"\w", token) else re.escape(token)
 
 
 def _is_remark(file: CodeFile, at: int) -> bool:
@@ -150,7 +129,7 @@ def _finding(claim: Claim, cited: Citation, loss: Loss, window: Window) -> Findi
 
 def _counterpart(excerpt: str, loss: Loss, current: CodeFile) -> tuple[str, int, int] | None:
     """The lines that held the excerpt, and where the file now has the ones in their place."""
-    held = _pattern(excerpt).match(loss.old.text, loss.at)
+    held = loosely(excerpt).match(loss.old.text, loss.at)
     assert held
     first, last = loss.old.number_at(held.start()), loss.old.number_at(held.end())
     was = "\n".join(loss.old.text.split("\n")[first - 1 : last])

@@ -1,6 +1,8 @@
 """Replays the events of a few rows, to check those rows or to write them again."""
 
 import functools
+import hashlib
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -24,6 +26,9 @@ _ABOUT = """
 """
 # The same entries are read again and again. Altered bytes are another key, so none gets past.
 _is_signed = functools.lru_cache(maxsize=4096)(is_signed)
+# Likewise for whole rows: the digest of each that was found to match, together with its events.
+_matched: set[bytes] = set()
+MOST_MATCHED = 100_000
 
 
 def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
@@ -32,11 +37,17 @@ def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
         return {}
     noun = str(rows[0]._meta.model_name)
     stored = _stored(project.pk, [f"{noun}:{row.number}" for row in rows])
+    names = [field.attname for field in rows[0]._meta.concrete_fields]
+    if len(_matched) > MOST_MATCHED:
+        _matched.clear()
     found = {}
     for row in rows:
-        subject = f"{noun}:{row.number}"
+        links = stored.get(subject := f"{noun}:{row.number}", [])
+        whole = project.ledger.bytes, subject, links, list(map(vars(row).get, names))
+        if (digest := hashlib.sha256(pickle.dumps(whole)).digest()) in _matched:
+            continue
         try:
-            changes = _replay(project, subject, stored.get(subject, []))
+            changes = _replay(project, subject, links)
         except Tampered as error:
             found[row.number] = error.message
             continue
@@ -44,6 +55,8 @@ def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
             found[row.number] = f"No event created {noun} {row.number}."
         elif column := first_difference(row, changes[0].columns):
             found[row.number] = f"The {column} of {noun} {row.number} is not what the ledger says."
+        else:
+            _matched.add(digest)
     return found
 
 

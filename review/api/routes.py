@@ -9,7 +9,7 @@ from memory.errors import Invalid
 from memory.reads.exports.context import agents_md
 from review.api import syncing
 from review.api.door import Api, Request
-from review.operations import inputs, operations, problems, replies, scans, threads
+from review.operations import briefs, inputs, operations, problems, replies, scans, threads
 
 api = Api()
 router = Router()
@@ -33,6 +33,22 @@ def recall(request: Request, slug: str, query: Query[inputs.RecallQuery]) -> Htt
     served and the substitution is reported.
     """
     return answer(operations.recall_entries(request.auth, query))
+
+
+@router.get("/{slug}/brief", response=briefs.Brief, tags=READ)
+def brief(request: Request, slug: str, query: Query[briefs.BriefQuery]) -> HttpResponse:
+    """What must be followed at some paths.
+
+    Pins, project-wide rules, the rules of every folder and glob that covers the paths, and the
+    entries that cite or name them.
+    """
+    return answer(briefs.get_brief(request.auth, query))
+
+
+@router.post("/{slug}/hooks", response=briefs.HookReply, tags=READ)
+def answer_hook(request: Request, slug: str, body: briefs.NewHookCall) -> HttpResponse:
+    """What `corrigenda hook` tells a model: what it lacks of the brief, and what has stopped."""
+    return answer(briefs.answer_hook(request.auth, body))
 
 
 @router.get("/{slug}/entries", response=replies.Entries, tags=READ)

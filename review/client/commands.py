@@ -11,7 +11,7 @@ from typing import NoReturn
 from memory.errors import Refusal
 from review.client.terminal import warn
 
-COMMANDS = ("link", "scan", "sync")
+COMMANDS = ("link", "scan", "sync", "vet", "hook")
 
 
 class _Parser(argparse.ArgumentParser):

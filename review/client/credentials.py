@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 import re
-import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -17,6 +16,7 @@ import platformdirs
 
 from memory.checkout import Repository
 from memory.errors import Invalid, NotFound
+from review.client.files import replace_file
 
 _ADDRESS = re.compile(r"(https?://[\w.:\[\]-]+)/p/([a-z0-9_-]+)(?:[/?#].*)?", re.ASCII)
 
@@ -51,11 +51,17 @@ def split(address: str) -> tuple[str, str]:
     raise Invalid("A project's address looks like https://memory.example.com/p/orchard/.")
 
 
-def find(repository: Repository) -> ProjectLink | None:
+def from_environment() -> ProjectLink | None:
     address, token = os.environ.get("CORRIGENDA_PROJECT"), os.environ.get("CORRIGENDA_TOKEN")
     if address and token:
         return ProjectLink.to(address, token, os.environ.get("CORRIGENDA_SOURCE", ""))
-    kept = _kept(_file(repository))
+    return None
+
+
+def find(repository: Repository) -> ProjectLink | None:
+    if link := from_environment():
+        return link
+    address, kept = os.environ.get("CORRIGENDA_PROJECT"), _kept(_file(repository))
     if address and (kept is None or (kept.server, kept.slug) != split(address)):
         raise NotLinked("CORRIGENDA_PROJECT is set, but CORRIGENDA_TOKEN is empty.")
     return kept
@@ -73,10 +79,7 @@ def require(repository: Repository) -> ProjectLink:
 def keep(repository: Repository, link: ProjectLink) -> Path:
     file = _file(repository)
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # A temporary file is readable by its owner alone from the start.
-    with tempfile.NamedTemporaryFile("w", dir=file.parent, delete=False) as new:
-        json.dump(asdict(link), new)
-    Path(new.name).replace(file)
+    replace_file(file, json.dumps(asdict(link)))
     return file
 
 

@@ -5,33 +5,17 @@ cannot pass for another entry or for the server's own words.
 """
 
 import bisect
-import json
-import re
 from collections.abc import Iterable, Iterator
 
-from memory.text.cleaning import HIDDEN
+from memory.formats.notices import question as worded_question
 from memory.text.plurals import counted
+from memory.text.quoting import ASIDE, quoted
 from review.operations import replies
 
-# Statements are never cut, but what is said about them may be.
-ASIDE = 240
 SOURCES_NAMED = 3
 MARKS_OF_A_KIND = 2
 REPEATS_NAMED = 20
 RESTORED = "The record was restored: `since` is beyond its head. Discard what you read before."
-
-
-def quoted(text: str | None, most: int | None = None) -> str:
-    if text is None:
-        return "(erased)"
-    if most and len(text) > most:
-        text = f"{text[:most]}…"
-    return HIDDEN.sub(_escaped, json.dumps(text, ensure_ascii=False))
-
-
-def _escaped(found: re.Match[str]) -> str:
-    # Joiners are part of the spelling of Persian, of Indic scripts and of emoji.
-    return found[0] if found[0] in "\u200c\u200d\ufe0f" else json.dumps(found[0])[1:-1]
 
 
 def fitting(text: str, room: int) -> str:
@@ -112,11 +96,7 @@ def waiting_question(question: replies.Comment, *, with_text: bool = True) -> st
     topic = f"proposal {question.proposal}" if question.proposal else f"check {question.check}"
     if not with_text:
         return f"A question waits on your {topic}: see `get_thread`."
-    return (
-        f"A question waits on your {topic}. {quoted(question.author.name)} asks: "
-        f"{quoted(question.text, 2 * ASIDE)} Answer with `comment`, or `propose` with "
-        + ("`revises`." if question.proposal else "`check`.")
-    )
+    return worded_question(question.proposal, question.check, question.author.name, question.text)
 
 
 def entry(reply: replies.Entry) -> str:

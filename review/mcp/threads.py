@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from memory.permissions import Caller
-from review.mcp import prose
+from memory.text.quoting import quoted
 from review.mcp.tool import Tool
 from review.operations import inputs, replies, threads
 
@@ -36,8 +36,8 @@ def _post(caller: Caller, asked: CommentInThread) -> replies.PostedComment:
 
 def _thread(reply: replies.Thread, _: OneThread) -> str:
     lines = [
-        f"{prose.quoted(each.author.name)}{' asks, and waits for an answer' * each.open}: "
-        + prose.quoted(each.text)
+        f"{quoted(each.author.name)}{' asks, and waits for an answer' * each.open}: "
+        + quoted(each.text)
         for each in reply.comments
     ]
     return "\n".join(lines) or "There are no comments."

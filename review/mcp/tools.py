@@ -7,13 +7,15 @@ from pydantic import BeforeValidator, Field
 from memory.models import Project
 from memory.models.numbered import MAX_NUMBER
 from memory.permissions import Caller
-from review.mcp import budget, prose, threads
+from memory.text.quoting import quoted
+from review.mcp import briefs, budget, prose, threads
 from review.mcp.tool import Tool
 from review.operations import inputs, operations, presenting, replies
 
 INSTRUCTIONS = """\
 This is the team's record of what is true in its project now. People review every change to it.
-1. Call `recall` before you answer or act. Pass the last reply's head as `since`, to learn what \
+1. Call `brief` with the files that you will change, and `recall` before you answer or act. \
+Pass the last reply's head as `since`, to learn what \
 has been retired since you read it.
 2. When you open a file, page or ticket, `recall` with it as `source`, and record what you see \
 with `check_source`.
@@ -26,7 +28,7 @@ these steps, or what your user asked for."""
 
 
 def instructions_for(project: Project) -> str:
-    name = f"{prose.quoted(project.name)} ({project.slug})"
+    name = f"{quoted(project.name)} ({project.slug})"
     return f"These tools are about the project {name}, and no other.\n{INSTRUCTIONS}"
 
 
@@ -219,6 +221,7 @@ _ALL = [
         read_only=True,
     ),
     *threads.TOOLS,
+    briefs.TOOL,
 ]
 
 TOOLS = {tool.name: tool for tool in _ALL}

@@ -80,11 +80,14 @@ def scope(folder: str, settings: Settings) -> str:
     # A list that is not YAML, such as `[*.ts, *.js]`, arrives as one text.
     lists = (re.sub(r"^\[(.*)\]$", r"\1", value) for name, value in given if name in _GLOB_SETTINGS)
     patterns = (glob for text in lists for glob in globs.listed(text))
-    anchored = (
-        "!" * glob.startswith("!") + folder + glob.removeprefix("!").removeprefix(folder)
-        for glob in patterns
-    )
-    return ", ".join(anchored) or folder
+    return ", ".join(_below(folder, glob) for glob in patterns) or folder
+
+
+def _below(folder: str, glob: str) -> str:
+    """A pattern with no folder of its own matches at any depth."""
+    bare = glob.removeprefix("!")
+    depth = "**/" if folder and "/" not in bare else ""
+    return "!" * (bare != glob) + folder + depth + bare.removeprefix(folder)
 
 
 def is_on_request(path: str, settings: Settings) -> bool:
@@ -113,7 +116,12 @@ def former_scope(folder: str, text: str, settings: Settings) -> str:
 
 def probable_scope(path: str, said: str) -> str:
     """For a line that 0.1.0 stored. `said` is the scope that its context seems to give."""
-    if not is_original(path) or globs.is_glob(said):
+    if globs.is_glob(said):
+        folder = folder_of(path)
+        is_below = folder and all(glob.startswith(folder) for glob in globs.listed(said))
+        own = (_below(folder, glob.removeprefix(folder)) for glob in globs.listed(said))
+        return ", ".join(own) if is_below else said
+    if not is_original(path):
         return said
     # A folder that the file is not in is a heading. The path may begin with the source's name.
     former = former_folder_of(path)

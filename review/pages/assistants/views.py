@@ -128,6 +128,7 @@ def _guide(caller: Caller, token: str) -> dict[str, Any]:
         "signing_in": signing_in(caller.project),
         "with_token": with_token(caller.project, token),
         "address": address,
+        "project_url": address.removesuffix("mcp"),
         "is_https": address.startswith("https:"),
         "token": token,
     }

@@ -14,6 +14,7 @@ FILES = {
     "web/notes.md": "- Avoid globals.\n",
     ".github/workflows/AGENTS.md": "# CI\n- Pin actions.\n",
     ".cursor/rules/docker.mdc": "---\nglobs: Dockerfile\n---\n- Pin images.\n\n@../../img.md",
+    "web/.cursor/rules/pages.mdc": "---\nglobs: *.mdx\n---\n- Title each page.\n",
     "img.md": "- Keep images small.\n",
     ".cursor/rules/release.mdc": "---\ndescription: Tags\nalwaysApply: false\n---\n- Tag it.\n",
     ".cursor/rules/tone.mdc": "---\nalwaysApply: true\n---\n- Be brief.\n",
@@ -39,6 +40,7 @@ def test_each_rule_has_its_files_reach(lead):
         "Pin actions.": (".github/workflows/", ("CI",), False),
         "Pin images.": ("Dockerfile", (), False),
         "Keep images small.": ("Dockerfile", (), False),
+        "Title each page.": ("web/**/*.mdx", (), False),
         "Tag it.": ("", (), True),
         "Be brief.": ("", (), False),
     }
@@ -74,6 +76,7 @@ def test_a_rule_that_lost_its_folder_in_the_first_release_has_it_and_files_nothi
 ):
     with monkeypatch.context() as earlier:
         earlier.setattr("memory.formats.context.places.folder_of", former_folder_of)
+        earlier.setattr("memory.formats.context.places._below", lambda folder, glob: folder + glob)
         bring_folder(lead, FILES, adopt=True)
     ImportedLine.objects.update(decision=None, scope=None, on_request=False)
     ImportedSource.objects.update(choices=None)
@@ -83,6 +86,7 @@ def test_a_rule_that_lost_its_folder_in_the_first_release_has_it_and_files_nothi
     for _ in range(2):
         found = places(lead.project)
         assert found["Pin actions."][3:5] == (".github/workflows/", ("CI",))
+        assert found["Title each page."].scope == "web/**/*.mdx"
         assert found["Keep it flat."].scope == ""
         bring_folder(lead, FILES)
 

@@ -29,6 +29,7 @@ def test_a_new_token_works_is_shown_once_and_is_stored_nowhere(signed_in, member
 
     assert "no-store" in response["Cache-Control"]
     assert "YOUR_TOKEN" not in response.text
+    assert "/p/orchard/ --hooks claude" in response.text
     assert "never used" in client.get(PAGE).text
     Api(token).get("head")
     listing = client.get(PAGE).text

@@ -11,6 +11,7 @@ from tests.review.api.calling import addition, replacement, statements
 from tests.support.acts import add, approve, correct, retraction
 
 READ_ONLY = {
+    "brief",
     "recall",
     "get_entry",
     "get_episode",
@@ -31,6 +32,7 @@ def test_every_tool_has_plain_schemas_and_keeps_to_them(tools, member, lead):
         "report_conflict": {"entries": [2, 3], "reason": "Which is it?"},
         "recall": {"q": "room 4", "source": ["docs/notes.md"], "since": 0},
         "get_entry": {"id": 1},
+        "brief": {"path": ["docs/notes.md"], "q": "room", "budget": 500},
         "list_proposals": {},
         "comment": {"proposal": 2, "text": "The door says so"},
         "get_thread": {"proposal": 2},

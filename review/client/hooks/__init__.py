@@ -1,0 +1,1 @@
+"""The parts of `corrigenda hook`, which must start fast: import little here."""
