@@ -109,7 +109,8 @@ def test_a_replacement_shows_under_both_commits_and_findings_follow(lena, member
     for batch in (1, 2):
         [line] = lena.get(f"{AT}batches/{batch}/").context["lines"]
         assert line.proposal.statement == "Run `x.sh` and `y.sh`."
-    assert lena.get("/queue/").text.count("<ins>y</ins>") == 2
+    rows = lena.get("/queue/").context["rows"]
+    assert [item.findings[0][1] for item, _ in rows] == [line.proposal] * 2
     assert "as git claims</span>:" in lena.get(f"{AT}proposals/1/").text
 
     finding_left = submit(lena, f"{AT}batches/2/", "Accept ticked")
