@@ -154,7 +154,7 @@ def test_hints_offer_similar_entries_and_premises_of_this_project_only(mira, mem
     assert "Harbour" not in similar + picked
 
 
-def test_the_record_filters_and_pages_with_pins_first(mira, lead, member):
+def test_the_record_filters_and_pages_by_newest_with_pins_first(mira, lead, member):
     entries = [add(member, f"Rule number {n}", kind="rule", tags=[f"t{n % 2}"]) for n in range(34)]
     curate(lead, 1, pinned=True)
     record_check(member, 2, "gone")
@@ -163,7 +163,8 @@ def test_the_record_filters_and_pages_with_pins_first(mira, lead, member):
     def numbers(**query):
         return [e.number for e in mira.get("/p/orchard/", query).context["shown"].entries]
 
-    assert numbers() == [1, *range(34, 4, -1)]
+    assert numbers() == [*range(1, 35)]
+    assert numbers(order="newest") == [1, *range(34, 4, -1)]
     assert numbers(start=5) == [4, 3, 2]
     assert (numbers(mark="source_gone"), numbers(mark="change_pending")) == ([2], [3])
     assert (numbers(mark="pinned"), numbers(kind="fact")) == ([1], [])
