@@ -65,6 +65,14 @@ def live(project: Project) -> dict[str, Client]:
     }
 
 
+def forget(project: Project) -> None:
+    """Before a project is deleted. Its credentials are in a table that has no link to it."""
+    digests = set(Token.objects.of(project).exclude(client="").values_list("digest", flat=True))
+    held = Credential.objects.filter(user__memberships__project=project)
+    ours = [each.pk for each in held if Consent.behind(each).digest in digests]
+    Credential.objects.filter(pk__in=ours).delete()
+
+
 @contextmanager
 def exchanging(secret: str) -> Iterator[Credential | None]:
     """Wraps the exchange of a code or a refresh token, and gives it unless it is void.

@@ -6,7 +6,7 @@ from functools import partial
 import pgtrigger
 from django.db import connection, transaction
 
-from memory import clock, search
+from memory import clock, consents, search
 from memory.errors import NotFound, WrongState
 from memory.gate.invented import invented_people, is_example
 from memory.ledger.vetting import signed_project
@@ -34,6 +34,7 @@ def delete_project(admin: Admin, project: Project) -> None:
         if not is_example(project):
             _require_taken(project, head)
         invented = list(invented_people(project).values_list("pk", flat=True))
+        consents.forget(project)
         _delete_rows(project)
         elsewhere = Actor.objects.filter(person__in=invented).values("person")
         Person.objects.filter(pk__in=invented).exclude(pk__in=elsewhere).delete()

@@ -19,9 +19,10 @@ from memory.actions.people import (
 from memory.errors import Forbidden, NotFound, Stale, WrongState
 from memory.gate.invitees import doubt_about, may_renew, places_of, unclaimed
 from memory.ledger.append import Act
-from memory.models import Actor, ActorType, Invitation, MotionKind, Person
+from memory.models import Invitation, MotionKind, Person
 from memory.permissions import Caller, Right, awaited, memberships
 from memory.steps.acting import acting
+from memory.steps.enrolling import namesakes
 from memory.steps.seconding import lapse
 from memory.text.cleaning import clean_line
 
@@ -145,8 +146,7 @@ def _username_for(act: Act, email: str) -> str:
 
 
 def _is_free(act: Act, username: str) -> bool:
-    assistants = Actor.objects.of(act.project).filter(type=ActorType.ASSISTANT)
-    if username in RESERVED_NAMES or assistants.filter(name__iexact=username).exists():
+    if username in RESERVED_NAMES or any(each.is_assistant for each in namesakes(act, username)):
         return False
     is_taken = Person.objects.filter(username__iexact=username).exists()
     return not is_taken or _cancelled(username) is not None

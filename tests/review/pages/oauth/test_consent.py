@@ -4,12 +4,16 @@ from allauth.mfa.models import Authenticator
 from django.test import Client
 
 from memory import consents
+from memory.actions.archive import archive_project
 from memory.actions.assistants import add_assistant
+from memory.actions.delete_project import delete_project
 from memory.actions.members import set_member
+from memory.actions.projects import create_project
 from memory.errors import Forbidden
 from memory.ledger.verify import verify
 from memory.models import Assistant, Project, Token
-from memory.permissions import Right
+from memory.permissions import OPERATOR, Caller, Right
+from memory.reads.exports.ledger import ledger_export
 from tests.support.acts import add
 from tests.support.oauth import CALLBACK, answer_in
 from tests.support.pages import buttons, submit, unwrapped
@@ -44,6 +48,21 @@ def test_a_consent_makes_an_assistant_that_is_listed_and_never_decides(
     assert "Claude Code</bdi>, signed in on" in unwrapped(browser.get(ASSISTANTS))
     assert f"by consenting to the client {app.id}" in browser.get("/p/orchard/ledger/").text
     assert not verify(lead.project).problem
+
+
+def test_a_deleted_project_takes_its_credentials_with_it(app, signed_in, lead):
+    tokens = app.exchange(answer_in(app.press(signed_in(lead)))["code"])
+    other = create_project(OPERATOR, "mill", [lead.person])
+
+    def delete(project):
+        archive_project(Caller.system(project))
+        list(ledger_export(Caller.system(project).again()))
+        delete_project(OPERATOR, project)
+
+    delete(other)
+    assert caller_of(app, tokens).project == lead.project
+    delete(lead.project)
+    assert not Credential.objects.exists()
 
 
 def test_cancelling_or_a_forged_form_makes_nothing(app, signed_in, member):
