@@ -27,14 +27,13 @@ from memory.models.numbered import SPAN
 from memory.permissions import Caller, Deciders
 from memory.reads.deciding import MotionReview, reviewed
 from memory.reads.reading import Read, name_of, reading
-from memory.reads.threads import comments_by_proposal
+from memory.reads.threads import comments_by_proposal, comments_on_checks
 from memory.reads.turns import Turn
-from memory.reads.waiting import KINDS as _KINDS
-from memory.reads.waiting import Row, grouped, ordered
+from memory.reads.waiting import REASONS, Row, grouped, ordered, owners_of
 from memory.steps.acting import settle_due_dates
 from memory.steps.seconding import open_motions
 
-KINDS = tuple(_KINDS)
+KINDS = tuple(REASONS)
 PREVIEWED = 5
 
 
@@ -66,11 +65,12 @@ class Item:
     entries: list[Entry] = field(default_factory=list)
     # How many proposals a batch has waiting, or how many entries a cause has suspended.
     size: int = 0
-    # The question that decided whose turn it is, and the last word in its proposal's thread.
+    # The question that decided whose turn it is, and the last word in its thread.
     question: Comment | None = None
     latest: Comment | None = None
     assignee: Actor | None = None
-    owner: Actor | None = None
+    # Those who have it first, if that is why it is not the reader's turn.
+    owners: list[Actor] = field(default_factory=list)
     # What it would show that does not match the ledger. With any, it shows nothing else.
     withheld: list[str] = field(default_factory=list)
 
@@ -253,14 +253,21 @@ def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
 def _add_talk(read: Read, items: Sequence[Item]) -> None:
     asked = Comment.objects.filter(pk__in=[i.row.question for i in items if i.row.question])
     questions = {q.pk: q for q in read.intact(asked.select_related("author", "asks"))}
-    named = {pk for item in items for pk in (item.row.assignee, item.row.owner) if pk}
+    owned = [i.row for i in items if i.turn == Turn.COLLEAGUE and not i.row.assignee]
+    owners = dict(zip(owned, owners_of(read.caller, owned), strict=True)) if owned else {}
+    named = {item.row.assignee for item in items if item.row.assignee}.union(*owners.values())
     actors = Actor.objects.in_bulk(named)
     threads = comments_by_proposal(read, [item.proposal for item in items if item.proposal])
+    alone = [check for i in items if not (i.proposal or i.batch) for check in i.divergences[:1]]
+    reports = {comment.divergence_id: comment for comment in comments_on_checks(read, alone)}
     for item in items:
         item.question = questions.get(item.row.question)
-        item.assignee, item.owner = actors.get(item.row.assignee), actors.get(item.row.owner)
+        item.assignee = actors.get(item.row.assignee)
+        item.owners = [actors[pk] for pk in owners.get(item.row, ())]
         if item.proposal and (thread := threads[item.proposal.number]):
             item.latest = thread[-1]
+        elif item.divergences:
+            item.latest = reports.get(item.divergences[0].pk)
 
 
 def _first_of_each(rows: Any, group: str) -> dict[int, int]:

@@ -25,8 +25,12 @@ def find_topic(read: Read, noun: str, number: int) -> Topic:
 
 def comments_of(read: Read, topic: Topic) -> list[Comment]:
     if isinstance(topic, Check):
-        return _comments(read, Q(divergence=topic))
+        return comments_on_checks(read, [topic])
     return comments_by_proposal(read, [topic])[topic.number]
+
+
+def comments_on_checks(read: Read, checks: Sequence[Check]) -> list[Comment]:
+    return _comments(read, Q(divergence__in=checks))
 
 
 def comments_by_proposal(read: Read, proposals: Sequence[Proposal]) -> dict[int, list[Comment]]:

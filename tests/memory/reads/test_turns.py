@@ -105,6 +105,17 @@ def test_nobody_has_the_turn_for_what_they_cannot_decide(lead, second_lead, memb
     ]
 
 
+def test_a_recheck_is_a_leads_turn_while_any_of_it_can_be_decided(lead, member):
+    premise = add(member, "Use room 4")
+    middle = add(member, "Book it on Mondays", premises=[premise.number])
+    add(member, "Cancel by Friday", premises=[middle.number])
+    approve(lead, retraction(member, premise))
+    answer = retraction(member, middle)
+    assert turns(lead) == ["entry 2 OPEN, cause 1 ELSEWHERE"]
+    approve(lead, answer)
+    assert turns(lead)[0].endswith(" OPEN")
+
+
 def test_a_member_has_the_turn_for_what_the_only_lead_proposes(lead, member):
     proposed(lead, "Plums are washed.")
     assert turns(lead, member) == ["proposal 1 ELSEWHERE", "proposal 1 OPEN"]
