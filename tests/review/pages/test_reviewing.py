@@ -1,6 +1,7 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils.html import strip_tags
 
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
@@ -58,7 +59,8 @@ def test_refusing_takes_a_reason_which_the_author_then_reads(lena, signed_in, me
     propose(assistant, "add", draft("Invoices use EUR"))
     assert submit(lena, FIRST, "Refuse").status_code == 422
     submit(lena, FIRST, "Refuse", note="They use USD")
-    assert "refused by lena: They use USD" in unwrapped(signed_in(member).get("/proposals/"))
+    mine = unwrapped(signed_in(member).get("/proposals/"))
+    assert "refused by lena: They use USD" in strip_tags(mine)
 
 
 def test_the_page_is_shown_again_when_a_dependent_appeared_meanwhile(lena, member):
