@@ -12,7 +12,7 @@ ZERO_WIDTH_SPACE = "\u200b"
 # The start of a mention, a channel, an emoji, a link or a template, in any of the services.
 _LIVE = re.compile(r"[@#~](?=[\w!&])|:(?=[\w/+-])|(?<=\w)\.(?=[^\W\d]{2})|\{(?=\{)")
 # The route of each place whose name is another.
-_ROUTES = {"divergence": "entry", "expiry": "entry", "cause": "recheck"}
+_ROUTES = {"cause": "recheck"}
 
 
 def link(message: Message, notice: Notice) -> str:
