@@ -19,7 +19,8 @@ def edited(now: Values, wanted: Values, seen: Values | None) -> dict[str, Any]:
         if now[field] in (saw, value):
             kept[field] = value
         elif value != saw:
-            shown = f"to “{now[field]}”" if now[field] else "to nothing"
+            words = ", ".join(now[field]) if isinstance(now[field], list) else now[field]
+            shown = f"to “{words}”" if words else "to nothing"
             raise Stale(
                 f"This was changed {shown} after you opened the page. Nothing was saved. "
                 "Save again to replace it.",

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from memory import clock
 from memory.errors import Invalid, NotFound, WrongState
+from memory.gate.edits import Values, edited
 from memory.ledger.append import Act
 from memory.models import Destination, Occasion, Outbox, Project, Role, Service
 from memory.outbox import addresses
@@ -85,6 +86,7 @@ def change_destination(
     name: str,
     occasions: Collection[str],
     quotes: bool = False,
+    seen: Values | None = None,
 ) -> None:
     """Without an `address` it keeps the one that it has. Nothing that waits for it is lost."""
     caller.require(Right.OVERSEE)
@@ -92,7 +94,9 @@ def change_destination(
     with acting(caller, Right.OVERSEE) as act:
         destination = find_destination(act.caller, number)
         destination.address_number += address not in ("", destination.address)
-        _save(act, destination, address or destination.address, name, occasions, quotes)
+        wanted = {"name": name, "occasions": list(occasions), "quotes": quotes}
+        now = {field: getattr(destination, field) for field in wanted}
+        _save(act, destination, address or destination.address, **now | edited(now, wanted, seen))
         if address:
             Outbox.objects.filter(pk=number).update(is_stopped=False, **HEALTHY)
 

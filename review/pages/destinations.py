@@ -18,14 +18,14 @@ from memory.permissions import Caller, Right
 from review.installation import mail
 from review.outbox import services
 from review.web.access import project_page, project_post
-from review.web.forms import Form, FreeText, done, posted, render_form
+from review.web.forms import EditForm, Form, FreeText, done, posted, render_form
 
 
 class DestinationForm(Form):
     address = FreeText(placeholder="https://…")
     name = FreeText(placeholder="#reviews", help_text="Optional. It is shown only here.")
     occasions = forms.MultipleChoiceField(
-        label="Send when", choices=Occasion, required=False, widget=forms.CheckboxSelectMultiple
+        label="What to send", choices=Occasion, required=False, widget=forms.CheckboxSelectMultiple
     )
     quotes = forms.BooleanField(
         required=False,
@@ -47,7 +47,7 @@ class NewForm(DestinationForm):
         self.fields["address"].help_text = "Of an incoming webhook. It is not shown again."
 
 
-class ChangeForm(DestinationForm):
+class ChangeForm(DestinationForm, EditForm):
     def __init__(self, destination: Destination, *args: Any) -> None:
         shown = {name: getattr(destination, name) for name in ("name", "occasions", "quotes")}
         super().__init__(*args, initial=shown)
@@ -85,7 +85,7 @@ def destination(request: HttpRequest, caller: Caller, number: int) -> HttpRespon
     form = ChangeForm(found, posted(request))
     if form.is_valid():
         with form.showing_refusals():
-            record.change_destination(caller, number, **form.cleaned_data)
+            record.change_destination(caller, number, seen=form.seen, **form.cleaned_data)
             return done(request, "Saved.", "destinations", caller.project.slug)
     return render_form(request, "destinations/change.html", form, _row(found))
 

@@ -55,11 +55,12 @@ class EditForm(Form):
     @property
     def seen(self) -> dict[str, Any]:
         """For the action. A script need not say what it saw, and then its values stand."""
-        return {
-            bound.name: bound.field.to_python(self.data[bound.html_initial_name])
-            for bound in self
-            if bound.html_initial_name in self.data
-        }
+        seen = {}
+        for bound in self:
+            if (name := bound.html_initial_name) in self.data:
+                sent = bound.field.hidden_widget().value_from_datadict(self.data, self.files, name)
+                seen[bound.name] = bound.field.to_python(sent)
+        return seen
 
     @contextmanager
     def showing_refusals(self) -> Iterator[None]:
@@ -68,7 +69,8 @@ class EditForm(Form):
         if isinstance(stale := self.refusal, errors.Stale) and stale.field in self.fields:
             # The refusal shows them the other's value, so the next press may replace it.
             self.data = copy(self.data)
-            self.data[self.add_initial_prefix(stale.field)] = stale.now  # type: ignore[index]
+            values = stale.now if isinstance(stale.now, list) else [stale.now]
+            self.data.setlist(self.add_initial_prefix(stale.field), values)  # type: ignore[attr-defined]
 
 
 class FreeText(forms.CharField):

@@ -68,6 +68,20 @@ def test_a_lead_adds_tries_changes_and_removes_one(browser, receiver, names):
     assert "waiting, with statements" in browser.get("/p/orchard/settings/changes/").text
 
 
+def test_a_stale_page_does_not_turn_quoting_back_on(browser, receiver):
+    connect(browser, receiver, quotes="on", occasions=["waiting", "decided"])
+    page = f"{PAGE}{Destination.objects.get().pk}/"
+    stale, staler = browser.get(page), browser.get(page)
+    submit(browser, page, "Save", quotes="", occasions=["waiting", "assigned"])
+    submit(browser, stale, "Save", name="Bot")
+    saved = Destination.objects.values_list("name", "quotes", "occasions")
+    assert saved.get() == ("Bot", False, ["waiting", "assigned"])
+    refused = submit(browser, staler, "Save", occasions=["decided"])
+    assert "changed to “waiting, assigned”" in refused.text
+    submit(browser, refused, "Save")
+    assert saved.all().get() == ("Bot", False, ["decided"])
+
+
 def test_another_projects_lead_cannot_reach_it(browser, receiver, signed_in, outsider):
     connect(browser, receiver)
     theirs = f"/p/harbour/settings/notifications/{Destination.objects.get().pk}/"
