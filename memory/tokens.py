@@ -27,13 +27,16 @@ _HOLDER = f"""
     WHERE digest = %s
 """
 
-_COUNT = """
+# A request of the minute before may come in late. One from earlier still means that the clock was
+# put back, and the count starts again.
+_GOES_ON = "(used.minute - excluded.minute BETWEEN 0 AND 1)"
+_COUNT = f"""
     INSERT INTO memory_usage AS used (actor_id, minute, reads, writes)
     VALUES (%s, %s, %s, %s)
     ON CONFLICT (actor_id) DO UPDATE SET
-        minute = greatest(used.minute, excluded.minute),
-        reads = excluded.reads + (used.minute >= excluded.minute)::int * used.reads,
-        writes = excluded.writes + (used.minute >= excluded.minute)::int * used.writes
+        minute = CASE WHEN {_GOES_ON} THEN used.minute ELSE excluded.minute END,
+        reads = excluded.reads + {_GOES_ON}::int * used.reads,
+        writes = excluded.writes + {_GOES_ON}::int * used.writes
     RETURNING reads, writes
 """
 # A count that is lost in a crash does no harm, so its commit need not wait for the disk.
@@ -75,7 +78,7 @@ def holder(digest: str, door: Door) -> Caller:
     if not owner.is_active or not person.is_active:
         raise BadToken("This token's owner is no longer in the project.")
     now = clock.now()
-    if token.last_used_at is None or now - token.last_used_at > LAST_USE_PRECISION:
+    if token.last_used_at is None or abs(now - token.last_used_at) > LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return Caller(project, actor, door, owner.role, person, assistant)
 

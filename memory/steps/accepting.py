@@ -56,10 +56,12 @@ def _confirm_kept(act: Act, kept: Collection[int], *, is_granted: bool) -> None:
 
 def _moment(act: Act, assessment: Assessment, commit: Commit | None) -> datetime.datetime:
     """What was reviewed in git counts from when it landed, unless the record has moved since."""
+    # Nothing ends before it began, even if the clock has been put back since.
+    now = max([act.now, *(old.since for old in assessment.replaces)])
     if commit is None or not commit.granted_by_id or assessment.proposal.edited:
-        return act.now
+        return now
     is_latest = all(old.since <= commit.landed_at for old in assessment.replaces)
-    return commit.landed_at if is_latest else act.now
+    return commit.landed_at if is_latest else now
 
 
 def _take_effect(

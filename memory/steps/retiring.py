@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memory.ledger import events
 from memory.ledger.append import Act
+from memory.models import Entry
 from memory.steps.carrying import Carrying
 from memory.steps.cascading import cascade, move_dependents
 from memory.steps.conflicts import leave_conflicts
@@ -11,8 +12,11 @@ from memory.steps.conflicts import leave_conflicts
 
 def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> None:
     """Whoever is acting is the one who decided."""
+    # Nothing ends before it began, even if the clock has been put back since.
+    later = Entry.objects.numbered(act.project, numbers).filter(since__gt=act.now)
+    began = dict(later.values_list("number", "since"))
     for number in numbers:
-        act.emit(number, ruling)
+        act.emit(number, ruling, effective=began.get(number, act.now))
     settle_retirements(act, numbers)
 
 
