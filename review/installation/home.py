@@ -4,11 +4,13 @@ import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+
+DRAFT = ".corrigenda-draft-"
 
 
 def is_root() -> bool:
@@ -63,9 +65,11 @@ class Home:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yields a mode-600 draft, which takes the place of `path` once it is safely on disk."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    _remove_abandoned_drafts(path.parent)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=DRAFT)
     draft = Path(name)
     try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield draft
         os.fsync(descriptor)
         draft.replace(path)
@@ -73,6 +77,15 @@ def written_whole(path: Path) -> Iterator[Path]:
     finally:
         os.close(descriptor)
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A writer's lock ends with it, however it dies. An empty draft may be about to get one."""
+    for draft in folder.glob(f"{DRAFT}*"):
+        with suppress(OSError), draft.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if draft.stat().st_size:
+                draft.unlink()
 
 
 def sync_folder(path: Path) -> None:
