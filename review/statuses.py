@@ -2,6 +2,9 @@
 
 from memory import errors
 
+# What a 503 asks its caller to wait.
+RETRY_SECONDS = 5
+
 
 def status_of(refusal: errors.Refusal) -> int:
     statuses = {

@@ -13,12 +13,16 @@ from typing import Any
 import django
 import uvicorn
 
+from review.installation.backend.stalls import Watchdog
+from review.installation.protocol import ImpatientProtocol
+
 GRACE_SECONDS = 10
 
 
 def server_config(app: Any) -> uvicorn.Config:
     return uvicorn.Config(
         app,
+        http=ImpatientProtocol,
         lifespan="on",
         ws="none",
         log_config=None,
@@ -52,6 +56,7 @@ def run(listener: socket.socket, ready: Connection) -> None:
     django.setup()
 
     from django.conf import settings
+    from django.db import connection
     from django.urls import get_resolver
     from django.utils.module_loading import import_string
 
@@ -59,6 +64,7 @@ def run(listener: socket.socket, ready: Connection) -> None:
 
     get_resolver().check()  # imports every view now, and not during the first request
     start_background_work()
+    Watchdog(connection.get_connection_params()).start()
     app, courier = import_string(settings.ASGI_FACTORY)(), import_string(settings.COURIER)()
     server = WorkerServer(server_config(app), ready, courier)
     gc.freeze()  # what is loaded by now stays, so the collector need not walk it during requests

@@ -12,12 +12,11 @@ from django.http.multipartparser import MultiPartParserError
 
 from memory import errors
 from memory.tokens import BadToken
-from review.installation.errors import is_database_away
+from review.installation.outages import outage_of
 from review.operations.replies import Problem
-from review.statuses import status_of
+from review.statuses import RETRY_SECONDS, status_of
 
 MEDIA_TYPE = "application/problem+json"
-RETRY_SECONDS = 5
 MOST_FIELDS_NAMED = 20
 
 Parsed = TypeVar("Parsed", bound=pydantic.BaseModel)
@@ -68,9 +67,9 @@ def problem(
 def problem_of(error: Exception) -> Problem:
     if isinstance(error, errors.Refusal):
         return _refusal(error)
-    if is_database_away(error):
+    if outage := outage_of(error):
         logger.error("A request failed.", exc_info=error)
-        return problem(503, "unavailable", "The database is not available. Try again shortly.")
+        return problem(503, outage.code, f"{outage.cause} Try again shortly.")
     if isinstance(error, RequestDataTooBig):
         return problem(413, "too_large", "The request is too large. Nothing was saved.")
     if isinstance(error, BadRequest | MultiPartParserError | SuspiciousOperation):

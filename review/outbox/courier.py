@@ -15,7 +15,7 @@ from memory.outbox import leases
 from memory.outbox.messages import Undelivered
 from memory.reads.digest import due_readers
 from review.installation import mail
-from review.installation.errors import is_database_away
+from review.installation.outages import AWAY, outage_of
 from review.outbox import services
 from review.outbox.digests import send_digest
 
@@ -67,7 +67,7 @@ class Courier(threading.Thread):
             finally:
                 connection.close()
         except Exception as error:
-            if not is_database_away(error):  # Others report that.
+            if outage_of(error) is not AWAY:  # Others report that.
                 logger.exception("The courier failed, and will try again.")
             self.stopping.wait(PAUSE_AFTER_ERROR_SECONDS)
 

@@ -3,7 +3,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 
-from review.installation import schema
+from review.installation import outages, schema
 
 # Reading the migrations is slow, and once applied they stay applied.
 _migrated = False
@@ -13,6 +13,8 @@ _migrated = False
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
     global _migrated
+    if outages.is_disk_full():
+        return _answer(outages.DISK_FULL.cause, 503)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

@@ -7,7 +7,7 @@ statement. So a request is logged by its route, and an exception by its type and
 import logging
 import traceback
 
-from review.installation.errors import is_database_away
+from review.installation.outages import outage_of
 
 # Libraries whose messages are known to quote no input.
 PLAIN_SPOKEN = ("memory", "review", "uvicorn", "psycopg.pool", "py.warnings")
@@ -17,8 +17,8 @@ class DiscreetFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = f"{self.formatTime(record)} {record.levelname} {record.name}: {_message(record)}"
         error = record.exc_info[1] if record.exc_info else None
-        if is_database_away(error):
-            return f"{line} (the database is away)"
+        if outage := outage_of(error):
+            return f"{line} ({outage.cause})"
         return f"{line}\n{_trace(error)}" if error else line
 
 

@@ -9,8 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import resolve
 
-from review.installation.errors import is_database_away
+from review.installation.outages import outage_of
 from review.site.health import healthz
+from review.statuses import RETRY_SECONDS
 
 Handler = Callable[[HttpRequest], HttpResponse]
 OUTAGE = "corrigenda.outage"
@@ -49,23 +50,23 @@ def token_shortcut(get_response: Handler) -> Handler:
 
 
 def outage_notice(get_response: Handler) -> Handler:
-    """Answers 503, not 500, where the cause is that the database is away."""
+    """Answers 503, not 500, with its cause, where that is an outage."""
     # Unlike process_exception, the signal also hears of failures in other middleware.
     got_request_exception.connect(_note_outage)
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        if not request.META.get(OUTAGE):
+        if not (outage := request.META.get(OUTAGE)):
             return response
-        page = render_to_string("503.html")
-        return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+        page = render_to_string("503.html", {"cause": outage.cause})
+        return HttpResponse(page, status=503, headers={"Retry-After": str(RETRY_SECONDS)})
 
     return middleware
 
 
 def _note_outage(request: HttpRequest | None, **_: Any) -> None:
-    if request and is_database_away(sys.exception()):
-        request.META[OUTAGE] = True
+    if request and (outage := outage_of(sys.exception())):
+        request.META[OUTAGE] = outage
 
 
 def content_security_policy(get_response: Handler) -> Handler:

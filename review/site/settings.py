@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from psycopg import IsolationLevel
+
 from memory.limits import LIMITS, MEGABYTE
 from review.installation import environment, secrets
 from review.installation.home import Home
@@ -110,6 +112,7 @@ DATABASES = {
         "OPTIONS": {
             "application_name": "corrigenda",
             "connect_timeout": 5,
+            "isolation_level": IsolationLevel.READ_COMMITTED,
             # A server that vanished without hanging up is noticed within a minute.
             "keepalives_idle": 30,
             "keepalives_interval": 10,

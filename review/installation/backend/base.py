@@ -1,12 +1,36 @@
 import select
+import time
+from collections.abc import Callable
 from typing import Any
 
 import psycopg
+from django.db import OperationalError
 from django.db.backends.postgresql import base
+
+from review.installation.backend import stalls
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    # By `time.monotonic`, for the watchdog.
+    asked_at = 0.0
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.execute_wrappers.append(self._execute)
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        if stalls.stalled.is_set():
+            raise psycopg.OperationalError("The database has stalled.")
+        self.asked_at = time.monotonic()
+        with stalls.guard:
+            stalls.in_use.add(self)
+        try:
+            return self._live_connection(conn_params)
+        except BaseException:
+            self._unwatch()
+            raise
+
+    def _live_connection(self, conn_params: dict[str, Any]) -> Any:
         # The pool's own check costs every request a round trip, and after a restart it sleeps
         # for seconds between one dead connection and the next.
         while True:
@@ -15,6 +39,27 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 return connection
             connection.close()
             self.pool.putconn(connection)
+
+    def _close(self) -> None:
+        self._unwatch()
+        super()._close()  # type: ignore[misc]
+
+    def _unwatch(self) -> None:
+        with stalls.guard:
+            stalls.in_use.discard(self)
+
+    def _execute(self, execute: Callable[..., Any], *query: Any) -> Any:
+        self.asked_at = time.monotonic()
+        try:
+            return execute(*query)
+        except OperationalError as error:
+            lost_a_race = isinstance(error.__cause__, psycopg.errors.SerializationFailure)
+            if not (lost_a_race and self.autocommit):
+                raise
+        # A lone statement runs at the server's default level, and behind PgBouncer no session
+        # can be set to another. Our transactions name theirs, at which it only has to wait.
+        with self.wrap_database_errors, self.connection.transaction():
+            return execute(*query)
 
 
 def _has_hung_up(connection: psycopg.Connection) -> bool:
