@@ -73,6 +73,18 @@ class Tampered(WrongState):
     code = "integrity"
 
 
+class Busy(Refusal):
+    """Another act holds the project's lock, and has done so for too long."""
+
+    code = "busy"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The project is busy with a long change, such as an import. "
+            "Nothing was saved. Try again shortly."
+        )
+
+
 class Throttled(Refusal):
     code = "rate_limited"
 

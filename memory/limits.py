@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from memory.errors import Invalid
 
 MEGABYTE = 1024 * 1024
+# How many of a worker's threads may wait long for projects' locks.
+SEATS = 4
 
 
 @dataclass

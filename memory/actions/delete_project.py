@@ -7,12 +7,13 @@ import pgtrigger
 from django.db import connection, transaction
 
 from memory import clock, consents, search
-from memory.errors import NotFound, WrongState
+from memory.errors import WrongState
 from memory.gate.invented import invented_people, is_example
+from memory.ledger.locking import take_head
 from memory.ledger.vetting import signed_project
 from memory.models import Actor, DeletedLedger, Head, Person, Project
 from memory.models.belonging import rows_of
-from memory.permissions import NO_SUCH_PROJECT, Admin
+from memory.permissions import Admin
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +26,7 @@ def delete_project(admin: Admin, project: Project) -> None:
     """It must be archived, and its ledger taken. The example need be neither."""
     admin.require()
     with transaction.atomic():
-        head = Head.objects.select_for_update().filter(project=project).first()
-        if head is None:
-            raise NotFound(NO_SUCH_PROJECT)
+        head = take_head(admin.inside(project))
         # Readers take no turn at the head. This keeps them from storing a receipt meanwhile.
         Project.objects.select_for_update().get(pk=project.pk)
         project = signed_project(project)

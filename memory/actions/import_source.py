@@ -1,6 +1,5 @@
 """Importing a source: all of it, or nothing."""
 
-import contextlib
 import itertools
 import posixpath
 import re
@@ -27,16 +26,12 @@ from memory.models import Entry, Policy, Project, Proposal
 from memory.models.imports import ImportedSource
 from memory.permissions import Caller, Right
 from memory.steps import imported
-from memory.steps.acting import acting
+from memory.steps.acting import acting, rehearsing
 from memory.text.cleaning import clean_line
 
 NAME_LENGTH = 500
 # What a browser or a file manager adds to the name of a second copy.
 _COPY_MARK = re.compile(r"(?i)(?: ?\(\d+\)|(?: -)? copy(?: \d+)?)+(?=\.\w+$)")
-
-
-class _RolledBack(Exception):
-    """Ends a dry run, which is the real thing but for its commit."""
 
 
 def import_source(
@@ -74,14 +69,12 @@ def import_source(
     report.status_words.update(w for r in reading.records if (w := r.status_word) is not None)
     report.remark(reading.notice)
     report.remark(settling.unused(choices, files, report.status_words))
-    with contextlib.suppress(_RolledBack), acting(caller, Right.WRITE) as act:
+    with (rehearsing if dry_run else acting)(caller, Right.WRITE) as act:
         if adopt:
             require_adopter(act.caller)
         _reconcile(act, report, progress, reading, items, adopt=adopt, force=force, afresh=afresh)
         if dry_run:
-            raise _RolledBack
-    if dry_run:
-        _forget_numbers(caller, report)
+            _forget_numbers(caller, report)
     report.rows += [
         Row(skip.file, "skipped", note=skip.why, can_be_included=skip.can_be_included)
         for skip in reading.skipped
@@ -135,10 +128,8 @@ def _reconcile(
 ) -> None:
     project = act.project
     digests = imported.Digests(project)
-    source, _ = ImportedSource.objects.get_or_create(project=project, name=report.name)
-    source.choices = asdict(report.choices)
-    source.save(update_fields=["choices"])
-    lines = imported.load(source.lines.all())
+    source = ImportedSource.named(project, report.name)
+    lines = imported.load(source.lines.all()) if source.pk else []
     for line in lines:
         line.key = digests.of_key(line.key)  # Some were stored as written.
     is_our_export = reading.ledger == str(project.ledger)
@@ -178,7 +169,10 @@ def _reconcile(
         removed = changes.removed + unseen
         report.remark(report.withdrawals if report.withdrawn else "")
     report.batch = filer.batch
-    imported.save(source, itertools.chain((stored(i, digests) for i in items), removed))
+    if not act.is_rehearsal:
+        source.choices = asdict(report.choices)
+        source.save()
+        imported.save(source, itertools.chain((stored(i, digests) for i in items), removed))
 
 
 def _forget_numbers(caller: Caller, report: Report) -> None:

@@ -3,9 +3,8 @@
 import binascii
 import functools
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-
-from django.db import transaction
 
 from memory.actions.import_source import NAME_LENGTH, require_adopter
 from memory.actions.importing.commit_filer import WEB_ADDRESS, plausible
@@ -32,6 +31,10 @@ MOST_LANDINGS = 2_000
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
+class _RolledBack(Exception):
+    """Ends a dry run. A rehearsal would not do: each commit builds on what the last one did."""
+
+
 @dataclass
 class Synced:
     is_granted: bool = False
@@ -45,12 +48,13 @@ def sync_source(caller: Caller, delivery: Delivery, *, adopt: bool = False) -> S
     delivery, synced = _checked(delivery), Synced()
     with remembering({}):
         readable = _read(caller, delivery, synced.notices)
-    with transaction.atomic():
-        with acting(caller, Right.WRITE) as act:
-            if adopt:
-                require_adopter(act.caller)
-            _sync(act, delivery, readable, synced, adopt=adopt)
-        transaction.set_rollback(delivery.dry_run)
+    with suppress(_RolledBack), acting(caller, Right.WRITE) as act:
+        if adopt:
+            require_adopter(act.caller)
+        _sync(act, delivery, readable, synced, adopt=adopt)
+        if delivery.dry_run:
+            act.require_sound()
+            raise _RolledBack
     return synced
 
 

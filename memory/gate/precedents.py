@@ -47,6 +47,9 @@ class Precedents:
             self._said[fingerprint].append(Precedent(*row))
         rely_on(Entry, row_ids(self.project.pk, (row[1] for row in rows)))
 
+    def suppose(self, fingerprint: str, said: Precedent) -> None:
+        self._said[fingerprint].append(said)
+
     def duplicate(
         self, fingerprint: str, statement: str, context: str, besides: Collection[int] = ()
     ) -> int | None:

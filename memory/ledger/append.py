@@ -23,23 +23,18 @@ from memory.chain.envelope import (
     spell,
     timestamp,
 )
-from memory.errors import NotFound
 from memory.ledger import events, indexing, keys, tables
+from memory.ledger.locking import take_head
 from memory.ledger.projection import Payload, SignedEvent
 from memory.ledger.vetting import Row, Vetting, signed_rows
 from memory.models import Actor, Event, Head, Key, Project, Text
 from memory.models.numbered import SPAN, Numbered, row_id
 from memory.models.reliance import noting
-from memory.permissions import NO_SUCH_PROJECT, Caller
+from memory.permissions import Caller
 from memory.sealing import unseal
-from memory.sql import fetch
 from memory.text.sameness import fingerprint
 
 FLUSH_EVERY = 2_000
-
-# Every query of the record has an index to use. Left to its statistics, which are stale after
-# a large import, PostgreSQL would walk a graph of dependents by scanning the table at each step.
-PLANNER_SETTINGS = "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
 
 
 class When(Enum):
@@ -53,6 +48,8 @@ class Act:
     Writes are held back and sent in bulk just before the next query, so reads always see them.
     Before any is sent, each row that the act has read, changed or named must match the ledger.
     """
+
+    is_rehearsal = False
 
     def __init__(self, caller: Caller, head: Head) -> None:
         self.caller = caller
@@ -189,14 +186,20 @@ class Act:
         return unseal(self.head.sealed_fingerprint_key)
 
 
+class Rehearsal(Act):
+    """Gives out numbers and keeps no event, so it needs no lock. It cannot read its own work."""
+
+    is_rehearsal = True
+
+    def emit(self, number: int, payload: Payload, **when: Any) -> None:
+        pass
+
+
 @contextmanager
-def locked(caller: Caller) -> Iterator[Act]:
+def locked(caller: Caller, *, waits: bool = True) -> Iterator[Act]:
     """Hold the project's lock and commit all that is emitted, or nothing. Checks no rights."""
     with transaction.atomic():
-        fetch(PLANNER_SETTINGS)
-        head = Head.objects.select_for_update().filter(project=caller.project).first()
-        if head is None:  # It was deleted while this act waited.
-            raise NotFound(NO_SUCH_PROJECT)
+        head = take_head(caller, waits=waits)
         start = head.seq
         act = Act(caller, head)
         with connection.execute_wrapper(act.flush_before), noting(act.vetting.noted):

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from memory.ledger.append import PLANNER_SETTINGS
+from memory.ledger.locking import SETTINGS
 from memory.sql import fetch
 
 
@@ -14,5 +14,5 @@ def snapshot() -> Iterator[None]:
         yield
         return
     with transaction.atomic():
-        fetch(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {PLANNER_SETTINGS}")
+        fetch(f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {SETTINGS}")
         yield

@@ -12,6 +12,7 @@ from memory.models import Actor, Alert, Commit, Entry, ReceiptKind, graph
 from memory.models.numbered import MAX_NUMBER, Numbered, NumberedQuerySet, row_id, whole_rows
 from memory.permissions import Caller, Right
 from memory.reads.marks import DOUBTFUL, attach_marks
+from memory.reads.overdue import Overdue
 from memory.reads.receipts import OpenReceipt
 from memory.sql import fetch
 from memory.steps.acting import settle_due_dates
@@ -21,10 +22,12 @@ Row = TypeVar("Row", bound=Numbered)
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by", "grantor")
 _COMMITS = ("commit", "retired_commit")
 
-_HEAD_AND_PINS = """
+_HEAD_PINS_AND_DUE = """
     SELECT seq, hash, ARRAY(
         SELECT number FROM memory_entry
         WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+    ), ARRAY(
+        SELECT number FROM memory_entry WHERE project_id = %s AND state = 'current' AND ends_on < %s
     ) FROM memory_head WHERE project_id = %s
 """
 
@@ -41,7 +44,9 @@ class Read:
         self.caller = caller
         self.project = caller.project
         span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
-        [(seq, hash, pins)] = fetch(_HEAD_AND_PINS, [*span, self.project.pk])
+        values = [*span, self.project.pk, self.project.today(), self.project.pk]
+        [(seq, hash, pins, due)] = fetch(_HEAD_PINS_AND_DUE, values)
+        self._overdue = Overdue(caller, seq, due)
         self.head = Position(seq, hash)
         self.pins: list[int] = pins
         # Entries that do not match the ledger, and why. They are never handed out.
@@ -62,6 +67,7 @@ class Read:
                 self.altered[entry.number] = f"The text of entry {entry.number} is missing."
         self._withhold(found[n] for n in found if n in self.altered)
         intact = {n: found[n] for n in wanted if n in found and n not in self.altered}
+        self._overdue.apply(intact.values())
         attach_marks(self.project, list(intact.values()))
         self._attach_names(list(intact.values()))
         self._attach_commits(list(intact.values()))

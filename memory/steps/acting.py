@@ -1,16 +1,19 @@
 """How every act begins."""
 
+import datetime
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from memory import tokens
-from memory.errors import NotFound, Tampered, WrongState
-from memory.ledger.append import Act, locked
+from memory.errors import Busy, NotFound, Tampered, WrongState
+from memory.ledger.append import Act, Rehearsal, locked
 from memory.ledger.events import EntryRetired
 from memory.ledger.replay import problems
+from memory.ledger.snapshot import snapshot
 from memory.ledger.vetting import signed_project
-from memory.models import Entry, Project, Proposal, State
+from memory.models import Entry, Head, Project, Proposal, State
+from memory.models.reliance import noting
 from memory.permissions import Caller, Right
 from memory.sql import fetch
 from memory.steps.nesting import nest_earlier_rules
@@ -38,12 +41,26 @@ def acting(caller: Caller, right: Right) -> Iterator[Act]:
         act.require_sound()  # Nor does it report that there was nothing to do on a false ground.
 
 
+@contextmanager
+def rehearsing(caller: Caller, right: Right) -> Iterator[Act]:
+    """For a preview: an act on a snapshot, which writes nothing and holds up nobody."""
+    caller.require(right)
+    tokens.count_request(caller, writing=True)
+    settle_due_dates(caller)
+    with snapshot():
+        act = Rehearsal(caller, Head.objects.get(project=caller.project))
+        with noting(act.vetting.noted):
+            yield act
+            act.require_sound()
+
+
 def settle_due_dates(caller: Caller) -> None:
-    """Call before reading. Waits for the lock only if something is due."""
+    """Call before reading. It never waits: what it leaves, `Read` withholds."""
     is_nested, due = _due(caller.project)
+    system = Caller.system(caller.project, caller.door)
     for step in [_nest_if_due] * (not is_nested) + [_expire_due] * bool(due):
         # What was altered must not take down the pages on which it can be restored.
-        with suppress(Tampered), locked(Caller.system(caller.project, caller.door)) as act:
+        with suppress(Tampered, Busy), locked(system, waits=False) as act:
             act.caller = replace(act.caller, project=signed_project(act.project))
             step(act)
 
@@ -75,6 +92,12 @@ def pending_proposal(act: Act, number: int) -> Proposal:
     return proposal
 
 
+def ending_of(project: Project, due: Entry) -> tuple[str, datetime.datetime]:
+    """Why and when an entry expired, whose ending date has passed."""
+    assert due.ends_on
+    return f"its ending date, {due.ends_on}, passed", max(project.end_of(due.ends_on), due.since)
+
+
 def _due(project: Project) -> tuple[bool, list[int]]:
     for is_nested, due in fetch(_DUE, {"project": project.pk, "today": project.today()}):
         return is_nested, due
@@ -96,10 +119,8 @@ def _expire_due(act: Act) -> None:
         altered = problems(act.project, due)
         due = [entry for entry in due if entry.number not in altered]
         for entry in due:
-            assert entry.ends_on
-            ruling = EntryRetired(
-                state=State.EXPIRED, reason=f"its ending date, {entry.ends_on}, passed"
+            reason, ended = ending_of(act.project, entry)
+            act.emit(
+                entry.number, EntryRetired(state=State.EXPIRED, reason=reason), effective=ended
             )
-            ended = max(act.project.end_of(entry.ends_on), entry.since)
-            act.emit(entry.number, ruling, effective=ended)
         settle_retirements(act, [entry.number for entry in due])

@@ -30,7 +30,7 @@ ERRORS = {
     413: "The request is too large.",
     422: "The input is wrong.",
     429: "A limit was reached. See the Retry-After header.",
-    503: "The database is away.",
+    503: "The project is busy, the database is away or the disk is full. See Retry-After.",
 }
 
 

@@ -20,15 +20,17 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memory import consents, tokens
+from memory.limits import SEATS
 from memory.models import Door
 from memory.permissions import Caller
 from review.mcp.tools import INSTRUCTIONS, TOOLS, instructions_for
 from review.operations import addresses, problems
 
-# With Django's own threads, these stay within a worker's pool of connections. Writers have
-# threads of their own, so that a read never queues behind those who wait for a project's lock.
+# With Django's own threads, these stay within a worker's pool of connections.
+# Writers have threads of their own, so that a read never queues behind those who wait for a
+# project's lock, and one more than can wait long, so that other projects' writers do not either.
 READING_THREADS = 3
-WRITING_THREADS = 2
+WRITING_THREADS = SEATS + 1
 
 T = TypeVar("T")
 

@@ -118,7 +118,7 @@ DATABASES = {
             "keepalives_interval": 10,
             "keepalives_count": 3,
             **_database,
-            "pool": {"min_size": 1, "max_size": 16, "timeout": 5, "reconnect_timeout": 2},
+            "pool": {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 2},
         },
     }
 }

@@ -13,7 +13,7 @@ from django.utils.cache import patch_cache_control, patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
 from memory.errors import Refusal
-from review.statuses import status_of
+from review.statuses import RETRY_SECONDS, status_of
 from review.web.zones import reader_zone
 
 NOT_SENT = "Nothing was sent just now. If you had to sign in first, press the button again."
@@ -32,6 +32,8 @@ class PageMiddleware:
         if "HX-Request" in request.headers and location.startswith(str(settings.LOGIN_URL)):
             # Otherwise the sign-in page would be swapped into a fragment.
             response = HttpResponseClientRedirect(str(settings.LOGIN_URL))
+        if response.status_code == 503:
+            response.setdefault("Retry-After", str(RETRY_SECONDS))
         patch_vary_headers(response, ["HX-Request"])
         # The Back button must not show a retired statement as current, or an erased one at all.
         patch_cache_control(response, no_store=True)

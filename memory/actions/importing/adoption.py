@@ -4,6 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from graphlib import TopologicalSorter
 
 from memory.actions.importing.filer import SourceFiler, partly_superseded
 from memory.actions.importing.incoming import Incoming, chunks
@@ -11,6 +12,7 @@ from memory.errors import Invalid
 from memory.formats import links
 from memory.formats.records import IN_FORCE, RETIRED
 from memory.formats.words import shorten
+from memory.gate.precedents import Precedent
 from memory.gate.repetition import Filing
 from memory.ledger.events import EntryRetired
 from memory.models import Entry, Kind, Outcome, ProposalKind, State
@@ -47,6 +49,8 @@ class Adoption:
                 self._admit(item)
         self._settle()
         for chunk in self.filer.each(self.waiting, "Filing"):
+            if self.act.is_rehearsal:
+                self._recall_entering(chunk)
             premises = self.filer.premises(chunk, self.by_ref)
             for item in chunk:
                 if item.status == "refused":
@@ -183,22 +187,45 @@ class Adoption:
     def _settle(self) -> None:
         """Suspend what rests on a retired record, and put rival subjects in conflict."""
         current = [item for item in self.entering if item.status in IN_FORCE]
-        derived = {item.entry or 0: item for item in current if item.record.derived_from}
-        entering = set(current)
-        doubtful = [
-            number
-            for number, item in derived.items()
-            if not entering.issuperset(self.by_ref[ref] for ref in item.record.derived_from)
-        ]
-        if doubtful:
-            cascade(self.act, set(doubtful))
-            suspended = Entry.objects.filter(project=self.act.project, suspended_by__isnull=False)
-            for number in derived.keys() & suspended.values_list("number", flat=True):
-                derived[number].row.remark("It rests on a retired record, so it is suspended.")
+        unfounded = self._unfounded(current)
+        for item in unfounded.values():
+            item.row.remark("It rests on a retired record, so it is suspended.")
+        self.filer.adopted = {item.entry or 0 for item in current} - unfounded.keys()
+        if self.act.is_rehearsal:
+            return
+        if unfounded:
+            cascade(self.act, unfounded)
         nest(self.act, [item.entry or 0 for item in current if item.content.kind == Kind.RULE])
         subjects = distinct(item.content.subject for item in current if item.content.subject)
         for chunk in chunks(subjects, "Comparing subjects", self.filer.progress):
             join_subjects(self.act, chunk)
+
+    def _unfounded(self, current: Sequence[Incoming]) -> dict[int, Incoming]:
+        """Those that rest on a retired or suspended entry, directly or not."""
+        derived = {item.entry or 0: item for item in current if item.record.derived_from}
+        sound = {item.entry for item in current}
+        rests_on = {
+            number: {self.by_ref[ref].entry or number for ref in item.record.derived_from}
+            - {number}
+            for number, item in derived.items()
+        }
+        outside = [item for number, item in derived.items() if rests_on[number] - sound]
+        sound |= self.filer.sound_premises(outside, self.by_ref)
+        for number in TopologicalSorter(rests_on).static_order():
+            if not sound.issuperset(rests_on.get(number, ())):
+                sound.discard(number)
+        return {number: item for number, item in derived.items() if number not in sound}
+
+    def _recall_entering(self, chunk: Sequence[Incoming]) -> None:
+        """For a rehearsal, whose entries no look-up finds."""
+        fingerprints = {item.fingerprint for item in chunk}
+        for item in self.entering:
+            if item.fingerprint in fingerprints:
+                state = item.status if item.status in RETIRED else State.CURRENT
+                context, statement = item.content.context, item.content.statement
+                restated = item.status in RETIRED and _is_restated(item)
+                said = Precedent(item.entry or 0, state, context, restated, statement)
+                self.filer.precedents.suppose(item.fingerprint, said)
 
 
 def _ruling(item: Incoming) -> EntryRetired:

@@ -21,6 +21,8 @@ class SourceFiler(Filer):
             act, BatchImported(name=report.name, format=report.format, adopted=report.adopted)
         )
         self.report, self.progress = report, progress
+        # The entries that it has adopted, and that are not suspended.
+        self.adopted: set[int] = set()
         ours = Batch.objects.of(act.project).filter(name=report.name)
         proposals = Proposal.objects.filter(batch__in=ours, status=Status.PENDING)
         checks = Check.objects.filter(batch__in=ours, is_open=True)
@@ -52,10 +54,11 @@ class SourceFiler(Filer):
 
     def sound_premises(self, items: Sequence[Incoming], by_ref: Mapping[str, Incoming]) -> set[int]:
         """Of the entries that these records derive from, those that anything new may rest on."""
-        wanted = (by_ref[ref].entry or 0 for item in items for ref in item.record.derived_from)
+        wanted = {by_ref[ref].entry or 0 for item in items for ref in item.record.derived_from}
+        unwritten = wanted & self.adopted if self.act.is_rehearsal else set()
         rows = Entry.objects.numbered(self.act.project, wanted)
         sound = rows.filter(state=State.CURRENT, suspended_by=None)
-        return set(sound.values_list("number", flat=True))
+        return unwritten.union(sound.values_list("number", flat=True))
 
     def premises(
         self, items: Sequence[Incoming], by_ref: Mapping[str, Incoming]

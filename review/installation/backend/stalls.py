@@ -31,7 +31,7 @@ stalled = threading.Event()
 class Watchdog(threading.Thread):
     def __init__(self, parameters: dict[str, Any]) -> None:
         super().__init__(name="watchdog", daemon=True)
-        self.parameters = parameters | {"connect_timeout": PROBE_SECONDS}
+        self.parameters: dict[str, Any] = parameters | {"connect_timeout": PROBE_SECONDS}
         self.stopping = threading.Event()
 
     def run(self) -> None:
