@@ -160,7 +160,7 @@ def test_a_file_that_still_has_a_retired_parent_does_not_bring_its_words_back(
 def test_rules_imported_without_links_are_linked_once(project, lead, member, monkeypatch):
     with monkeypatch.context() as earlier_release:
         earlier_release.setattr("memory.actions.importing.adoption.nest", lambda *given: None)
-        earlier_release.setattr("memory.actions.accept.nest", lambda *given: None)
+        earlier_release.setattr("memory.steps.accepting.nest", lambda *given: None)
         bring(lead, FILE, adopt=True)
         approve(lead, correct(member, entry_saying(project, NPM), PNPM))
     assert NPM in contexts(member)[CHILD]
