@@ -114,7 +114,7 @@ def outline(project: Project, numbers: Collection[int] | None = None) -> list[Lo
 def by_source(project: Project) -> dict[str, list[int]]:
     """The numbers of each source's entries, retired ones too, in nearly the order of `outline`.
 
-    That takes a tenth of the time, so a large record can be cut up before it is outlined.
+    It reads numbers alone, so a large record can be cut up before it is outlined.
     """
     span = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
     stated = dict(fetch(_STATED, span | {"project": project.pk}, binary=True))
