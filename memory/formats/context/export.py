@@ -1,13 +1,15 @@
 """The `agents-md` format: the record as a context file that reads back exactly.
 
 An entry is a bullet that starts with its number, under a heading that is its context. Its further
-lines are indented, so nothing in a statement can pass for a heading or for another entry.
+lines are indented, and what Markdown would show as a heading, an entry or HTML is escaped.
 """
 
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
 
 from memory.errors import Invalid
 from memory.formats.context.rules import Cutter
@@ -25,6 +27,15 @@ _FENCE = ("```", "~~~")
 # What an editor or a decoder would change: outer white space, and unusual line breaks.
 _FRAGILE = re.compile(r"&(?=#\d+;)|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029\ufeff]|\A\s|\s\Z")
 _REFERENCE = re.compile(r"&#(\d{1,5});")
+_HTML = re.compile(r"<(?!https?://)(?=[!?/A-Za-z])")
+# At any depth of quotes and lists, the first character of a heading, of a heading's underline, of
+# an entry's label, or of a link's definition, which is hidden as a comment is.
+_POSING = re.compile(
+    r"(?<=\n)(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*"
+    r"(?:#(?=#*(?:\s|$))|[=-](?=[=-]*[ \t]*$)|\\(?=\[\d)|\[(?=\d|(?:\\[\s\S]|[^]\[\\])*\]:))",
+    re.M,
+)
+_MARKDOWN = MarkdownIt()
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +160,28 @@ def _bullet(entry: Exported) -> str:
     lines = _escape(entry.statement).split("\n")
     # A fence only works at the start of a line.
     first = "" if lines[0].startswith(_FENCE) else f" {lines.pop(0)}"
-    return "\n".join([f"- [{label}]{first}", *(f"  {line}" if line else "" for line in lines)])
+    bullet = "\n".join([f"- [{label}]{first}", *(f"  {line}" if line else "" for line in lines)])
+    return _defused(bullet) if _poses(bullet) else bullet
+
+
+def _poses(bullet: str) -> bool:
+    """Whether it has such marks outside its code, where an escape would show."""
+    tags, marks = len(_HTML.findall(bullet)), list(_POSING.finditer(bullet))
+    if not (tags or marks):
+        return False
+    fenced: set[int] = set()
+    for token in _MARKDOWN.parse(bullet):
+        if token.type == "fence" and token.map:
+            fenced.update(range(*token.map))
+        for each in (token, *(token.children or ())):
+            if each.type in ("fence", "code_inline"):
+                tags -= len(_HTML.findall(each.content))
+    return tags > 0 or any(bullet.count("\n", 0, mark.start()) not in fenced for mark in marks)
+
+
+def _defused(text: str) -> str:
+    text = _POSING.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", text)
+    return _HTML.sub("&#60;", text)
 
 
 def _escape(text: str) -> str:
@@ -157,7 +189,7 @@ def _escape(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return _escape(text).replace("\n", "&#10;")
+    return _defused(_escape(text).replace("\n", "&#10;"))
 
 
 def _unescape(text: str) -> str:

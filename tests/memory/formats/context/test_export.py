@@ -1,6 +1,9 @@
+import re
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from memory.errors import Invalid
 from memory.formats import context
@@ -23,9 +26,25 @@ def test_an_export_shows_numbers_and_marks_under_each_context():
     assert (reading.format, reading.ledger, reading.exported) == ("agents-md", "abc", (2, 7))
 
 
+def shown(text):
+    """How many headings, entries and pieces of hidden text a Markdown reader finds."""
+    page = MarkdownIt().render(text, hidden := {})
+    return (
+        len(re.findall(r"<h\d", page)),
+        len(re.findall(r"<li>\s*(?:<p>)?\[\d", page)),
+        page.count("<!") + len(hidden.get("references", ())),
+    )
+
+
+def test_code_and_lists_are_exported_as_they_were_written():
+    statement = "Use `<b>` if a < b:\n- [ ] see <https://a.example>\n```sh\n# first\ncat <in\n```"
+    assert "&#" not in written(Exported(1, statement))
+
+
 AWKWARD = st.lists(
     st.sampled_from(
         ["\n", "\n\n", "  ", "\t", "```", "## ", "- [3] ", "<!--", "-->", "&#10;", "> "]
+        + ["\n# ", "\n===", "\n-", "\n1. ", "`", "\\", "[4]: x", "<h2>", "\n```\n", "a"]
     )
     | st.text(st.characters(exclude_categories=["Cc", "Cs"]), max_size=4),
     max_size=12,
@@ -35,9 +54,12 @@ AWKWARD = st.lists(
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(AWKWARD.filter(bool), AWKWARD), max_size=4))
 @example([("<!-- corrigenda agents-md 1 ledger=other -->", "@AGENTS.md"), ("@AGENTS.md", "")])
-def test_any_statement_and_context_read_back_exactly(pairs):
+@example([("a\n# b\n\nc\n---\n- [3] d\n> 1. \\[4\\] e\n\n[//]: # (f)\n\n<!-- g", "h <!-- i -->")])
+def test_any_statement_and_context_read_back_exactly_and_pose_as_nothing(pairs):
     entries = [Exported(number, *pair) for number, pair in enumerate(pairs, 1)]
-    records = read(written(*entries)).records
+    text = written(*entries)
+    assert shown(text) == (1 + len({e.context for e in entries} - {""}), len(entries), 1)
+    records = read(text).records
     found = [Exported(record.entry, record.statement, record.context) for record in records]
     assert sorted(found, key=lambda entry: entry.number) == entries
 

@@ -38,7 +38,7 @@ def test_importing_it_back_changes_nothing_even_after_a_correction(entries, memb
 
 def test_edits_become_proposals_on_the_right_entries_once(entries, member, lead, project):
     text = agents_md(member).replace("Use tabs", "Quite otherwise")
-    text = text.replace("- [3] - [1] <!-- odd -->", "\n## Git\n- Sign tags")
+    text = text.replace("- [3] - [1] &#60;!-- odd -->", "\n## Git\n- Sign tags")
     bring(member, text)
     assert asked(project) == [
         ("replace", ["Use tabs"], "Quite otherwise"),
