@@ -14,9 +14,11 @@ from memory.actions.importing.landing import FORMAT, Reconciling, SyncedChange
 from memory.actions.importing.report import Report
 from memory.actions.importing.upgrading import as_first_cut
 from memory.errors import Invalid, WrongState
+from memory.formats import files
 from memory.formats.context.folder import remembering
 from memory.gate import grants
 from memory.ledger.append import Act
+from memory.limits import LIMITS
 from memory.models.content import Content
 from memory.models.imports import ImportedSource, Past
 from memory.permissions import Caller, Right
@@ -67,6 +69,12 @@ def _checked(delivery: Delivery) -> Delivery:
     for landing in delivery.landings:
         if not landing.commits or not delivery.blobs.keys() >= {*landing.snapshot.files.values()}:
             raise Invalid("A landing needs a commit, and the contents of its files.", field="file")
+        ids = landing.snapshot.files
+        # Any number of paths can name one blob, and base64 takes four bytes for three.
+        if sum(len(delivery.blobs[id]) for id in ids.values()) * 3 // 4 > LIMITS.import_bytes:
+            raise files.too_large(f"Commit {landing.commits[-1].id[:8]}")
+        for path in ids:
+            files.require_short(path)
     return replace(
         delivery,
         name=clean_line(delivery.name, "name", required=True, limit=NAME_LENGTH),

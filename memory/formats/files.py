@@ -23,6 +23,11 @@ ZIP_ERRORS = (
     zipfile.BadZipFile, zlib.error, LZMAError, EOFError, OSError, ValueError, RuntimeError,
     OverflowError,
 )  # fmt: skip
+LONGEST_PATH = 1_024
+DEEPEST_PATH = 64
+MOST_ZIPPED = 200_000
+# Starts each item of a zip's list of contents.
+_ZIP_ITEM = b"PK\x01\x02"
 
 
 class _Room:
@@ -69,6 +74,8 @@ def from_upload(name: str, data: bytes) -> list[File]:
         raise too_large(name)
     if not (data.startswith(b"PK\x03\x04") or name.lower().endswith(".zip")):
         return [File(name, data)]
+    if data.count(_ZIP_ITEM) > MOST_ZIPPED:
+        raise TooLarge(f"{name} holds over {MOST_ZIPPED:,} files. Zip only those to import.")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
         parts = set(archive.namelist())
@@ -91,6 +98,15 @@ def too_large(name: str) -> TooLarge:
     limit = LIMITS.import_bytes
     size = f"{limit // MEGABYTE} MB" if limit % MEGABYTE == 0 else f"{limit:,} bytes"
     return TooLarge(f"{name} takes the import past its limit of {size} unpacked.")
+
+
+def require_short(path: str) -> None:
+    """The work on a path grows with the square of its depth."""
+    if len(path) > LONGEST_PATH or path.count("/") > DEEPEST_PATH:
+        raise TooLarge(
+            f"The path that starts {path[:60]!r} is over the limit of {DEEPEST_PATH} folders "
+            f"or {LONGEST_PATH:,} characters."
+        )
 
 
 def _repository(path: Path) -> Path | None:
@@ -146,6 +162,7 @@ def _zip_paths(archive: zipfile.ZipFile, name: str) -> dict[str, zipfile.ZipInfo
     infos = {}
     for info in archive.infolist():
         written = _zip_name(info).replace("\\", "/")
+        require_short(written)
         path = posixpath.normpath(written)
         if re.match(r"/|[A-Za-z]:/|\.\.(/|$)", path):
             raise Invalid(f"{name} holds {written!r}, which would unpack outside its folder.")

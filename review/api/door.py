@@ -15,6 +15,7 @@ from memory.errors import Invalid, NotFound
 from memory.models import Door
 from memory.permissions import NO_SUCH_PROJECT, Caller
 from review.operations import problems
+from review.operations.bounding import bounded
 from review.operations.inputs import without_null
 from review.operations.replies import Problem
 
@@ -53,7 +54,7 @@ class BearerToken(HttpBearer):
 class PlainParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         try:
-            return json.loads(request.body)
+            return bounded(json.loads(request.body))
         except (ValueError, RecursionError) as error:
             cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
             raise Invalid(f"The body is not valid JSON{cause}.", code="bad_json") from error

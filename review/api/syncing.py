@@ -4,17 +4,21 @@ import pydantic
 from ninja import File, Router, UploadedFile
 
 from memory.actions.sync_source import sync_source
+from memory.errors import TooLarge
 from memory.reads import sources
 from memory.syncing.corrections import Correction
 from memory.syncing.deliveries import Delivery
 from memory.syncing.following import Followed
 from review.api.door import Request
 from review.operations import problems
+from review.operations.bounding import failing_fast
 from review.operations.replies import Reply
 
 router = Router(tags=["Keeping a repository in step"])
 
-_DELIVERY = pydantic.TypeAdapter(Delivery)
+_DELIVERY = failing_fast(Delivery)
+# More than a true delivery of the largest size has. Each takes memory once it is parsed.
+MOST_VALUES = 3_000_000
 
 
 class FollowedSources(Reply):
@@ -64,8 +68,11 @@ def sync(request: Request, slug: str, file: File[UploadedFile]) -> SyncReport:
 
     409 with the code `synced_meanwhile` if another sync has moved the source on.
     """
+    data = file.read()
+    if sum(map(data.count, b",[{")) > MOST_VALUES:
+        raise TooLarge(f"A delivery holds at most {MOST_VALUES:,} values.", field="file")
     try:
-        delivery = _DELIVERY.validate_json(file.read())
+        delivery = _DELIVERY.validate_json(data)
     except pydantic.ValidationError as error:
         raise problems.Misshapen(error.errors(include_input=False)) from None
     synced = sync_source(request.auth, delivery)

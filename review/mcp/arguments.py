@@ -8,6 +8,7 @@ from typing import Any
 import pydantic
 
 from review.operations import problems
+from review.operations.bounding import bounded
 from review.operations.inputs import Input
 
 _CONTAINERS = {"array": list, "object": dict}
@@ -15,7 +16,7 @@ _CONTAINERS = {"array": list, "object": dict}
 
 def understood(takes: type[Input], schema: dict[str, Any], arguments: dict[str, Any]) -> Input:
     """Refuses with every fault at once, since each refusal costs the model a turn."""
-    given = _repaired(schema, arguments)
+    given = bounded(_repaired(schema, bounded(arguments)))
     lacking = list(_lacking(takes, given))
     try:
         asked = takes.model_validate(given)
@@ -34,6 +35,7 @@ def _repaired(schema: Mapping[str, Any], value: Any) -> Any:
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = parsed if isinstance(parsed := json.loads(value), container) else value
+        bounded(value)
     if isinstance(value, list):
         return [_repaired(schema.get("items", {}), item) for item in value]
     if isinstance(value, dict):

@@ -28,12 +28,16 @@ _FENCE = ("```", "~~~")
 _FRAGILE = re.compile(r"&(?=#\d+;)|[\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029\ufeff]|\A\s|\s\Z")
 _REFERENCE = re.compile(r"&#(\d{1,5});")
 _HTML = re.compile(r"<(?!https?://)(?=[!?/A-Za-z])")
-# At any depth of quotes and lists, the first character of a heading, of a heading's underline, of
-# an entry's label, or of a link's definition, which is hidden as a comment is.
+# A further line of a bullet, up to its first character.
 _POSING = re.compile(
-    r"(?<=\n)(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*"
-    r"(?:#(?=#*(?:\s|$))|[=-](?=[=-]*[ \t]*$)|\\(?=\[\d)|\[(?=\d|(?:\\[\s\S]|[^]\[\\])*\]:))",
-    re.M,
+    r"""(?<=\n) [ \t]* (?=
+        (?: > [ \t]* | (?: [-*+] | \d{1,9}[.)] ) [ \t]+ )*  # at any depth of quotes and lists:
+        (?: \#+ (?:\s|$) | [=-]+ [ \t]* $                   # a heading, or its underline
+          | \\? \[ \d | (?: [*+] | \d{1,9}[.)] ) [ \t]* $   # a label, or a bullet for one below
+          | \[ (?: \\[\s\S] | [^]\[\\] )* \]:               # a link's definition, which is hidden
+        )
+    ) \S""",
+    re.M | re.X,
 )
 _MARKDOWN = MarkdownIt()
 

@@ -14,7 +14,7 @@ from memory.errors import Invalid, TooLarge
 from memory.formats.choices import Choices
 from memory.formats.files import ZIP_ERRORS, too_large
 from memory.formats.records import File, Layout
-from memory.formats.tables import columns
+from memory.formats.tables import columns, shared_strings
 from memory.formats.tables.columns import Row, Table
 from memory.limits import LIMITS
 
@@ -76,15 +76,18 @@ def _check_size(file: File) -> None:
             raise zipfile.BadZipFile
         if sum(part.file_size for part in archive_parts) > LIMITS.import_bytes:
             raise too_large(file.path)
+        parts = []
         for part in archive_parts:
             # Reading each part also proves, by its checksum, that it is no larger than it claims.
             with archive.open(part) as stream:
-                cells = _extent(stream.read(part.file_size + 1))
-            if cells > _MOST_CELLS:
+                parts.append(stream.read(part.file_size + 1))
+            if (cells := _extent(parts[-1])) > _MOST_CELLS:
                 raise TooLarge(
                     f"{file.path}: a sheet spans {cells:,} cells, and the limit is "
                     f"{_MOST_CELLS:,}. Delete any cells far outside the table."
                 )
+    if shared_strings.exceed(parts, LIMITS.import_bytes):
+        raise too_large(file.path)
 
 
 def _extent(xml: bytes) -> int:

@@ -44,8 +44,8 @@ def test_code_and_lists_are_exported_as_they_were_written():
 AWKWARD = st.lists(
     st.sampled_from(
         ["\n", "\n\n", "  ", "\t", "```", "## ", "- [3] ", "<!--", "-->", "&#10;", "> "]
-        + ["\n# ", "\n===", "\n-", "\n1. ", "`", "\\", "[4]: x", "<h2>", "\n```\n", "a"]
     )
+    | st.sampled_from(["\n# ", "\n===", "\n-", "\n1. ", "`", "\\", "[4]: x", "<h2>", "\n```\n"])
     | st.text(st.characters(exclude_categories=["Cc", "Cs"]), max_size=4),
     max_size=12,
 ).map("".join)
