@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from tests.drills import team
 from tests.support.repositories import ALONE, Checkout
 from tests.support.server import CORRIGENDA, wait_until
-from tests.support.syncing import rules
 
 RULE = "The test suite must finish within {} minutes."
 GRANT = f"""
@@ -37,7 +36,7 @@ class Syncer(threading.Thread):
     def run(self):
         while not self.stopping.wait(0.5):
             self.said.append(RULE.format(len(self.said) + 2))
-            self.checkout.commit({"AGENTS.md": rules("Indent with tabs.", self.said[-1])})
+            self.checkout.commit({"AGENTS.md": f"- Indent with tabs.\n- {self.said[-1]}\n"})
             self.sync()
 
     def sync(self):
