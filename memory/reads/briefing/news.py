@@ -142,7 +142,7 @@ class _Telling:
 
     def _tell_stops(self, numbers: list[int]) -> set[int]:
         """Returns the entries to serve in their place."""
-        successors, untold = set(), len(numbers)
+        successors = set()
         for entry in self.read.archived(numbers[:MOST_STOPS]):
             now = [successor.number for successor in entry.said_now]
             if entry.restated and entry.replaced_by == now:
@@ -154,9 +154,8 @@ class _Telling:
             else:
                 break
             self.told.stopped.add(entry.number)
-            untold -= 1
-        if untold:
-            self.lines.append(notices.more_stops(untold))
+        if untold := set(numbers) - self.told.stopped - self.read.altered.keys():
+            self.lines.append(notices.more_stops(len(untold)))
             self.room -= _bytes(self.lines[-1]) + 1
         return successors - self.held
 
