@@ -45,6 +45,10 @@ from memory.text.cleaning import clean
 from memory.text.phrases import Phrases
 
 
+class NothingLeft(WrongState):
+    """It was erased before, and no copy of it was chosen now."""
+
+
 def erase(
     caller: Caller,
     noun: str,
@@ -72,7 +76,7 @@ def erase(
         texts = erasure.own + (erasure.going() if ticked is None else erasure.going(seen, ticked))
         receipts = erasure.takes_receipts(receipts)
         if not texts and not (receipts and (erasure.receipts or erasure.choices)):
-            raise WrongState(f"{noun.title()} {number} has no text left to erase.")
+            raise NothingLeft(f"{noun.title()} {number} has no text left to erase.")
         _require_intact(act.project, texts)
         _close(act, texts, note)
         texts += rewritten_parts(act.project, texts)

@@ -72,11 +72,11 @@ class Written:
         if not order:
             return (
                 f"{self.text!r} could be {self.dmy:%d %B %Y} or {self.mdy:%d %B %Y}. "
-                "Say which with --date-order dmy or --date-order mdy."
+                "Choose the date order: day first (dmy) or month first (mdy)."
             )
         return (
-            f"{self.text!r} is not a date in the order {order}, which the other dates or "
-            "--date-order give. Write it as YYYY-MM-DD."
+            f"{self.text!r} is not a date in the order {order}, which you chose or the other dates "
+            "have. Write it as YYYY-MM-DD."
         )
 
 

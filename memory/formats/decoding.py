@@ -26,7 +26,8 @@ def decode(file: File) -> str:
         line = file.data[: getattr(error, "start", 0)].count(b"\n") + 1
         raise Invalid(
             f"{file.path}, line {line}: the text is cut off, damaged or not all in {name}. "
-            "Save the file again as UTF-8, or name its encoding with --encoding."
+            "Save the file again as UTF-8, or name its encoding.",
+            field="encoding",
         ) from None
     except (LookupError, ValueError):
         raise Invalid(f"{name!r} is not an encoding. Try cp1252.", field="encoding") from None

@@ -157,7 +157,7 @@ def _detect(file: File, text: str, choices: Choices) -> str:
     if suffix in ("", ".txt"):
         return "adr" if decisions.is_decision_record(file) else "context"
     raise Invalid(
-        f"The format of {file.path} is not known. Name it with --format: {', '.join(FORMATS)}.",
+        f"The format of {file.path} is not known. Choose one of: {', '.join(FORMATS)}.",
         field="format",
     )
 

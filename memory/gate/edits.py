@@ -19,12 +19,15 @@ def edited(now: Values, wanted: Values, seen: Values | None) -> dict[str, Any]:
         if now[field] in (saw, value):
             kept[field] = value
         elif value != saw:
-            words = ", ".join(now[field]) if isinstance(now[field], list) else now[field]
-            shown = f"to “{words}”" if words else "to nothing"
             raise Stale(
-                f"This was changed {shown} after you opened the page. Nothing was saved. "
-                "Save again to replace it.",
+                f"This was changed to {_shown(now[field])} after you opened the page. "
+                "Nothing was saved. Save again to replace it.",
                 field=field,
                 now=now[field],
             )
     return kept
+
+
+def _shown(value: object) -> str:
+    text = ", ".join(value) if isinstance(value, list) else value
+    return f"“{text}”" if text else "nothing"

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -58,8 +57,8 @@ class EditForm(Form):
         seen = {}
         for bound in self:
             if (name := bound.html_initial_name) in self.data:
-                sent = bound.field.hidden_widget().value_from_datadict(self.data, self.files, name)
-                seen[bound.name] = bound.field.to_python(sent)
+                value = bound.field.hidden_widget().value_from_datadict(self.data, self.files, name)
+                seen[bound.name] = bound.field.to_python(value)
         return seen
 
     @contextmanager
@@ -68,9 +67,9 @@ class EditForm(Form):
             yield
         if isinstance(stale := self.refusal, errors.Stale) and stale.field in self.fields:
             # The refusal shows them the other's value, so the next press may replace it.
-            self.data = copy(self.data)
+            self.data = data = cast(QueryDict, self.data).copy()
             values = stale.now if isinstance(stale.now, list) else [stale.now]
-            self.data.setlist(self.add_initial_prefix(stale.field), values)  # type: ignore[attr-defined]
+            data.setlist(self[stale.field].html_initial_name, [str(value) for value in values])
 
 
 class FreeText(forms.CharField):

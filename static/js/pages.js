@@ -33,3 +33,8 @@ document.addEventListener("click", async ({ target }) => {
 });
 
 for (const element of document.querySelectorAll("[data-scripted]")) element.hidden = false;
+
+// An error has autofocus, which browsers ignore inside closed <details> and at an #anchor.
+const fault = document.querySelector("[role=alert][autofocus]");
+for (let box = fault; (box = box?.parentElement.closest("details")); ) box.open = true;
+fault?.focus();

@@ -136,7 +136,7 @@ def no_header(path: str, rows: list[Row], chosen: Chosen) -> Unplaced:
     return unplaced(
         f"{path}, line {line}: no column is named “{chosen.get('statement') or 'statement'}”. "
         f"The row has: {shorten(', '.join(filter(None, cells)), 200) or 'nothing'}. "
-        "Choose one with --column statement=HEADER.",
+        "Choose the one that holds the statement.",
         Layout([cell.strip() for cell in cells[:200]]),
     )
 

@@ -11,7 +11,7 @@ from memory.actions.adopt_history import adopt_history
 from memory.actions.import_source import default_name, import_source
 from memory.actions.importing.report import Report
 from memory.actions.people import find_person
-from memory.errors import NotFound, Refusal, WrongState
+from memory.errors import NotFound, Refusal
 from memory.formats import files, readers
 from memory.formats.choices import Choices
 from memory.models import Door
@@ -19,6 +19,15 @@ from memory.permissions import Caller
 from review.management import base
 
 LISTED = 30
+# Refusals also reach pages, so they name the field that they are about, and never a flag.
+REMEDIES = {
+    "force": "--name or --force",
+    "format": "--format",
+    "encoding": "--encoding",
+    "date_order": "--date-order dmy or --date-order mdy",
+    "column": "--column, as in --column statement=HEADER",
+    "sheet": "--sheet",
+}
 OPTIONS = ("format", "date_order", "encoding", "afresh", "adopt", "force", "dry_run")
 # Each may be given several times, and the source remembers it.
 CHOICES = {
@@ -139,10 +148,10 @@ class Command(base.Command):
                     progress=advance,
                     **{name: options[name] for name in OPTIONS},
                 )
-            except WrongState as refusal:
-                if refusal.field != "force":
+            except Refusal as refusal:
+                if refusal.field not in REMEDIES:
                     raise
-                raise Refusal(f"{refusal.message} Use --name or --force.") from refusal
+                raise Refusal(f"{refusal.message} Use {REMEDIES[refusal.field]}.") from refusal
 
     def _describe(self, report: Report, slug: str) -> None:
         notable = [

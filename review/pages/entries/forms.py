@@ -1,7 +1,5 @@
 """The fields that a new entry and a replacement share."""
 
-import calendar
-import datetime
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,22 +7,11 @@ from django import forms
 
 from memory.actions.record_episode import record_episode
 from memory.models import EndsKind, Kind, Proposal
-from memory.models.content import Content, Draft, Ending, Place, Source
+from memory.models.content import Content, Draft, Place, Source
 from memory.permissions import Caller
 from memory.text.sameness import SOURCE_CHANGES
+from review.pages.entries.endings import ENDINGS, WITH_SOURCE, ending, typed_date
 from review.web.forms import Form, FreeText, Numbers
-
-WITH_SOURCE = "source"
-MONTHS = {"3-months": 3, "6-months": 6, "12-months": 12}
-ENDINGS = {
-    EndsKind.TRIGGER: "When something happens…",
-    EndsKind.WORK: "When some work is done…",
-    EndsKind.DATE: "On a date…",
-    WITH_SOURCE: "When its source changes",
-    "3-months": "In three months",
-    "6-months": "In six months",
-    "12-months": "In a year",
-}
 
 
 class EntryForm(Form):
@@ -102,6 +89,33 @@ class EntryForm(Form):
     def has_faulty_extras(self) -> bool:
         return any(name in self.errors for name in self.EXTRAS)
 
+    @property
+    def shows_evidence(self) -> bool:
+        return self.has_faulty_extras or any(self[n].value() for n in ("excerpt", "episode_text"))
+
+    def typed(self) -> dict[str, Any]:
+        """What its author has filled in so far, valid or not, for another form to start from."""
+        self.is_valid()
+        typed = {
+            name: self.cleaned_data.get(name) if isinstance(field, Numbers) else self[name].value()
+            for name, field in self.fields.items()
+            if name not in ("unlike", "revises") and self[name].value() != field.initial
+        }
+        typed = {name: value for name, value in typed.items() if value}
+        # The list starts at a trigger, which says nothing until one is typed.
+        if typed.get("ends_kind") == EndsKind.TRIGGER and "ends_value" not in typed:
+            del typed["ends_kind"]
+        return typed
+
+    def clean_ends_value(self) -> str:
+        """A date is a date, also where the list was left at a trigger: that would never fire."""
+        value: str = self.cleaned_data["ends_value"]
+        may_be_date = self.cleaned_data.get("ends_kind") in (EndsKind.TRIGGER, EndsKind.DATE)
+        if may_be_date and (day := typed_date(value)):
+            self.cleaned_data["ends_kind"] = EndsKind.DATE
+            return day.isoformat()
+        return value
+
     def clean(self) -> None:
         given = self.cleaned_data
         if given.get("excerpt", "").strip() and not given.get("source", "").strip():
@@ -121,7 +135,7 @@ class EntryForm(Form):
             episodes = [*episodes, record_episode(caller, title, given["episode_text"]).number]
         return Draft(
             given["statement"],
-            ends=self._ending(caller.project.today()),
+            ends=ending(given["ends_kind"], given["ends_value"], caller.project.today()),
             sources=[source for source in sources if source.locator.strip()],
             premises=given["derived_from"],
             episodes=episodes or None,
@@ -132,16 +146,6 @@ class EntryForm(Form):
             tags=given["tags"].split(","),
             place=Place(given["file"], given["heading"]) if given.get("file") else None,
         )
-
-    def _ending(self, today: datetime.date) -> Ending:
-        kind = self.cleaned_data["ends_kind"]
-        if kind == WITH_SOURCE:
-            return Ending(EndsKind.TRIGGER, SOURCE_CHANGES)
-        if kind in MONTHS:
-            year, month = divmod(today.year * 12 + today.month - 1 + MONTHS[kind], 12)
-            day = min(today.day, calendar.monthrange(year, month + 1)[1])
-            return Ending(EndsKind.DATE, datetime.date(year, month + 1, day).isoformat())
-        return Ending(kind, self.cleaned_data["ends_value"])
 
 
 class NewEntryForm(EntryForm):

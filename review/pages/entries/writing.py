@@ -76,7 +76,8 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
     form = ReplacementForm(None if "carry" in request.POST else posted(request))
     if not form.is_bound and (retired := [old for old in olds if not old.is_current]):
         messages.warning(request, f"Entry {retired[0].number} is no longer current.")
-        return redirect("entry", caller.project.slug, retired[0].number)
+        if "carry" not in request.POST:
+            return redirect("entry", caller.project.slug, retired[0].number)
     if not form.is_bound:
         form.initial = _prefilled(request, caller, olds) | _revision(request, caller)
         form.initial |= _carried(request)
@@ -111,7 +112,10 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     with reading(caller) as read:
         content, check = drafting.replacement(read, olds, number_in(request.GET, "check"))
     values = EntryForm.values_of(content)
-    values["own_decision"] = "extend" in request.GET and not content.has_evidence
+    is_theirs = any(old.own_decision and old.author_id == caller.actor.pk for old in olds)
+    values["own_decision"] = (is_theirs and not check) or (
+        "extend" in request.GET and not content.has_evidence
+    )
     if check:
         values["check"] = check.number
         values["reason"] = f"{check.source or 'its source'} says otherwise"
@@ -123,10 +127,11 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     return values
 
 
-def _carried(request: HttpRequest) -> dict[str, str]:
-    typed = {name: request.POST.get(name) for name in ("statement", "source", "excerpt")}
-    typed["statement"] = request.POST.get("carry") or typed["statement"]
-    return {name: text for name, text in typed.items() if text}
+def _carried(request: HttpRequest) -> dict[str, Any]:
+    if "carry" not in request.POST:
+        return {}
+    suggested = request.POST["carry"]
+    return EntryForm(request.POST).typed() | ({"statement": suggested} if suggested else {})
 
 
 def _revision(request: HttpRequest, caller: Caller) -> dict[str, Any]:

@@ -236,7 +236,7 @@ def test_a_dated_log_gives_the_beginning_and_the_end():
 def test_an_ambiguous_date_is_left_out_until_an_order_is_given():
     text = headed("Status: accepted\nDate: 03/04/2024")
     assert record(text).date is None
-    assert "--date-order" in record(text).note
+    assert "Choose the date order" in record(text).note
     assert record(text, date_order="mdy").date == date(2024, 3, 4)
 
 

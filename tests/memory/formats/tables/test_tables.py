@@ -123,7 +123,7 @@ def test_an_ending_is_named_or_bare(cell, ends):
 
 def test_an_ambiguous_date_names_its_line_and_the_option_that_settles_it():
     text = "statement,date\nA,2024-01-01\nB,03/04/2024\n"
-    with pytest.raises(Invalid, match=r"t.csv, line 3: '03/04/2024' .* --date-order dmy"):
+    with pytest.raises(Invalid, match=r"t.csv, line 3: '03/04/2024' .* the date order"):
         read(text)
     assert read(text, date_order="mdy").records[1].date == date(2024, 3, 4)
 
