@@ -9,6 +9,7 @@ from memory.reads.reading import reading
 from memory.reads.repeats import findings_in, passages
 from review.web.access import project_page
 from review.web.forms import Form, FreeText, posted, render_form
+from review.web.submissions.middleware import only_looks
 
 
 class DraftForm(Form):
@@ -23,6 +24,7 @@ class DraftForm(Form):
 
 @project_page()
 def draft(request: HttpRequest, caller: Caller) -> HttpResponse:
+    only_looks(request)
     form = DraftForm(posted(request))
     context: dict[str, Any] = {}
     if form.is_valid():

@@ -6,14 +6,17 @@ from html.parser import HTMLParser
 class _Forms(HTMLParser):
     def __init__(self):
         super().__init__()
-        self.buttons = {}
+        self.buttons = []
         self.form = self.open = None
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         name = attributes.get("name")
+        if tag in ("input", "textarea", "select") and name and self.form:
+            kind = attributes.get("type", "text") if tag == "input" else tag
+            self.form["controls"][name] = kind
         if tag == "form":
-            self.form = {"action": attributes.get("action"), "values": {}}
+            self.form = {"action": attributes.get("action"), "values": {}, "controls": {}}
         elif tag in ("button", "textarea", "select"):
             self.open, self.text = attributes, ""
         elif tag == "option":
@@ -35,7 +38,8 @@ class _Forms(HTMLParser):
             self.form["values"][self.open["name"]] = self.text[1:].replace("\n", "\r\n")
         elif tag == "button" and self.form and "disabled" not in self.open:
             own = {self.open["name"]: self.open.get("value", "")} if "name" in self.open else {}
-            self.buttons.setdefault(" ".join(self.text.split()), (self.form, own))
+            form = self.form | {"action": self.open.get("formaction", self.form["action"])}
+            self.buttons.append((" ".join(self.text.split()), form, own, self.open))
 
 
 def unwrapped(page):
@@ -43,11 +47,19 @@ def unwrapped(page):
     return " ".join(page.text.split())
 
 
-def buttons(page):
-    """The page's buttons by label, each with its form and its own value."""
+def every_button(page):
+    """(label, form, the button's own value, its attributes) for each."""
     parser = _Forms()
     parser.feed(page.text)
     return parser.buttons
+
+
+def buttons(page):
+    """The page's buttons by label, each with its form and its own value. The first one counts."""
+    found = {}
+    for label, form, own, _ in every_button(page):
+        found.setdefault(label, (form, own))
+    return found
 
 
 def submit(client, page, button, **typed):

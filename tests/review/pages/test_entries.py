@@ -9,7 +9,7 @@ from memory.models import Entry, Episode, Proposal
 from memory.models.content import Ending
 from tests.support.acts import add, approve, correct, fresh, pending, served
 from tests.support.importing import bring
-from tests.support.pages import submit
+from tests.support.pages import buttons, submit
 
 NEW = "/p/orchard/entries/new/"
 DAY = "The welcome email goes out 24 hours after signup."
@@ -188,3 +188,53 @@ def test_an_adopted_date_is_the_same_day_for_every_reader(mira, lead, zone):
     bring(lead, "statement,date\nWe use tabs,2021-04-12\n", name="rules.csv", adopt=True)
     mira.cookies["zone"] = zone
     assert "12 April 2021" in mira.get("/p/orchard/entries/1/").text
+
+
+def test_a_date_typed_as_the_trigger_is_a_date(mira):
+    endings = {
+        "2999-06-30": ("date", "2999-06-30"),
+        "on 30 June 2999": ("date", "2999-06-30"),
+        "01.06.2999": ("date", "2999-06-01"),
+        "1.2.10": ("trigger", "1.2.10"),
+        "45000": ("trigger", "45000"),
+        "the audit of 2999-06-30 ends": ("trigger", "the audit of 2999-06-30 ends"),
+    }
+    form = mira.get(NEW)
+    for count, (typed, ending) in enumerate(endings.items()):
+        filled = FILLED | {"statement": f"Shelf {count} is full.", "ends_value": typed}
+        entry = submit(mira, form, "Add entry", **filled).context["entry"]
+        assert (entry.ends_kind, entry.ends_value) == ending
+    for typed, cause in [("03/04/2999", "could be 2999-04-03 or"), ("June 2999", "has no day")]:
+        assert cause in submit(mira, form, "Add entry", **FILLED | {"ends_value": typed}).text
+
+
+def test_correcting_another_entry_instead_keeps_all_that_was_typed(mira, member):
+    add(member, DAY, kind="rule", context="mail/", ends=Ending("work", "OPS-1"))
+    add(member, "Signups are confirmed by mail")
+    blank = buttons(mira.get(NEW))["Add entry"][0]["values"] | {"carry": ""}
+
+    def carried(**typed):
+        page = mira.post("/p/orchard/entries/1/correct/", blank | typed)
+        submit(mira, page, "Propose", reason="it changed")
+        return Proposal.objects.latest("pk")
+
+    kept = carried(statement="It goes out at once.")
+    assert (kept.entry_kind, kept.context, kept.ends_kind) == ("rule", "mail/", "work")
+    kept = carried(
+        statement="It goes out in an hour.", source="new.py", own_decision="on", subject="delay",
+        ends_kind="trigger", ends_value="it changes", tags="mail", derived_from="#2",
+        episode_text="ben: an hour", more_sources="b.md",
+    )  # fmt: skip
+    assert [source["locator"] for source in kept.sources] == ["new.py", "b.md"]
+    assert (kept.ends_kind, kept.ends_value, kept.subject) == ("trigger", "it changes", "delay")
+    assert (kept.own_decision, kept.tags, kept.premises) == (True, ["mail"], [2])
+    assert Episode.objects.get().text == "ben: an hour"
+
+
+def test_ones_own_decision_is_corrected_without_ticking_the_box_again(signed_in, member, lead):
+    add(member, DAY, sources=[], own_decision=True)
+    typed = {"statement": "It goes out at once.", "reason": "I changed my mind"}
+    for caller, status in [(lead, 422), (member, 200)]:
+        page = submit(signed_in(caller), "/p/orchard/entries/1/correct/", "Propose", **typed)
+        assert page.status_code == status
+    assert Proposal.objects.get().own_decision

@@ -103,3 +103,17 @@ def test_a_corrected_entry_shows_the_file_and_its_patch(signed_in, lead, member,
     shown = signed_in(member).get(f"/p/orchard/entries/{entry.number}/").text
     assert "AGENTS.md</code> still has the old line" in shown
     assert "-- Use &lt;tabs&gt;\n+- Use spaces" in shown
+
+
+def test_a_refusal_names_no_flag_of_the_command(signed_in, member):
+    client = signed_in(member)
+    files = [
+        ("a.csv", b"statement,date\nBe kind,03/04/2024\n", "Choose the date order"),
+        ("a.csv", b"colour,size\nred,3\n", "holds the statement"),
+        ("a.xyz", b"Be kind", "Choose one of: "),
+        ("a.md", b"\xef\xbb\xbf- Be k\xffnd", "name its encoding"),
+    ]
+    for name, data, remedy in files:
+        page = preview(client, data, name).text
+        assert remedy in page
+        assert not re.search(r"\s--[a-z]", page)

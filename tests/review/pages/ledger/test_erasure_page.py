@@ -172,3 +172,11 @@ def test_an_erasure_is_continued_without_the_words(lead, assistant, signed_in):
 
     assert (fresh(other).erased, Receipt.objects.get().asked) == (True, {"erased": True})
     assert_verifies(lead.project)
+
+
+def test_erasing_what_was_erased_meanwhile_says_so(lead, signed_in):
+    add(lead, SECRET)
+    client = signed_in(lead)
+    here, there = as_shown(client.get(ERASE)), as_shown(client.get(ERASE))
+    for sent, outcome in [(here, "is erased"), (here, "is erased"), (there, "was already erased")]:
+        assert f"Entry 1 {outcome}" in client.post(ERASE, sent, follow=True).text

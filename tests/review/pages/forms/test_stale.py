@@ -1,0 +1,109 @@
+"""Every form that edits in place, sent from a page that was opened before another's change."""
+
+import pytest
+
+from memory.actions.curate import curate
+from memory.actions.members import remove_member, set_member
+from memory.actions.people import change_email
+from memory.actions.projects import change_project
+from memory.outbox.destinations import add_destination, change_destination
+from memory.permissions import OPERATOR, memberships
+from tests.support.acts import add, fresh
+from tests.support.pages import buttons, submit, unwrapped
+
+SETTINGS = "/p/orchard/settings/"
+# The route of each test's form. test_twice.py fails for a form that is filled in and not here.
+EDITS = []
+
+
+def edits(route):
+    EDITS.append(route)
+    return lambda test: test
+
+
+@pytest.fixture
+def lena(signed_in, lead):
+    return signed_in(lead)
+
+
+@edits("settings")
+def test_settings(lena, second_lead, project):
+    def stored():
+        now = fresh(project)
+        return now.name, now.policy, now.time_zone, now.require_totp
+
+    stale = lena.get(SETTINGS)
+    change_project(second_lead, policy="independent", time_zone="Asia/Tokyo")
+    submit(lena, stale, "Save settings", name="Grove")
+    assert stored() == ("Grove", "independent", "Asia/Tokyo", False)
+    assert not project.motions.exists()
+
+    refused = submit(lena, stale, "Save settings", name="Copse", time_zone="Europe/Oslo")
+    assert "changed to “Grove” after you opened the page" in unwrapped(refused)
+    refused = submit(lena, refused, "Save settings")
+    assert "changed to “Asia/Tokyo”" in unwrapped(refused)
+    assert stored() == ("Grove", "independent", "Asia/Tokyo", False)
+    submit(lena, refused, "Save settings")
+    assert stored() == ("Copse", "independent", "Europe/Oslo", False)
+
+
+def test_a_box_that_another_ticked_stays_ticked(lena, lead, project, monkeypatch):
+    monkeypatch.setattr("review.pages.accounts.middleware.must_set_up_totp", lambda *_: False)
+    stale = lena.get(SETTINGS)
+    change_project(lead, require_totp=True)
+    submit(lena, stale, "Save settings", name="Grove")
+    assert (fresh(project).name, fresh(project).require_totp) == ("Grove", True)
+
+
+@edits("member_change")
+def test_a_members_row(lena, second_lead, member):
+    def roles():
+        return [each.role for each in memberships().filter(person=member.person)]
+
+    form, remove = buttons(lena.get(SETTINGS))["Remove mira"]
+
+    def press(**pressed):
+        return unwrapped(lena.post(form["action"], form["values"] | pressed, follow=True))
+
+    set_member(second_lead, member.person, "lead")
+    for pressed in ({"role": "member"}, {"role": "auditor"}, remove):
+        assert "role became lead after you opened the page" in press(**pressed)
+        assert roles() == ["lead"]
+    remove_member(second_lead, member.person)
+    assert "mira is not in this project" in press(role="lead")
+    assert roles() == []
+
+
+@edits("entry_curate")
+def test_tags(lena, lead, second_lead):
+    entry = add(lead, "Plums are washed.", tags=["fruit", "old", "water"])
+    stale = lena.get("/p/orchard/entries/1/")
+    curate(second_lead, 1, pinned=True, tags=["fruit", "water", "theirs"])
+    submit(lena, stale, "Save tags", tags="fruit, old, mine")
+    assert (fresh(entry).pinned, fresh(entry).tags) == (True, ["fruit", "mine", "theirs"])
+    submit(lena, stale, "Pin")
+    assert fresh(entry).pinned
+
+
+@edits("person")
+def test_an_accounts_address(signed_in, outsider, member):
+    admin = signed_in(outsider)
+    stale = admin.get(f"/people/{member.person.pk}/")
+    change_email(OPERATOR, member.person, "new@example.com")
+    submit(admin, stale, "Save email")
+    refused = submit(admin, stale, "Save email", email="mine@example.com")
+    assert (refused.status_code, fresh(member.person).email) == (409, "new@example.com")
+
+
+@edits("destination")
+def test_a_destination(lena, second_lead, receiver):
+    hook = add_destination(second_lead, "webhook", address=receiver.url, quotes=True)
+    stale = lena.get(f"{SETTINGS}notifications/{hook.pk}/")
+    change_destination(second_lead, hook.pk, name=hook.name, occasions=["integrity"])
+    submit(lena, stale, "Save", name="Mine")
+    hook = fresh(hook)
+    assert (hook.name, hook.occasions, hook.quotes) == ("Mine", ["integrity"], False)
+    refused = submit(lena, stale, "Save", occasions=["checkpoint"])
+    assert refused.status_code == 409
+    submit(lena, refused, "Save")
+    assert fresh(hook).occasions == ["checkpoint"]
