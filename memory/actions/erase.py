@@ -26,6 +26,7 @@ from memory.models import (
     Closure,
     Comment,
     Entry,
+    Event,
     Project,
     Proposal,
     Receipt,
@@ -45,8 +46,8 @@ from memory.text.cleaning import clean
 from memory.text.phrases import Phrases
 
 
-class NothingLeft(WrongState):
-    """It was erased before, and no copy of it was chosen now."""
+class AlreadyErased(WrongState):
+    """Another erasure of it came between the preview and this one."""
 
 
 def erase(
@@ -69,6 +70,7 @@ def erase(
         erasure = survey(act.project, noun, number, phrase)
         note = _checked_note(note, erasure.words)
         if any(copy.seq > seen for copy in erasure.copies):
+            _require_first(act, noun, number, seen)
             raise WrongState(
                 "More texts contain these words than you saw. Nothing was erased. Look again.",
                 code="changed_since_seen",
@@ -76,7 +78,8 @@ def erase(
         texts = erasure.own + (erasure.going() if ticked is None else erasure.going(seen, ticked))
         receipts = erasure.takes_receipts(receipts)
         if not texts and not (receipts and (erasure.receipts or erasure.choices)):
-            raise NothingLeft(f"{noun.title()} {number} has no text left to erase.")
+            _require_first(act, noun, number, seen)
+            raise WrongState(f"{noun.title()} {number} has no text left to erase.")
         _require_intact(act.project, texts)
         _close(act, texts, note)
         texts += rewritten_parts(act.project, texts)
@@ -97,6 +100,12 @@ def erase(
             left |= {"receipts": erasure.receipts, "choices": erasure.choices}
         Remainder.objects.update_or_create(left, project=act.project, subject=f"{noun}:{number}")
         return sum(map(len, left.values()))
+
+
+def _require_first(act: Act, noun: str, number: int, seen: int) -> None:
+    since = Event.objects.of(act.project).filter(subject=f"{noun}:{number}", number__gt=seen)
+    if since.filter(type=ERASED[noun].TYPE).exists():
+        raise AlreadyErased(f"{noun.title()} {number} was already erased. Nothing more was done.")
 
 
 def _checked_note(note: str, words: Phrases) -> str:

@@ -19,7 +19,7 @@ class _Forms(HTMLParser):
             self.form = {"action": attributes.get("action"), "values": {}, "controls": {}}
         elif tag in ("button", "textarea", "select"):
             self.open, self.text = attributes, ""
-        elif tag == "option":
+        elif tag == "option" and "name" in (self.open or ()):
             values = self.form["values"]
             if "selected" in attributes or self.open["name"] not in values:
                 values[self.open["name"]] = [attributes.get("value", "")]
@@ -34,7 +34,9 @@ class _Forms(HTMLParser):
             self.text += data
 
     def handle_endtag(self, tag):
-        if tag == "textarea":
+        if tag == "select":
+            self.open = None
+        elif tag == "textarea":
             self.form["values"][self.open["name"]] = self.text[1:].replace("\n", "\r\n")
         elif tag == "button" and self.form and "disabled" not in self.open:
             own = {self.open["name"]: self.open.get("value", "")} if "name" in self.open else {}

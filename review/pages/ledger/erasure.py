@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memory.actions.erase import NothingLeft, erase
+from memory.actions.erase import AlreadyErased, erase
 from memory.limits import LIMITS
 from memory.models import Check
 from memory.permissions import Caller, Right
@@ -80,8 +80,8 @@ def page(request: HttpRequest, caller: Caller, noun: str, number: int) -> HttpRe
                 f"{noun.title()} {number} is erased. Earlier backups and exports still hold it."
             )
             return done(request, outcome + still, back)
-        if isinstance(form.refusal, NothingLeft) and target.erased:
-            return done(request, f"{noun.title()} {number} was already erased.", back)
+        if isinstance(form.refusal, AlreadyErased):
+            return done(request, form.refusal.message, back)
     only_looks(request)
     context = {
         "noun": noun,

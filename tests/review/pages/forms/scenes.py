@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memory.actions.assistants import add_assistant
 from memory.actions.people import create_person, deactivate_person, set_email
-from memory.models import Entry, Outbox
+from memory.models import Entry, Outbox, Project
 from memory.outbox.destinations import add_destination
 from memory.permissions import OPERATOR
 from memory.reads.exports.ledger import checkpoint
@@ -22,6 +22,15 @@ from tests.support.acts import PASSWORD
 from tests.support.tour import PAGES
 
 ROOT = "/p/orchard/"
+SITE_PAGES = (
+    "projects",
+    "projects/new",
+    "p/harbour/start",
+    "people",
+    "people/invite",
+    "queue",
+    "proposals",
+)
 
 # Typed into whichever field of that name is empty.
 TYPED = {
@@ -59,7 +68,7 @@ class Scene:
     def visit(self, person=None):
         self.client = accounts.browser_of(person.username) if person else Client()
 
-    def open(self, address, **typed):
+    def open(self, address, /, **typed):
         self.typed = typed
         page = self.client.get(address, follow=True)
         assert page.status_code == 200, address
@@ -113,17 +122,28 @@ def site_admin(scene, outsider, member):
     scene.visit(outsider.person)
     gone = create_person("gil")
     deactivate_person(OPERATOR, gone)
-    for path in (
-        "projects/new",
-        "p/harbour/start",
-        "people",
-        "people/invite",
-        "queue",
-        "proposals",
-    ):
+    for path in SITE_PAGES:
         yield scene.open(f"/{path}/")
     for person in (member.person, gone):
         yield scene.open(f"/people/{person.pk}/")
+
+
+def inviting(scene, lead):
+    scene.visit(lead.person)
+    scene.client.post(
+        f"{ROOT}settings/members/", {"username": "ivy", "role": "member", "invite": "on"}
+    )
+    yield scene.open(f"{ROOT}settings/")
+
+
+def archiving(scene, outsider):
+    scene.visit(outsider.person)
+    scene.client.post("/p/harbour/settings/archive/")
+    yield scene.open("/p/harbour/settings/")
+    list(scene.open(f"/projects/{outsider.project.pk}/ledger/").streaming_content)
+    yield scene.open(f"/projects/{outsider.project.pk}/delete/", slug="harbour")
+    scene.client.post("/projects/example/")
+    yield scene.open(f"/projects/{Project.objects.latest('pk').pk}/delete/")
 
 
 def signing_in(scene, lead):
@@ -154,6 +174,16 @@ def two_step(scene, lead):
     yield scene.open(accounts.ENTER_CODE, code=recovery[0])
 
 
-SCENES = [importing, destinations, ledger, site_admin, signing_in, own_account, two_step]
+SCENES = [
+    importing,
+    destinations,
+    ledger,
+    site_admin,
+    inviting,
+    archiving,
+    signing_in,
+    own_account,
+    two_step,
+]
 # Forms that wait for the scene that has a file or an address for them.
 TYPED_BY_A_SCENE = {"import", "destinations"}

@@ -6,6 +6,7 @@ from memory.actions.curate import curate
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import change_email
 from memory.actions.projects import change_project
+from memory.models import Motion
 from memory.outbox.destinations import add_destination, change_destination
 from memory.permissions import OPERATOR, memberships
 from tests.support.acts import add, fresh
@@ -36,7 +37,7 @@ def test_settings(lena, second_lead, project):
     change_project(second_lead, policy="independent", time_zone="Asia/Tokyo")
     submit(lena, stale, "Save settings", name="Grove")
     assert stored() == ("Grove", "independent", "Asia/Tokyo", False)
-    assert not project.motions.exists()
+    assert not Motion.objects.exists()
 
     refused = submit(lena, stale, "Save settings", name="Copse", time_zone="Europe/Oslo")
     assert "changed to “Grove” after you opened the page" in unwrapped(refused)

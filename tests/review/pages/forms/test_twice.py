@@ -29,7 +29,15 @@ from tests.support.tour import DOWNLOADS, furnish
 # (route, name of the button) where pressing changes nothing, so that a repeat looks again.
 LOOKS = {("draft", ""), ("import", ""), ("entry_correct", "carry")}
 # Routes that have no form, and that no form is sent to.
-FORMLESS = {"home", "similar", "pick", "preview", "edit_preview", "openid_connect_callback"}
+FORMLESS = {
+    "home",
+    "similar",
+    "pick",
+    "preview",
+    "edit_preview",
+    "openid_connect_callback",
+    "project_ledger",
+}
 # Routes whose forms come filled in, and yet file something new rather than edit in place.
 FILLED_IN = set()
 TEXTS = ("text", "textarea", "email", "password", "search", "url", "date")
@@ -75,8 +83,8 @@ class Presser:
             with undone():
                 only_looks = (route, name) in LOOKS or name == "look"
                 press_twice(copy_of(stage.client), address, values, only_looks)
-        except AssertionError as fault:
-            self.faults.append(f"“{label}” on {page.wsgi_request.path}: {fault}"[:400])
+        except Exception as fault:
+            self.faults.append(f"“{label}” on {page.wsgi_request.path}: {fault!r}"[:400])
 
 
 def press_twice(client, address, values, only_looks):
@@ -86,10 +94,8 @@ def press_twice(client, address, values, only_looks):
     assert not errors_on(first), errors_on(first)
     with CaptureQueriesContext(connection) as queries:
         second = post(client, address, values)
-    assert (second.status_code, second.get("Location")) == (
-        first.status_code,
-        first.get("Location"),
-    )
+    assert second.status_code == first.status_code
+    assert second.get("Location") == first.get("Location")
     if only_looks:
         assert Event.objects.count() == events
         assert second.templates, "a reload did not look again"
