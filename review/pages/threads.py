@@ -16,7 +16,7 @@ from memory.reads.reading import reading
 from memory.reads.threads import find_topic
 from review.pages.queue import Filter, QueuePlace, page_of
 from review.web.access import project_page, project_post
-from review.web.forms import Form, FreeText, done, posted, render_form
+from review.web.forms import EditForm, Form, FreeText, done, posted, render_form
 
 
 class CommentForm(Form):
@@ -24,7 +24,7 @@ class CommentForm(Form):
     asks = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
 
-class AssignForm(Form):
+class AssignForm(EditForm):
     assignee = forms.IntegerField(
         required=False, min_value=1, max_value=MAX_NUMBER, widget=forms.HiddenInput
     )
@@ -66,7 +66,7 @@ def assignee(request: HttpRequest, caller: Caller, noun: str, number: int) -> Ht
     form, back = AssignForm(request.POST), Filter.of(request, request.GET).keep(page_of(row))
     if form.is_valid():
         with form.showing_refusals():
-            actor = assign(caller, noun, number, form.cleaned_data["assignee"])
+            actor = assign(caller, noun, number, form.cleaned_data["assignee"], seen=form.seen)
             return done(request, f"It is assigned to {actor or 'nobody'}.", back)
     return render_form(request, "threads/unassigned.html", form, {"back": back})
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 from django import forms
@@ -58,7 +58,8 @@ class EditForm(Form):
         for bound in self:
             if (name := bound.html_initial_name) in self.data:
                 value = bound.field.hidden_widget().value_from_datadict(self.data, self.files, name)
-                seen[bound.name] = bound.field.to_python(value)
+                with suppress(forms.ValidationError):
+                    seen[bound.name] = bound.field.to_python(value)
         return seen
 
     @contextmanager

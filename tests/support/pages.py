@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 class _Forms(HTMLParser):
     def __init__(self):
         super().__init__()
-        self.buttons = []
+        self.buttons, self.by_id = [], {}
         self.form = self.open = None
 
     def handle_starttag(self, tag, attributes):
@@ -17,6 +17,7 @@ class _Forms(HTMLParser):
             self.form["controls"][name] = kind
         if tag == "form":
             self.form = {"action": attributes.get("action"), "values": {}, "controls": {}}
+            self.by_id[attributes.get("id")] = self.form
         elif tag in ("button", "textarea", "select"):
             self.open, self.text = attributes, ""
         elif tag == "option" and "name" in (self.open or ()):
@@ -53,7 +54,10 @@ def every_button(page):
     """(label, form, the button's own value, its attributes) for each."""
     parser = _Forms()
     parser.feed(page.text)
-    return parser.buttons
+    return [
+        (label, parser.by_id.get(button.get("form", ""), form), own, button)
+        for label, form, own, button in parser.buttons
+    ]
 
 
 def buttons(page):

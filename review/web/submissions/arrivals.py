@@ -6,11 +6,19 @@ import json
 
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
 
 from review.web.submissions import FIELD
 from review.web.submissions.models import REPLAYED_FOR
+
+
+class Replay(HttpResponse):
+    """It may redirect, also to an app's own scheme, which `HttpResponseRedirect` would refuse."""
+
+    @property
+    def url(self) -> str:
+        return self["Location"]
 
 
 class Arrival:
@@ -43,12 +51,8 @@ class Arrival:
             return None
         if _browser(self.request.COOKIES) not in reply["browsers"]:
             return None
-        location = reply["headers"].get("Location")
-        response = (HttpResponseRedirect if location else HttpResponse)(
-            location or reply["content"].encode("latin-1"),
-            status=reply["status"],
-            headers=reply["headers"],
-        )
+        content = reply["content"].encode("latin-1")
+        response = Replay(content, status=reply["status"], headers=reply["headers"])
         for cookie in reply["cookies"]:
             response.cookies.load(cookie)
         return response

@@ -111,6 +111,15 @@ def test_a_second_click_on_sign_in_works_with_the_old_cookies_or_the_new(lead):
     assert "sessionid" not in stranger.post(*form).cookies
 
 
+def test_a_second_click_on_consent_goes_back_to_the_app_with_the_same_code(
+    signed_in, member, app, register
+):
+    app.id = register(redirect_uris=["cursor://auth/callback"]).json()["client_id"]
+    client = signed_in(member)
+    form = filled(client, app.consent_page(redirect_uri="cursor://auth/callback"), "Allow")
+    assert client.post(*form)["Location"] == client.post(*form)["Location"]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_an_arrival_waits_for_one_that_is_under_way(client, new_token, monkeypatch):
     begun, go_on, issue = threading.Event(), threading.Event(), assistants.issue_token

@@ -54,7 +54,9 @@ TYPED = {
 CHOSEN = {
     "member_add": {"invite": "on"},
     "entry_correct": {"statement": "Plums are picked 96 days after bloom."},
-    "merge": {"acknowledge": "on"},
+    "import": {"name": ""},
+    "recheck": {"entries": 2},
+    "conflict": {"keep": 4},
     "conflict_new": {"entries": "3, 4"},
 }
 
@@ -66,7 +68,9 @@ class Scene:
         self.client, self.typed = Client(), {}
 
     def visit(self, person=None):
-        self.client = accounts.browser_of(person.username) if person else Client()
+        self.client.cookies.clear()
+        if person:
+            accounts.sign_in(self.client, person.username)
 
     def open(self, address, /, **typed):
         self.typed = typed
@@ -109,12 +113,13 @@ def destinations(scene, lead, auditor, receiver):
 
 def ledger(scene, lead):
     scene.visit(lead.person)
-    kept = checkpoint(lead).line()
+    kept = checkpoint(lead).line().encode()
     yield scene.open(f"{ROOT}ledger/", checkpoint=lambda: SimpleUploadedFile("kept.json", kept))
     fail_a_comparison(lead.project)
     yield scene.open(f"{ROOT}ledger/comparisons/{lead.project.failed_comparisons.get().pk}/")
-    Entry.objects.filter(number=5).update(statement="Plums never ship.")
+    Entry.objects.filter(number__in=[5, 6]).update(statement="Plums never ship.")
     yield scene.open(f"{ROOT}conflicts/1/")
+    yield scene.open(f"{ROOT}proposals/2/")
     yield scene.open(f"{ROOT}ledger/")
 
 
@@ -144,6 +149,14 @@ def archiving(scene, outsider):
     yield scene.open(f"/projects/{outsider.project.pk}/delete/", slug="harbour")
     scene.client.post("/projects/example/")
     yield scene.open(f"/projects/{Project.objects.latest('pk').pk}/delete/")
+
+
+def consenting(scene, lead, outsider, app):
+    for caller, status in [(lead, 200), (outsider, 404)]:
+        scene.visit(caller.person)
+        page = scene.client.get(app.consent_page())
+        assert page.status_code == status
+        yield page
 
 
 def signing_in(scene, lead):
@@ -181,6 +194,7 @@ SCENES = [
     site_admin,
     inviting,
     archiving,
+    consenting,
     signing_in,
     own_account,
     two_step,

@@ -2,14 +2,16 @@
 
 import pytest
 
+from memory.actions.assign import assign
 from memory.actions.curate import curate
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import change_email
 from memory.actions.projects import change_project
 from memory.models import Motion
+from memory.models.assignments import Assignment
 from memory.outbox.destinations import add_destination, change_destination
 from memory.permissions import OPERATOR, memberships
-from tests.support.acts import add, fresh
+from tests.support.acts import add, fresh, retraction
 from tests.support.pages import buttons, submit, unwrapped
 
 SETTINGS = "/p/orchard/settings/"
@@ -108,3 +110,14 @@ def test_a_destination(lena, second_lead, receiver):
     assert refused.status_code == 409
     submit(lena, refused, "Save")
     assert fresh(hook).occasions == ["checkpoint"]
+
+
+@edits("assign")
+def test_an_assignment(lena, lead, second_lead, member):
+    retraction(member, add(member, "Plums are washed."))
+    stale = lena.get("/p/orchard/proposals/1/")
+    assign(second_lead, "proposal", 1, second_lead.actor.number)
+    assert "assigned to leo after you opened" in unwrapped(submit(lena, stale, "lena (you)"))
+    assert Assignment.objects.get().assignee == second_lead.actor
+    submit(lena, "/p/orchard/proposals/1/", "lena (you)")
+    assert Assignment.objects.latest("pk").assignee == lead.actor

@@ -15,6 +15,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, resolve
 
+from memory.ledger.events import ERASED
 from memory.models import Event
 from review.pages import urls
 from review.pages.accounts import urls as account_urls
@@ -24,7 +25,7 @@ from tests.review.pages.accounts.provider import running_provider
 from tests.review.pages.forms import scenes
 from tests.review.pages.forms.test_stale import EDITS
 from tests.support.pages import every_button
-from tests.support.tour import DOWNLOADS, furnish
+from tests.support.tour import DOWNLOADS, PAGES, furnish
 
 # (route, name of the button) where pressing changes nothing, so that a repeat looks again.
 LOOKS = {("draft", ""), ("import", ""), ("entry_correct", "carry")}
@@ -39,7 +40,12 @@ FORMLESS = {
     "project_ledger",
 }
 # Routes whose forms come filled in, and yet file something new rather than edit in place.
-FILLED_IN = set()
+FILLED_IN = {
+    "entry_new", "entry_correct", "merge", "entry_check", "entry_end", "conflict_new", "member_add",
+    "connect_repository", "destinations", "owners", "consent", "change_email",
+}  # fmt: skip
+# Those that decide an item. Each says what it saw, which the tests of the desk and of erasure try.
+DECIDING = {"proposal", "batch", "expiry", *(f"{noun}_erase" for noun in ERASED)}
 TEXTS = ("text", "textarea", "email", "password", "search", "url", "date")
 
 
@@ -48,15 +54,21 @@ class Presser:
         # A form is known by the place of its {% csrf_token %}: (template, line).
         self.places, self.pressed, self.routes, self.filled_in = {}, set(), set(), set()
         self.faults = []
+        self.client, self.stage = Client(enforce_csrf_checks=True), scenes.Scene()
+
+    def copy_of(self, client):
+        self.client.cookies = deepcopy(client.cookies)
+        return self.client
 
     def play(self, scene, *arguments):
-        stage = scenes.Scene()
+        stage = self.stage
+        stage.visit()
         with undone():
             for page in scene(stage, *arguments):
                 self.routes.add(page.resolver_match.url_name)
                 assert_names_no_flag(page)
                 for label, form, own, attributes in every_button(page):
-                    is_plain = not {"hidden", "form"} & set(attributes) and "type" not in attributes
+                    is_plain = not {"hidden", "type"} & set(attributes)
                     if is_plain and "submission" in form["values"]:
                         self.consider(stage, page, label, form, own)
 
@@ -79,10 +91,10 @@ class Presser:
         try:
             if is_new_form:
                 with undone():
-                    go_astray(copy_of(stage.client), address, form, values)
+                    go_astray(self.copy_of(stage.client), address, form, values)
             with undone():
                 only_looks = (route, name) in LOOKS or name == "look"
-                press_twice(copy_of(stage.client), address, values, only_looks)
+                press_twice(self.copy_of(stage.client), address, values, only_looks)
         except Exception as fault:
             self.faults.append(f"“{label}” on {page.wsgi_request.path}: {fault!r}"[:400])
 
@@ -136,10 +148,7 @@ def assert_names_no_flag(page):
 
 
 def errors_on(page):
-    found = re.findall(r'role="alert"[^>]*autofocus[^>]*>([^<]*)|<h1>([^<]*)</h1>\s*<p>', page.text)
-    return [text.strip() for text, _ in found if text] or (
-        [page.context["refusal"].message] if page.context and page.context.get("refusal") else []
-    )
+    return re.findall(r'role="alert"[^>]*autofocus[^>]*>\s*([^<]*)', page.text)
 
 
 def filled(form, typed, route):
@@ -160,12 +169,6 @@ def is_filled_in(form):
 
 def post(client, address, values):
     return client.post(address, {name: v() if callable(v) else v for name, v in values.items()})
-
-
-def copy_of(client):
-    other = Client(enforce_csrf_checks=True)
-    other.cookies = deepcopy(client.cookies)
-    return other
 
 
 @contextmanager
@@ -217,12 +220,13 @@ def test_every_form_acts_once_and_shows_its_errors(db, presser, request, setting
             _, *needs = inspect.signature(scene).parameters
             presser.play(scene, *map(request.getfixturevalue, needs))
 
-    downloads = {resolve(scenes.ROOT + path).url_name for path in DOWNLOADS}
+    toured = (scenes.ROOT + path.format(receipt=receipt) for path in PAGES | DOWNLOADS)
+    reached = presser.routes | {resolve(urlsplit(address).path).url_name for address in toured}
     routes = set(names_of(urls.urlpatterns + account_urls.urlpatterns))
     left_out = {
         "forms that no scene shows": forms_in_templates() - {b[0] for b in presser.pressed},
-        "routes that no scene reaches": routes - presser.routes - downloads - FORMLESS,
-        "edits with no test of a stale page": presser.filled_in - FILLED_IN - set(EDITS),
+        "routes that no scene reaches": routes - reached - FORMLESS,
+        "edits with no test of a stale page": presser.filled_in - FILLED_IN - DECIDING - set(EDITS),
     }
     faults = presser.faults + [f"{what}: {sorted(it)}" for what, it in left_out.items() if it]
     assert not faults, "\n".join(faults)
