@@ -69,7 +69,7 @@ def test_a_decision_is_corrected_and_then_reversed_twice(served, browse, project
     accept_reversal(lena, "we have our own sending domain now")
 
     otto.reload()
-    expect(otto.locator("#results .rows > li")).to_have_count(1)
+    expect(otto.locator("#results li.row")).to_have_count(1)
     expect(otto.locator("#results")).to_contain_text(SOON)
     expect(otto.get_by_role("link", name="New entry")).to_have_count(0)
     otto.get_by_role("link", name="History", exact=True).click()
@@ -86,8 +86,8 @@ def test_the_picker_and_the_live_search_work(served, browse, member):
     mira = browse(served, "mira")
 
     mira.fill("[name=q]", "when does support close?")
-    expect(mira.locator("#results .rows > li")).to_contain_text(["Support closes"])
-    expect(mira.locator("#results .rows > li")).to_have_count(1)
+    expect(mira.locator("#results li.row")).to_contain_text(["Support closes"])
+    expect(mira.locator("#results li.row")).to_have_count(1)
 
     write_entry(mira, "QA waits until tomorrow")
     mira.get_by_text("It follows from other entries").click()
