@@ -29,13 +29,15 @@ def understood(takes: type[Input], schema: dict[str, Any], arguments: dict[str, 
 
 
 def _repaired(schema: Mapping[str, Any], value: Any) -> Any:
-    """Some clients send a list or an object as a string of JSON, and null for what is absent."""
+    """Some send a list or an object as JSON in a string, one text for a list, or null for none."""
     if (container := _CONTAINERS.get(schema.get("type", ""))) is None:
         return value
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = parsed if isinstance(parsed := json.loads(value), container) else value
         bounded(value)
+    if isinstance(value, str) and schema.get("items", {}).get("type") == "string":
+        return [value]
     if isinstance(value, list):
         return [_repaired(schema.get("items", {}), item) for item in value]
     if isinstance(value, dict):

@@ -1,8 +1,6 @@
 """The tools, and what the model is told about them. None of them decides anything."""
 
-from typing import Annotated
-
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from memory.models import Project
 from memory.models.numbered import MAX_NUMBER
@@ -33,8 +31,6 @@ def instructions_for(project: Project) -> str:
 
 
 class RecallArguments(inputs.RecallQuery):
-    source: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
-    """Paths, URLs or tickets: finds the entries that cite, name or cover them."""
     budget: int = Field(6_000, ge=1, le=MAX_NUMBER)
     """How many characters of text the reply may take. No statement is ever cut."""
 

@@ -37,7 +37,9 @@ def test_from_the_first_run_link_to_an_accepted_edit(installation, browse, share
 
     page.goto("/p/sdk/history/")
     [line] = page.locator("main .rows > li").all_inner_texts()
-    assert re.search("retry: 2.*lena.*retry: 1", line, re.DOTALL)
+    assert re.search("lena.*retry", line, re.DOTALL)
+    expect(page.locator("main del")).to_have_text("2")
+    expect(page.locator("main ins")).to_have_text("1")
     assert "self-accepted" in line
     checked = installation.run("verify").stdout
     assert set(bring("new.md")) == {"unchanged"}

@@ -76,7 +76,7 @@ def test_a_revival_does_not_displace_the_same_words(lead, member):
 
 def test_an_accepted_amendment_takes_the_original_out_of_the_queue(lead, member, assistant):
     original = add(assistant, "Use room 4").proposal
-    amended = propose(lead, "add", draft("Use room 4 on Mondays"), revises=original.number)
+    amended = propose(member, "add", draft("Use room 4 on Mondays"), revises=original.number)
     assert fresh(original).is_pending
-    approve(member, amended.proposal)
+    approve(lead, amended.proposal)
     assert fresh(original).status == "outdated"

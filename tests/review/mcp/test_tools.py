@@ -96,6 +96,7 @@ def test_the_slips_that_models_make_are_understood(tools, member):
     add(member, "Pages take an id", sources=[Source("[id].tsx")])
     for source, found in [('["docs/notes.md"]', 1), ("[id].tsx", 2), ('["[id].tsx"]', 2)]:
         assert [entry["id"] for entry in tools("recall", source=source)["entries"]] == [found]
+    assert tools("brief", path="docs/notes.md")["entries"] == [1]
     fields = replacement([1], "Use room 5", ends={"kind": "work", "value": "OPS-1"})
     fields["sources"] = [json.dumps({"locator": "a.md", "excerpt": None})]
     strings = {k: v if isinstance(v, str) else json.dumps(v) for k, v in fields.items()}

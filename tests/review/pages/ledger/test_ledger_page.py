@@ -66,11 +66,12 @@ def test_names_and_statements_stay_text(lead, signed_in):
 
 def test_paging_visits_every_event_once(story, auditor, signed_in):
     client = signed_in(auditor)
-    first = client.get(LEDGER)
-    second = client.get(LEDGER, {"from": first.context["page"].next})
+    pages = [client.get(LEDGER)]
+    while start := pages[-1].context["page"].next:
+        pages.append(client.get(LEDGER, {"from": start}))
 
-    assert listed(first) + listed(second) == list(range(Head.objects.get().seq, 0, -1))
-    assert second.context["page"].next is None
+    assert len(pages) > 1
+    assert [n for page in pages for n in listed(page)] == list(range(Head.objects.get().seq, 0, -1))
 
 
 def test_a_rare_filter_goes_on_from_window_to_window(project, lead, signed_in, monkeypatch):
