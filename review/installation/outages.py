@@ -28,8 +28,8 @@ _STATES = {
     ("53100",): DISK_FULL,
     # A broken connection, no room for another, and a server that is shutting down.
     ("08", "53", "57P"): AWAY,
-    # The server's time-outs, a deadlock, and a race that it would not let both sides win.
-    ("57014", "55P03", "25P03", "25P04", "40P01", "40001"): TIMED_OUT,
+    # The server's time-outs, and a race that it would not let both sides win.
+    ("57014", "55P03", "25P03", "25P04", "40001"): TIMED_OUT,
 }
 # PostgreSQL stops if it cannot begin another file of its write-ahead log.
 LEAST_ROOM = 16 * MEGABYTE

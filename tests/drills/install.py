@@ -44,7 +44,7 @@ def main():
             lead = team.Lead(installation.url).sign_in()
             team.correct_once(team.Assistant(installation.url, token), lead)
             history = lead.get(f"/p/{team.SLUG}/history/").raise_for_status().text
-            assert "24 hours" in history
+            assert "<del>24</del><ins>2</ins> hours" in history
             files = team.static_files(history)
             assert any(".css" in file for file in files)
             for file in files:

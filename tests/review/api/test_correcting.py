@@ -237,6 +237,6 @@ def test_no_context_overlaps_any_and_a_correction_names_the_same_words(
     assert "Entry 1 already" in api.post("proposals", addition(OLD), expect=409)["detail"]
     assert "same_words" in kinds(api.post("proposals", replacement([1], NEW))["warnings"])
     page = signed_in(lead).get("/p/orchard/proposals/1/")
-    assert "1 other entry has the same words" in unwrapped(page)
+    assert unwrapped(page).count("has the same words") == 1
     submit(signed_in(lead), page, "Accept", suspend=2)
     assert api.recalled() == [NEW]
