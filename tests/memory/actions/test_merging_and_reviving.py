@@ -5,7 +5,7 @@ from memory.actions.propose import propose
 from memory.errors import Duplicate, Invalid
 from memory.gate.assessment import assess
 from memory.reads.entries import get_entry
-from tests.support.acts import add, approve, correct, draft, fresh, retraction, served
+from tests.support.acts import add, approve, correct, draft, fresh, join, retraction, served
 
 FACTS = [
     "The app is written in TypeScript.",
@@ -74,9 +74,9 @@ def test_a_revival_does_not_displace_the_same_words(lead, member):
     assert add(member, "Run make", context="Server").proposal.replaces == []
 
 
-def test_an_accepted_amendment_takes_the_original_out_of_the_queue(lead, member, assistant):
-    original = add(assistant, "Use room 4").proposal
-    amended = propose(member, "add", draft("Use room 4 on Mondays"), revises=original.number)
+def test_an_accepted_amendment_takes_the_original_out_of_the_queue(project, lead, assistant):
+    original, ben = add(assistant, "Use room 4").proposal, join(project, "ben", "member")
+    amended = propose(ben, "add", draft("Use room 4 on Mondays"), revises=original.number)
     assert fresh(original).is_pending
     approve(lead, amended.proposal)
     assert fresh(original).status == "outdated"
