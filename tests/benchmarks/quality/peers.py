@@ -26,38 +26,38 @@ def bm25(texts, questions, depth):
     return [row[score > 0].tolist() for row, score in zip(found, scores, strict=True)]
 
 
-def open_mem0(model, folder):
-    """mem0's hybrid search with `infer=False`: its embedded Qdrant, fastembed, and our model.
+def open_mem0(model, folder, provider, **store):
+    """mem0's hybrid search with `infer=False`, fastembed and our model.
 
     Its optional spaCy stage (lemmas and entities) is not installed.
     """
     os.environ["MEM0_DIR"] = str(folder)
-    from fastembed import SparseTextEmbedding, TextEmbedding
+    from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
     from mem0 import Memory
 
     TextEmbedding.add_custom_model(
         model, PoolingType.MEAN, True, ModelSource(hf=model), 384, "onnx/model.onnx"
     )
-    store = {"path": str(folder / "qdrant"), "embedding_model_dims": 384}
-    memory = Memory.from_config(
+    store["embedding_model_dims"] = 384
+    return Memory.from_config(
         {
             "embedder": {"provider": "fastembed", "config": {"model": model}},
-            "vector_store": {"provider": "qdrant", "config": store},
+            "vector_store": {"provider": provider, "config": store},
             "llm": {"provider": "openai", "config": {"api_key": "never used"}},
         }
     )
-    # Where it cannot download a list of stop words, mem0 silently drops its keyword half.
-    from bm25s.stopwords import STOPWORDS_EN_PLUS
-
-    memory.vector_store._bm25_encoder = SparseTextEmbedding(
-        "Qdrant/bm25", specific_model_path=str(folder), stopwords=set(STOPWORDS_EN_PLUS)
-    )
-    return memory
 
 
 def mem0(texts, questions, depth, model, folder):
-    memory = open_mem0(model, folder)
+    from bm25s.stopwords import STOPWORDS_EN_PLUS
+    from fastembed import SparseTextEmbedding
+
+    memory = open_mem0(model, folder, "qdrant", path=str(folder / "qdrant"))
+    # Where it cannot download a list of stop words, mem0 silently drops its keyword half.
+    memory.vector_store._bm25_encoder = SparseTextEmbedding(
+        "Qdrant/bm25", specific_model_path=str(folder), stopwords=set(STOPWORDS_EN_PLUS)
+    )
     for at, text in enumerate(texts):
         memory.add(text, user_id="team", infer=False, metadata={"at": at})
     replies = [memory.search(text, filters={"user_id": "team"}, top_k=depth) for text in questions]

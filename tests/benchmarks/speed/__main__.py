@@ -13,7 +13,10 @@ from tests.benchmarks.quality.__main__ import MODEL
 from tests.benchmarks.speed import measures, peers
 from tests.benchmarks.speed.ours import Site
 
-PARTS = ("recall", "writes", "pages", "load", "verify")
+ON_EVERY_SIZE = ("writes", "pages", "load", "verify")
+PARTS = ("recall", "brief", *ON_EVERY_SIZE)
+# How many rules each folder has.
+LAYOUTS = {"spread": {"": 100} | {f"f{n}": 20 for n in range(20)}, "flat": {"": 500}}
 WITH_THE_EXTRA = {"CORRIGENDA_POSTGRES": "conda-forge", "CORRIGENDA_SEARCH_MODEL": MODEL}
 
 
@@ -48,7 +51,11 @@ def main():
                 report(measures.recall(sites, extra, mem0, server), sites)
             if extra:
                 extra.stop()
-        for part in PARTS[1:]:
+        for name, folders in LAYOUTS.items() if "brief" in options.only else ():
+            rules = site(f"{name}-brief", 0)
+            report(measures.brief(rules, folders), [])
+            rules.stop()
+        for part in ON_EVERY_SIZE:
             if part in options.only:
                 report(getattr(measures, part)(sites), sites)
 

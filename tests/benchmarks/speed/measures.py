@@ -35,13 +35,26 @@ def recall(sites, extra, mem0, memory_server):
         measured = f"{ms(p50[ours])}; {name} {ms(p50[peer])}: {ratio:.1f} times faster"
         return what, measured, f"{target} times", ratio >= target
 
-    yield beside(f"Recall p50 at {small.size:,}", small, "mem0", "mem0", 15)
+    yield beside(f"Recall p50 at {small.size:,}", small, "mem0", "mem0", 2)
     if extra:
-        yield beside("The same with the extra", "extra", "mem0", "mem0", 5)
-    yield beside(f"Recall p50 at {medium.size:,}", medium, "server", "MCP memory server", 15)
+        yield beside("The same with the extra", "extra", "mem0", "mem0", 1)
+    yield beside(f"Recall p50 at {medium.size:,}", medium, "server", "MCP memory server", 20)
     yield slower(f"Recall p50, {medium.size:,} to {large.size:,}", p50[medium], p50[large], 2)
     p95 = quantiles(times[large][WARM_UP:], n=20)[-1]
     yield slower(f"Recall at {large.size:,}, p50 to p95", p50[large], p95, 4)
+
+
+def brief(site, folders):
+    """With no budget, for a file in each of three folders."""
+    site.adopt_rules(folders)
+    assistant, rules = Assistant(site), sum(folders.values())
+    recalls, briefs = [], []
+    for query in corpus.queries(WARM_UP + QUERIES, size=rules):
+        recalls.append(assistant.recall(query.text))
+        served = assistant.api("GET", "brief?path=f1/a.py&path=f2/b.py&path=f3/c.py")["entries"]
+        briefs.append(assistant.took)
+    what = f"Recall to a brief that serves {len(served)} of {rules} rules"
+    yield slower(what, median(recalls[WARM_UP:]), median(briefs[WARM_UP:]), 3)
 
 
 def writes(sites):

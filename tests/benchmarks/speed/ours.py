@@ -42,6 +42,18 @@ class Site(Installation):
         command = [self.program, "shell", "--no-imports", "-c", code]
         return subprocess.check_output(command, env=self.environment, text=True).strip()
 
+    def adopt_rules(self, folders):
+        """An AGENTS.md in each of these folders, with so many rules, under a heading for ten."""
+        said = corpus.statements(sum(folders.values()))
+        for folder, count in folders.items():
+            file = self.folder / "repository" / folder / "AGENTS.md"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            heading = "\n## Part {}\n\n".format
+            lines = (heading(n) * (n % 10 == 0) + f"- {next(said).text}\n" for n in range(count))
+            file.write_text("".join(lines))
+        if not Assistant(self).api("GET", "entries")["items"]:
+            self.run("import", "bench", "repository", "--as", "lena", "--adopt")
+
     def warm(self):
         """Reads the database's files, which a server in daily use has in the system's cache."""
         for path in (self.home / "postgres" / "base").rglob("*"):

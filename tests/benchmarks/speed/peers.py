@@ -6,7 +6,12 @@ import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
+from psycopg.conninfo import make_conninfo
+
+from review.installation.home import Home
+from review.installation.postgres.cluster import Cluster
 from tests.benchmarks import corpus
 from tests.benchmarks.quality.__main__ import MODEL, PEERS
 
@@ -15,10 +20,21 @@ MEMORY_SERVER = "@modelcontextprotocol/server-memory@2026.8.31"
 
 @contextmanager
 def mem0(folder, size):
-    """Yields a function that times one search, measured inside mem0's own process."""
-    uv = ["uv", "run", "--quiet", "--isolated", "--no-project", *(f"--with={p}" for p in PEERS)]
+    """Yields a function that times one search, measured inside mem0's own process.
+
+    Its store is pgvector with an HNSW index, on a PostgreSQL that is set up as our own is.
+    """
+    folder.mkdir(exist_ok=True)
+    cluster = Cluster(Home(folder))
+    packages = [f"--with={package}" for package in (*PEERS, "psycopg[binary,pool]")]
+    uv = ["uv", "run", "--quiet", "--isolated", "--no-project", *packages]
     script = ["python", "-m", "tests.benchmarks.speed.mem0_process", MODEL, str(folder), str(size)]
-    with _process([*uv, *script], cwd=Path(__file__).parents[3]) as ask:
+    command = [*uv, *script, make_conninfo(**cluster.parameters)]
+    with (
+        mock.patch.dict(os.environ, CORRIGENDA_POSTGRES="conda-forge"),
+        cluster.in_use(),
+        _process(command, cwd=Path(__file__).parents[3]) as ask,
+    ):
         yield ask
 
 
