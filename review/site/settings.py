@@ -97,7 +97,7 @@ TEMPLATES = [
 
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
-# Database. Nothing outlives a transaction, so PgBouncer's transaction mode is safe.
+# Database. Behind a pooler nothing outlives a transaction, so PgBouncer's transaction mode is safe.
 
 _database = environment.database_parameters(_home)
 DATABASES = {
@@ -125,7 +125,7 @@ DATABASES = {
 
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "review.site.cache.Cache",
         "LOCATION": "review_cache",
         # Culling a full cache would forget failed sign-ins.
         "OPTIONS": {"MAX_ENTRIES": 100_000},

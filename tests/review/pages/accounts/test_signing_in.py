@@ -52,6 +52,15 @@ def test_five_failures_close_a_name_for_five_minutes_wherever_they_come_from(cli
         assert who(browser_of("lena")) == "lena"
 
 
+def test_a_clock_that_is_put_back_does_not_keep_a_name_closed(client, member):
+    for _ in range(5):
+        sign_in(client, "lena", "wrong")
+    with time_machine.travel(timezone.now() - datetime.timedelta(seconds=5)):
+        assert "Too many failed attempts" in sign_in(client, "lena").text
+    with time_machine.travel(timezone.now() - datetime.timedelta(minutes=50)):
+        assert who(browser_of("lena")) == "lena"
+
+
 def test_behind_a_proxy_one_visitors_failures_do_not_shut_out_another(served, project):
     def attempt(visitor, name, password):
         answers = {"login": name, "password": password, "csrfmiddlewaretoken": csrf}
