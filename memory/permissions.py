@@ -79,7 +79,7 @@ class Caller:
 
     @classmethod
     def find(cls, person: Person, slug: str, door: Door) -> "Caller":
-        for role, *row in fetch(_MEMBER, [person.pk, slug]):
+        for role, *row in fetch(_MEMBER, [person.pk, slug], prepared=True):
             project, actor = instances([Project, Actor], row)
             rely_on(Membership, [actor.pk])
             return cls(project, actor, door, role, person)

@@ -9,15 +9,20 @@ from itertools import islice
 from typing import Any
 
 import psycopg
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import JSONField, Model
 
 Values = Sequence[Any] | Mapping[str, Any] | None
 
 
-def fetch(sql: str, values: Values = None, *, binary: bool = False) -> list[Any]:
-    """Run a statement, and return its rows if it has any. `binary` spares bytes being spelt out."""
-    with _binary_cursor() if binary else connection.cursor() as cursor:
+def fetch(sql: str, values: Values = None, *, prepared: bool = False) -> list[Any]:
+    """Run a statement, and return its rows if it has any.
+
+    A `prepared` one has its rows sent in binary and, where the connection allows, keeps its plan.
+    That plan must suit any values and any size of table, so leave the planner one index to use.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+    with _preparing_cursor(database) if prepared else database.cursor() as cursor:
         cursor.execute(sql, values)
         return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
@@ -49,13 +54,18 @@ def instances(models: Sequence[type[Model]], row: Sequence[Any]) -> Iterator[Any
     """One of each model, from a row of their `columns`."""
     values = iter(row)
     for model in models:
-        own = list(islice(values, len(model._meta.concrete_fields)))
-        yield model.from_db(connection.alias, (), own)
+        names = attnames(model)
+        yield model.from_db(DEFAULT_DB_ALIAS, names, list(islice(values, len(names))))
 
 
-def _binary_cursor() -> Any:
-    connection.ensure_connection()
-    cursor: Any = psycopg.Cursor(connection.connection)
+@functools.cache
+def attnames(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+def _preparing_cursor(database: Any) -> Any:
+    database.ensure_connection()
+    cursor: Any = psycopg.Cursor(database.connection)
     cursor.format = psycopg.pq.Format.BINARY
-    wrap = connection.make_debug_cursor if connection.queries_logged else connection.make_cursor
+    wrap = database.make_debug_cursor if database.queries_logged else database.make_cursor
     return wrap(cursor)

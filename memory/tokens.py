@@ -69,7 +69,7 @@ def authenticate(secret: str, door: Door) -> Caller:
 
 
 def holder(digest: str, door: Door) -> Caller:
-    rows = fetch(_HOLDER, [digest])
+    rows = fetch(_HOLDER, [digest], prepared=True)
     if not rows:
         raise BadToken("This token is not known.")
     token, project, assistant, actor, owner, person = instances(_JOINED, rows[0])
@@ -89,7 +89,8 @@ def count_request(caller: Caller, *, writing: bool) -> None:
         return
     minute, second = divmod(int(clock.now().timestamp()), 60)
     sql = _COUNT if connection.in_atomic_block else _COUNT + _UNHURRIED
-    [(reads, writes, *_)] = fetch(sql, [caller.actor.pk, minute, int(not writing), int(writing)])
+    values = [caller.actor.pk, minute, int(not writing), int(writing)]
+    [(reads, writes, *_)] = fetch(sql, values, prepared=True)
     used, limit, what = (
         (writes, LIMITS.writes_per_minute, "writes")
         if writing

@@ -15,14 +15,14 @@ from memory.ledger import indexing, tables
 from memory.ledger.projection import Columns, RowChange, SignedEvent
 from memory.models import Key, Project
 from memory.models.numbered import Numbered
-from memory.sql import fetch
+from memory.sql import attnames, fetch
 
 _ABOUT = """
     SELECT subject, number, envelope, signature, salt, body FROM memory_event
     LEFT JOIN LATERAL (
         SELECT salt, body FROM memory_text WHERE event_id = memory_event.id LIMIT 1
     ) AS text ON true
-    WHERE subject = ANY(%s) AND project_id = %s ORDER BY number
+    WHERE subject = ANY(string_to_array(%s, chr(10))) AND project_id = %s ORDER BY number
 """
 # The same entries are read again and again. Altered bytes are another key, so none gets past.
 _is_signed = functools.lru_cache(maxsize=4096)(is_signed)
@@ -37,7 +37,7 @@ def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
         return {}
     noun = str(rows[0]._meta.model_name)
     stored = _stored(project.pk, [f"{noun}:{row.number}" for row in rows])
-    names = [field.attname for field in rows[0]._meta.concrete_fields]
+    names = attnames(type(rows[0]))
     if len(_matched) > MOST_MATCHED:
         _matched.clear()
     found = {}
@@ -134,6 +134,6 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
 
 def _stored(project_id: int, subjects: list[str]) -> dict[str, list[tuple[int, Link]]]:
     stored: dict[str, list[tuple[int, Link]]] = {}
-    for subject, seq, *link in fetch(_ABOUT, [subjects, project_id]):
+    for subject, seq, *link in fetch(_ABOUT, ["\n".join(subjects), project_id], prepared=True):
         stored.setdefault(subject, []).append((seq, Link(*link)))
     return stored

@@ -8,12 +8,12 @@ Columns that list other rows hold their numbers.
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, models
 from django.db.models import F, Q
 
 from memory.errors import NotFound
 from memory.models.reliance import Projected
-from memory.sql import columns, fetch
+from memory.sql import array, attnames, columns, fetch
 
 if TYPE_CHECKING:
     from memory.models.people import Project
@@ -76,8 +76,8 @@ def whole_rows(model: type[AnyRow], ids: list[int]) -> list[AnyRow]:
     """The commonest query. The ORM takes longer to build it than PostgreSQL to answer it."""
     table, key = model._meta.db_table, model._meta.pk.column
     sql = f"SELECT {columns(model)} FROM {table} WHERE {key} = ANY(%s::bigint[])"
-    rows = fetch(sql, ["{" + ",".join(map(str, ids)) + "}"]) if ids else []
-    return [model.from_db(connection.alias, (), values) for values in rows]
+    rows = fetch(sql, [array(ids)], prepared=True) if ids else []
+    return [model.from_db(DEFAULT_DB_ALIAS, attnames(model), values) for values in rows]
 
 
 class Numbered(Projected):

@@ -3,12 +3,13 @@
 Loading an instance is enough. Code that reads bare columns calls `rely_on` itself.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Self
 
 from django.db import models
+from django.db.models.base import ModelState
 
 # A model and a primary key.
 RowKey = tuple[type[models.Model], int]
@@ -38,7 +39,13 @@ class Projected(models.Model):
         abstract = True
 
     @classmethod
-    def from_db(cls, *args: Any, **kwargs: Any) -> Self:
-        row = super().from_db(*args, **kwargs)
+    def from_db(
+        cls, db: str | None, field_names: Collection[str], values: Collection[Any], **_: Any
+    ) -> Self:
+        """As Django's, but for `__init__`, which takes ten times as long over so many fields."""
+        row = cls.__new__(cls)
+        row._state = ModelState()
+        row._state.adding, row._state.db = False, db
+        vars(row).update(zip(field_names, values, strict=True))
         rely_on(cls, [row.pk])
         return row

@@ -7,7 +7,7 @@ from memory.models import Entry, Outcome, Project
 from memory.models.identities import identity
 from memory.models.marks import Mark, MarkKind
 from memory.models.numbered import row_id
-from memory.sql import fetch
+from memory.sql import array, fetch
 
 # What `strict` withholds.
 DOUBTFUL = frozenset({MarkKind.CONTRADICTED, MarkKind.SOURCE_GONE, MarkKind.CONFLICTED})
@@ -24,7 +24,7 @@ _OPEN_ITEMS = f"""
            c.name, of_kind, a.id, a.name
     FROM (
         SELECT *, count(*) OVER alike AS of_kind, rank() OVER (alike ORDER BY id DESC) AS age
-        FROM memory_check WHERE is_open AND entry_id = ANY(%(ids)s)
+        FROM memory_check WHERE is_open AND entry_id = ANY(%(ids)s::bigint[])
         WINDOW alike AS (PARTITION BY entry_id, outcome)
     ) c JOIN memory_actor a ON a.id = c.author_id
     WHERE age <= {MOST_OF_A_KIND}
@@ -49,8 +49,8 @@ def attach_marks(project: Project, entries: Sequence[Entry]) -> None:
             detail = f"It rests on entry {cause}, which was retired. A lead has yet to confirm it."
             marks[number].append(Mark(MarkKind.SUSPENDED, detail, cause))
     place = {"project": project.pk, "base": row_id(project.pk, 0)}
-    ids = [entry.pk for entry in current.values()]
-    items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": list(current)})
+    ids = array(entry.pk for entry in current.values())
+    items = fetch(_OPEN_ITEMS, place | {"ids": ids, "numbers": array(current)}, prepared=True)
     for what, number, about, kind, source, says, name, of_kind, *author in items:
         for marked in current.keys() & about:
             if what == "check":

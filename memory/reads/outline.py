@@ -117,8 +117,8 @@ def by_source(project: Project) -> dict[str, list[int]]:
     It reads numbers alone, so a large record can be cut up before it is outlined.
     """
     span = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
-    stated = dict(fetch(_STATED, span | {"project": project.pk}, binary=True))
-    replaced_by = dict(fetch(_REPLACED, [project.pk], binary=True)) if stated else {}
+    stated = dict(fetch(_STATED, span | {"project": project.pk}, prepared=True))
+    replaced_by = dict(fetch(_REPLACED, [project.pk], prepared=True)) if stated else {}
     with_a_line = set().union(*stated.values())
 
     def with_successors(numbers: list[int]) -> list[int]:

@@ -14,7 +14,8 @@ def questions_for(read: Read) -> list[Comment]:
     """The oldest open questions on the caller's own proposals and divergences."""
     project, actor = read.project, read.caller.actor
     # Every recall asks, and there is mostly none: this costs a fraction of the query below.
-    if not fetch(_ANY, [row_id(project.pk, 1), row_id(project.pk, MAX_NUMBER), actor.pk]):
+    span = row_id(project.pk, 1), row_id(project.pk, MAX_NUMBER)
+    if not fetch(_ANY, [*span, actor.pk], prepared=True):
         return []
     asked = open_questions().filter(asks=actor).select_related("author")
     return read.intact(asked[:MOST])

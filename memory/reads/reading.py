@@ -45,7 +45,7 @@ class Read:
         self.project = caller.project
         span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
         values = [*span, self.project.pk, self.project.today(), self.project.pk]
-        [(seq, hash, pins, due)] = fetch(_HEAD_PINS_AND_DUE, values)
+        [(seq, hash, pins, due)] = fetch(_HEAD_PINS_AND_DUE, values, prepared=True)
         self._overdue = Overdue(caller, seq, due)
         self.head = Position(seq, hash)
         self.pins: list[int] = pins

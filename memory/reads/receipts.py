@@ -10,7 +10,7 @@ from memory import clock
 from memory.models import Entry, Project, Receipt, ReceiptKind
 from memory.models.numbered import row_id
 from memory.permissions import Caller, kept_since
-from memory.sql import fetch
+from memory.sql import array, fetch
 from memory.text.credentials import without_credentials
 
 # There is no scheduled job. About one read in this many clears out a few old receipts instead.
@@ -63,10 +63,10 @@ class OpenReceipt:
             "at": clock.now(),
             "head": self.head,
             "asked": json.dumps(self.asked, default=str),
-            "served": "{" + ",".join(map(str, self.served)) + "}",
+            "served": array(self.served),
             "account": json.dumps(self.account),
         }
-        fetch(_STORE, values)
+        fetch(_STORE, values, prepared=True)
         if self.id.int % PRUNE_EVERY == 0:
             prune(caller.project)
 

@@ -8,7 +8,7 @@ from django.db import connection
 from memory.sql import fetch
 
 # Django's own cursors would carry each bitmap as hexadecimal text.
-run = functools.partial(fetch, binary=True)
+run = functools.partial(fetch, prepared=True)
 
 
 def copy(target: str, rows: Iterable[Sequence[object]]) -> None:

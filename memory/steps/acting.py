@@ -99,7 +99,8 @@ def ending_of(project: Project, due: Entry) -> tuple[str, datetime.datetime]:
 
 
 def _due(project: Project) -> tuple[bool, list[int]]:
-    for is_nested, due in fetch(_DUE, {"project": project.pk, "today": project.today()}):
+    values = {"project": project.pk, "today": project.today()}
+    for is_nested, due in fetch(_DUE, values, prepared=True):
         return is_nested, due
     return True, []
 

@@ -9,6 +9,10 @@ from django.db.backends.postgresql import base
 
 from review.installation.backend import stalls
 
+RUNS_BEFORE_PREPARING = 2
+# A plan that is made while a table is small is kept when it has grown, so it must use an index.
+KEPT_PLANS = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     # By `time.monotonic`, for the watchdog.
@@ -29,6 +33,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         except BaseException:
             self._unwatch()
             raise
+
+    def _configure_connection(self, connection: psycopg.Connection) -> bool:
+        super()._configure_connection(connection)  # type: ignore[misc]
+        if _is_direct(connection):
+            connection.prepare_threshold = RUNS_BEFORE_PREPARING
+            connection.execute(KEPT_PLANS)
+        return True
 
     def _live_connection(self, conn_params: dict[str, Any]) -> Any:
         # The pool's own check costs every request a round trip, and after a restart it sleeps
@@ -60,6 +71,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # can be set to another. Our transactions name theirs, at which it only has to wait.
         with self.wrap_database_errors, self.connection.transaction():
             return execute(*query)
+
+
+def _is_direct(connection: psycopg.Connection) -> bool:
+    """A pooler, behind which nothing outlives a transaction, makes up the process id it gives."""
+    [(pid,)] = connection.execute("SELECT pg_backend_pid()")
+    return bool(pid == connection.info.backend_pid)
 
 
 def _has_hung_up(connection: psycopg.Connection) -> bool:
