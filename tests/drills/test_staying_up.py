@@ -2,18 +2,23 @@
 
 import json
 import os
+import re
+import resource
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx2
 import psycopg
 import pytest
 
 from tests.drills import team
+from tests.drills.pooler import pgbouncer
 from tests.review.api.calling import addition
+from tests.review.api.test_bounds import workbook, zipped
 from tests.support.locks import lock_held
-from tests.support.server import children, temporary_installation, wait_until
+from tests.support.server import children, kill, temporary_installation, wait_until
 
 # Far longer than anything here should take, and shorter than forty writers waiting in turn.
 PATIENCE = 45
@@ -105,6 +110,37 @@ def test_racing_writers_and_readers_meet_no_error_of_the_servers_making(site):
 
 
 @contextmanager
+def capped(worker, *, megabytes, seconds):
+    """Past so much more memory its allocations fail, and past so much more work it is killed."""
+    size = int(re.search(r"VmData:\s+(\d+)", Path(f"/proc/{worker}/status").read_text())[1])
+    ticks = Path(f"/proc/{worker}/stat").read_text().rpartition(")")[2].split()[11:13]
+    caps = {
+        resource.RLIMIT_DATA: 1024 * (size + 1024 * megabytes),
+        resource.RLIMIT_CPU: sum(map(int, ticks)) // os.sysconf("SC_CLK_TCK") + seconds,
+    }
+    before = {kind: resource.prlimit(worker, kind) for kind in caps}
+    for kind, cap in caps.items():
+        resource.prlimit(worker, kind, (cap, before[kind][1]))
+    yield
+    for kind, limits in before.items():
+        resource.prlimit(worker, kind, limits)
+
+
+def test_small_requests_that_stand_for_much_are_refused_under_a_cap(site):
+    [book], [worker] = workbook([2] * 100_000), site.workers
+    uploads = {"a.xlsx": book.content, "a.zip": zipped({"a/" * 30_000 + "AGENTS.md": "- Be kind"})}
+    numbers = addition("Be kind", sources=[1] * 3_000_000)
+    with (
+        team.Assistant(site.url, site.tokens["harbour"], "harbour") as assistant,
+        capped(worker, megabytes=300, seconds=20),
+    ):
+        replies = [assistant.post("imports", files={"file": upload}) for upload in uploads.items()]
+        replies.append(assistant.post("proposals", json=numbers))
+        assert [reply.json()["code"] for reply in replies] == ["too_large", "too_large", "too_many"]
+        assert site.workers == [worker]
+
+
+@contextmanager
 def frozen(postmaster):
     os.kill(postmaster, signal.SIGSTOP)
     backends = children(postmaster)
@@ -124,3 +160,18 @@ def test_a_stalled_database_gives_503_until_it_goes_on(site):
     assert {reply.status_code for reply in replies} == {503}
     assert "has stalled" in site.output
     wait_until(lambda: call(site, "harbour", "head").is_success, "it answers again")
+
+
+def test_pgbouncer_without_its_database_gives_503_until_that_is_back():
+    with pgbouncer() as (url, cluster), temporary_installation(DATABASE_URL=url) as site:
+        assistant = team.Assistant(site.start().url, team.found(site))
+        assistant.read("recall")
+
+        kill(cluster.pid, *children(cluster.pid))
+        assistant.timeout = 15
+        with ThreadPoolExecutor(20) as crowd:
+            replies = list(crowd.map(assistant.get, ["recall", f"{site.url}/healthz"] * 10))
+        assert {reply.status_code for reply in replies} == {503}
+
+        cluster.start()
+        wait_until(lambda: assistant.get("recall").is_success, "it answers again")

@@ -10,9 +10,10 @@ from memory.actions.curate import curate
 from memory.actions.record_check import record_check
 from memory.actions.report_conflict import report_conflict
 from memory.ledger.append import locked
-from memory.models import Door, Receipt
+from memory.models import Choice, Door, Readership, Receipt
 from memory.models.content import Ending
 from memory.permissions import visible_receipts
+from memory.reads import receipts
 from memory.reads.recall import MOST_PASSED_OVER, Question, recall
 from memory.reads.receipts import prune
 from memory.tokens import authenticate
@@ -147,6 +148,25 @@ def test_old_receipts_are_cleared(project, assistant):
             kept = recall(assistant, Question()).receipt
     prune(project)
     assert str(Receipt.objects.get().pk) == kept
+
+
+def test_reads_clear_old_receipts_a_few_at_a_time(assistant, member, outsider, monkeypatch):
+    entry = add(member, "Use room 4")
+    other = authenticate(add_assistant(outsider, "other", outsider.person).secret, Door.API)
+    monkeypatch.setattr(receipts, "PRUNE_EVERY", 2**128)
+    with clock.stopped_at(clock.now() - datetime.timedelta(days=401)):
+        old = [recall(assistant, Question()).receipt for _ in range(3)]
+        elsewhere = recall(other, Question()).receipt
+    for receipt in old:
+        Choice.objects.create(receipt_id=receipt, entry=entry, at=clock.now())
+
+    monkeypatch.setattr(receipts, "PRUNE_EVERY", 1)
+    monkeypatch.setattr(receipts, "PRUNED_AT_ONCE", 2)
+    first = recall(assistant, Question()).receipt
+    assert Receipt.objects.filter(pk__in=old).count() == Choice.objects.count() == 1
+    second = recall(assistant, Question()).receipt
+    assert {str(receipt.pk) for receipt in Receipt.objects.all()} == {first, second, elsewhere}
+    assert Readership.objects.get().reads == 5
 
 
 @pytest.mark.django_db(transaction=True)
