@@ -34,7 +34,8 @@ from memory.permissions import Caller
 from memory.sealing import unseal
 from memory.text.sameness import fingerprint
 
-FLUSH_EVERY = 2_000
+# A larger batch rewrites fewer postings, and takes more memory.
+FLUSH_EVERY = 5_000
 
 
 class When(Enum):
@@ -152,14 +153,8 @@ class Act:
         changes = [change for event in held for change in event.changes()]
         self.vetting.trust((c.model, c.pk) for c in changes if c.creates or self._is_first)
         self.vetting.require_sound()
-        rows = [event.columns() for event in held]
-        texts = [
-            {"event_id": row["id"], "salt": event.link.salt, "body": event.link.text}
-            for row, event in zip(rows, held, strict=True)
-            if event.link.text
-        ]
-        tables.insert(Event, rows)
-        tables.insert(Text, texts)
+        tables.insert(Event, (event.columns() for event in held))
+        tables.insert(Text, (event.text_columns() for event in held if event.link.text))
         plain = tables.merged(change for change in changes if not change.tracked)
         tracked = [change for change in changes if change.tracked]
         tables.write(plain)

@@ -112,7 +112,7 @@ class SignedEvent:
         number = self.envelope.number
         pk = row_id(self.project_id, number)
         identity = {"id": pk, "project_id": self.project_id, "number": number}
-        return [RowChange(model, pk, defaults(model) | identity | columns, creates=True)]
+        return [RowChange(model, pk, {**defaults(model), **identity, **columns}, creates=True)]
 
     def update(self, model: type[Model], **columns: Any) -> list[RowChange]:
         return [RowChange(model, row_id(self.project_id, self.envelope.number), columns)]
@@ -136,6 +136,11 @@ class SignedEvent:
             "door": self.envelope.door,
             "recorded_at": moment_of(self.envelope.recorded),
         }
+
+    def text_columns(self) -> Columns:
+        """The row of its text."""
+        event_id = row_id(self.project_id, self.envelope.seq)
+        return {"event_id": event_id, "salt": self.link.salt, "body": self.link.text}
 
 
 def moment_of(timestamp: str | None) -> datetime.datetime | None:

@@ -1,14 +1,20 @@
 """Writes the projection's changes: one statement for any number of like rows."""
 
+import functools
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
-from django.db.models import Model
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import JSONField, Model
+from pydantic_core import to_json
 
 from memory.ledger.projection import Columns, RowChange, defaults
 from memory.models import Person
+from memory.search.sql import copy
 from memory.sql import fetch
 
 
@@ -23,16 +29,20 @@ def merged(changes: Iterable[RowChange]) -> list[RowChange]:
 
 
 def write(changes: Iterable[RowChange]) -> None:
-    groups: dict[tuple[bool, type[Model], tuple[str, ...]], list[Columns]] = defaultdict(list)
-    for model, pk, columns, creates, _ in changes:
-        row = (defaults(model) | columns if creates else columns) | {_key(model): pk}
-        groups[creates, model, tuple(columns)].append(row)
-    # Updates go first: one may free a unique value that a new row takes.
-    for (creates, model, names), rows in sorted(groups.items(), key=lambda group: group[0][0]):
+    updated: dict[tuple[type[Model], tuple[str, ...]], list[Columns]] = defaultdict(list)
+    created: dict[type[Model], list[RowChange]] = defaultdict(list)
+    for change in changes:
+        model, pk, columns, creates, _ = change
         if creates:
-            insert(model, rows)
+            created[model].append(change)
         else:
-            _update(model, names, rows)
+            updated[model, tuple(columns)].append(columns | {_key(model): pk})
+    # Updates go first: one may free a unique value that a new row takes.
+    for (model, names), rows in updated.items():
+        _update(model, names, rows)
+    for model, new in created.items():
+        blank, key = defaults(model), _key(model)
+        insert(model, ({**blank, **change.columns, key: change.pk} for change in new))
 
 
 def overwrite(changes: Sequence[RowChange]) -> None:
@@ -62,31 +72,49 @@ def save_with_history(change: RowChange, person: Person | None) -> None:
     row.save()
 
 
-def insert(model: type[Model], rows: Sequence[Columns]) -> None:
-    if rows:
-        table = model._meta.db_table
-        names = ", ".join(f'"{name}"' for name in rows[0])
-        fetch(f"INSERT INTO {table} ({names}) SELECT {names} FROM {_given(table)}", [_json(rows)])
+def insert(model: type[Model], rows: Iterable[Columns]) -> None:
+    """PostgreSQL stores each row while the next is being made, so making one must not query."""
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
+        return
+    values_of, adapters = itemgetter(*first), _adapters(model)
+    nested = [(at, adapters[name]) for at, name in enumerate(first) if name in adapters]
+
+    def adapted(row: Columns) -> list[Any]:
+        values = list(values_of(row))
+        for at, adapt in nested:
+            if values[at] is not None:
+                values[at] = adapt(values[at])
+        return values
+
+    names = ", ".join(f'"{name}"' for name in first)
+    copy(f"{model._meta.db_table} ({names})", map(adapted, chain([first], rows)))
+
+
+@functools.cache
+def _adapters(model: type[Model]) -> dict[str, Callable[[Any], object]]:
+    """The driver cannot tell JSON from an array, and is slow to spell even an empty list."""
+    adapters: dict[str, Callable[[Any], object]] = {}
+    for field in model._meta.fields:
+        if isinstance(field, JSONField):
+            adapters[field.attname] = lambda value: to_json(value).decode()
+        elif isinstance(field, ArrayField):
+            adapters[field.attname] = lambda items: list(items) if items else "{}"
+    return adapters
 
 
 def _update(model: type[Model], names: Iterable[str], rows: Sequence[Columns]) -> None:
     table, key = model._meta.db_table, _key(model)
     assignments = ", ".join(f'"{name}" = given."{name}"' for name in names)
+    given = f"json_populate_recordset(NULL::{table}, %s::json) AS given"
+    pks = [row[key] for row in rows]
     # The range is for the planner, which cannot see how few rows the JSON holds.
     fetch(
-        f"UPDATE {table} SET {assignments} FROM {_given(table)}"
+        f"UPDATE {table} SET {assignments} FROM {given}"
         f" WHERE {table}.{key} = given.{key} AND {table}.{key} BETWEEN %s AND %s",
-        [_json(rows), min(row[key] for row in rows), max(row[key] for row in rows)],
+        [json.dumps(rows, ensure_ascii=False, default=str), min(pks), max(pks)],
     )
 
 
 def _key(model: type[Model]) -> str:
     return model._meta.pk.attname
-
-
-def _given(table: str) -> str:
-    return f"json_populate_recordset(NULL::{table}, %s::json) AS given"
-
-
-def _json(rows: Sequence[Columns]) -> str:
-    return json.dumps(rows, ensure_ascii=False, default=str)

@@ -4,9 +4,9 @@ import functools
 import hashlib
 import itertools
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from operator import attrgetter
 
 from django.db.models import Q, QuerySet
 
@@ -28,6 +28,7 @@ DETAILS = ("subject", "tags", "ends", "kind", "sources", "premises")
 
 # Keys that hold no words: none at all, an entry of our own export, or a digest.
 _WORDLESS_KEY = re.compile(r"|entry:\d+|digest:\w+:[0-9a-f]{32}")
+_BETWEEN_SOURCES = re.compile("[,;] ")
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +53,7 @@ class LineColumns:
 
 
 _COLUMNS = [column.name for column in fields(LineColumns)]
+_values_of = attrgetter(*_COLUMNS)
 
 
 @dataclass(slots=True, eq=False)
@@ -73,7 +75,7 @@ class Known(LineColumns):
 
     @classmethod
     def of(cls, line: LineColumns, entry: Entry) -> "Known":
-        known = cls(*(getattr(line, name) for name in _COLUMNS))
+        known = cls(*_values_of(line))
         known.text, known.successors = entry.statement, (entry.number,)
         return known
 
@@ -118,6 +120,7 @@ class Digests:
         self._key = unseal(Head.objects.get(project=project).sealed_fingerprint_key)
         # Most records share their context and their details with the one before.
         self._of_shared = functools.lru_cache(maxsize=64)(self.of)
+        self._of_details = functools.lru_cache(maxsize=64)(self._of_each)
 
     def of(self, text: str) -> str:
         # Hashed first, because a fingerprint ignores letter case, and here that is a change.
@@ -137,11 +140,14 @@ class Digests:
             " ".join(content.ends),
             content.kind,
             # A table may list the same sources on one line or on several.
-            re.sub(r"[,;] ", " ", " ".join(sources)),
+            _BETWEEN_SOURCES.sub(" ", " ".join(sources)),
             ", ".join(sorted(derived_from)),
         )
         context = self._of_shared(content.context)
-        return self.of(content.statement), context, "|".join(map(self._of_shared, details))
+        return self.of(content.statement), context, self._of_details(details)
+
+    def _of_each(self, texts: tuple[str, ...]) -> str:
+        return "|".join(map(self._of_shared, texts))
 
 
 def load(lines: QuerySet[ImportedLine]) -> list[Known]:
@@ -149,15 +155,12 @@ def load(lines: QuerySet[ImportedLine]) -> list[Known]:
 
 
 def save(source: ImportedSource, lines: Iterable[LineColumns]) -> None:
-    def rows() -> Iterator[dict[str, Any]]:
-        for position, line in enumerate(lines):
-            columns = {name: getattr(line, name) for name in _COLUMNS}
-            yield {"source_id": source.pk, "position": position, **columns}
-
     source.lines.all().delete()
-    remaining = rows()
-    while chunk := list(itertools.islice(remaining, CHUNK)):
-        tables.insert(ImportedLine, chunk)
+    rows = (
+        dict(zip(_COLUMNS, _values_of(line), strict=True), source_id=source.pk, position=position)
+        for position, line in enumerate(lines)
+    )
+    tables.insert(ImportedLine, rows)
 
 
 def forget(project: Project, entries: Collection[int], proposals: Collection[int]) -> None:
