@@ -5,6 +5,7 @@ small rows whatever the size of the project, and a read gets whole sets in one r
 """
 
 import struct
+from collections.abc import Iterable
 
 # A row's members are a bitmap of the whole block or, while they are
 # few, a list of two-byte offsets. The length tells which.
@@ -15,21 +16,27 @@ LONGEST_LIST = 24
 _LISTS = [struct.Struct(f"<{length}H") for length in range(LONGEST_LIST + 1)]
 
 
+def bits_at(offsets: Iterable[int]) -> int:
+    bits = 0
+    for offset in offsets:
+        bits |= 1 << offset
+    return bits
+
+
 def pack(bits: int) -> bytes:
-    offsets: list[int] = []
-    rest = bits
-    while rest and len(offsets) < LONGEST_LIST:
-        offsets.append(rest.bit_length() - 1)
-        rest ^= 1 << offsets[-1]
-    if rest:
+    if bits.bit_count() > LONGEST_LIST:
         return bits.to_bytes(BLOCK_BYTES, "little")
+    offsets = []
+    while bits:
+        offsets.append(bits.bit_length() - 1)
+        bits ^= 1 << offsets[-1]
     return _LISTS[len(offsets)].pack(*offsets)
 
 
 def unpack(packed: bytes) -> int:
     if len(packed) == BLOCK_BYTES:
         return int.from_bytes(packed, "little")
-    return sum(1 << offset for offset in _LISTS[len(packed) // 2].unpack(packed))
+    return bits_at(_LISTS[len(packed) // 2].unpack(packed))
 
 
 def unpack_into(bitmap: bytearray, start: int, packed: bytes) -> None:

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from memory.search.bitsets import without
-from memory.search.blocks import BLOCK_SLOTS, pack, unpack
+from memory.search.blocks import BLOCK_SLOTS, bits_at, pack, unpack
 from memory.search.sql import column, copy, each, lines, run
 
 SPAN = 8
+
+# Offsets by block and term. As bits, each term of a large batch would take up to a kilobyte.
+_Noted = dict[int, dict[str, list[int]]]
 
 _KEYS = f"{column('terms')}, {column('blocks', 'int')}"
 _BY_BLOCK = each(
@@ -26,8 +29,8 @@ class PostingChanges:
     """Slots to take out from under terms, and slots to post, applied in that order."""
 
     def __init__(self) -> None:
-        self._posted: dict[tuple[str, int], int] = defaultdict(int)
-        self._unposted: dict[tuple[str, int], int] = defaultdict(int)
+        self._posted: _Noted = defaultdict(lambda: defaultdict(list))
+        self._unposted: _Noted = defaultdict(lambda: defaultdict(list))
 
     def post(self, slot: int, terms: Iterable[str]) -> None:
         _note(self._posted, slot, terms)
@@ -36,24 +39,25 @@ class PostingChanges:
         _note(self._unposted, slot, terms)
 
     def save(self, project_id: int) -> None:
-        keys = sorted(self._posted.keys() | self._unposted.keys())
+        posted, unposted = _by_key(self._posted), _by_key(self._unposted)
+        keys = sorted(posted.keys() | unposted.keys())
         rows = run(
             f"SELECT found.term, found.block, members FROM {_BY_BLOCK}", _naming(project_id, keys)
         )
-        stored = {(term, block): unpack(packed) for term, block, packed in rows}
-        new, changed, emptied = [], {}, []
-        for key in keys:
-            before = stored.get(key, 0)
-            after = without(before, self._unposted.get(key, 0)) | self._posted.get(key, 0)
-            if before and not after:
+        changed, emptied = {}, []
+        for term, block, packed in rows:
+            key, before = (term, block), unpack(packed)
+            after = without(before, bits_at(unposted.get(key, ()))) | bits_at(posted.pop(key, ()))
+            if not after:
                 emptied.append(key)
-            elif after and not before:
-                new.append((project_id, *key, pack(after)))
             elif after != before:
                 changed[key] = pack(after)
-        if new:
-            copy("search_posting (project_id, term, block, members)", new)
-            _gather(project_id, [(term, block) for _, term, block, _ in new])
+        if new := [key for key in keys if key in posted]:
+            copy(
+                "search_posting (project_id, term, block, members)",
+                ((project_id, *key, pack(bits_at(posted[key]))) for key in new),
+            )
+            _gather(project_id, new)
         if changed:
             # Unlike UPDATE ... FROM, an upsert always finds its rows by the primary key.
             run(
@@ -88,11 +92,15 @@ def _gather(project_id: int, new: list[tuple[str, int]]) -> None:
         )
 
 
-def _note(sets: dict[tuple[str, int], int], slot: int, terms: Iterable[str]) -> None:
+def _note(noted: _Noted, slot: int, terms: Iterable[str]) -> None:
     block, offset = divmod(slot, BLOCK_SLOTS)
-    bit = 1 << offset
+    offsets = noted[block]
     for term in terms:
-        sets[term, block] |= bit
+        offsets[term].append(offset)
+
+
+def _by_key(noted: _Noted) -> dict[tuple[str, int], list[int]]:
+    return {(term, block): found for block in noted for term, found in noted[block].items()}
 
 
 def _naming(project_id: int, keys: Collection[tuple[str, int]]) -> dict[str, object]:

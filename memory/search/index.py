@@ -1,6 +1,7 @@
 """Keeps the index in step with the record. Call these in the act's transaction, under its lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory.search.changes import PostingChanges
@@ -9,7 +10,7 @@ from memory.search.references import reference_terms
 from memory.search.shelves import Indexable, Shelf, slot_of
 from memory.search.sql import at_slots, by_slot, column, copy, each, lines, run
 from memory.text.contexts import CONTEXT_SEPARATOR
-from memory.text.words import Word, words_in
+from memory.text.words import words_in
 
 # Raise it when the same document would get other terms. An upgrade then builds the index again.
 VERSION = 2
@@ -121,12 +122,13 @@ def _placed(documents: Iterable[Shelved]) -> dict[int, Shelved]:
 
 
 def _write(project_id: int, placed: dict[int, Shelved], changes: PostingChanges) -> None:
-    rows = []
-    for slot, (shelf, document) in placed.items():
-        terms, sources = _terms_of(slot, shelf, document), source_terms(document)
-        changes.post(slot, terms.all() | sources)
-        rows.append((project_id, VERSION, *terms, "\t".join(sorted(sources))))
-    copy(f"search_indexed (project_id, version, {_COLUMNS}, sources)", rows)
+    def rows() -> Iterator[tuple[object, ...]]:
+        for slot, (shelf, document) in placed.items():
+            terms, sources = _terms_of(slot, shelf, document), source_terms(document)
+            changes.post(slot, terms.all() | sources)
+            yield project_id, VERSION, *terms, "\t".join(sorted(sources))
+
+    copy(f"search_indexed (project_id, version, {_COLUMNS}, sources)", rows())
     changes.save(project_id)
 
 
@@ -149,20 +151,21 @@ def _terms_of(slot: int, shelf: Shelf, document: Indexable) -> Terms:
     return Terms(
         slot,
         shelf.value,
-        words=_spaced(part for word in words for part in word.parts),
-        spellings=_spaced([*(s for w in words for s in w.spellings), *reference_terms(document)]),
-        labels=_every_term(words_in(" ".join([document.subject, *document.tags]))),
-        context=_every_term(words_in(document.context)),
+        words=_spaced([part for word in words for part in word.parts]),
+        spellings=_spaced([s for w in words for s in w.spellings] + reference_terms(document)),
+        labels=_every_term(" ".join([document.subject, *document.tags])),
+        context=_every_term(document.context),
     )
 
 
-def _every_term(words: list[Word]) -> str:
-    return _spaced(term for word in words for term in (*word.parts, *word.spellings))
+@lru_cache(maxsize=64)
+def _every_term(text: str) -> str:
+    return _spaced([term for word in words_in(text) for term in (*word.parts, *word.spellings)])
 
 
-def _spaced(terms: Iterable[str]) -> str:
+def _spaced(terms: list[str]) -> str:
     """With its own space on each side, a term can be counted by `str.count`."""
-    return "".join([f" {term} " for term in terms])
+    return f" {'  '.join(terms)} " if terms else ""
 
 
 def _text_of(document: Indexable) -> str:

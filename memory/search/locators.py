@@ -5,6 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from memory.search.shelves import Indexable
@@ -71,16 +72,24 @@ def term(relation: str, locator: str) -> str:
 def source_terms(document: Indexable) -> set[str]:
     terms = set(_scope_terms(document.context) if document.context else ())
     for relation, locators in ("cites", document.locators), ("names", named_in(document.statement)):
-        for locator in filter(None, map(normal, locators)):
-            terms.add(term(relation, locator))
-            if is_absolute(locator):
-                terms.update(term(f"{relation}-tail", tail) for tail in tails(locator))
+        for locator in locators:
+            terms.update(_terms_for(relation, locator))
     return terms
+
+
+@lru_cache(maxsize=1024)
+def _terms_for(relation: str, written: str) -> tuple[str, ...]:
+    if not (locator := normal(written)):
+        return ()
+    ends = tails(locator) if is_absolute(locator) else []
+    return term(relation, locator), *(term(f"{relation}-tail", end) for end in ends)
 
 
 def named_in(text: str) -> Iterator[str]:
     """Whatever in a text looks like a path, a file name, a URL or a ticket."""
     for written in _NAME_IN_TEXT.findall(_LINK_TARGET.sub(" ", text)):
+        if written.isalpha() and written.islower():
+            continue
         name = written.lstrip("([").rstrip(".:!?)]")
         if _BARE_FILE.fullmatch(name) if name.isalnum() else _is_locator(name):
             yield name
