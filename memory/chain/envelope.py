@@ -70,8 +70,12 @@ def canonical(value: Any) -> str:
 
 
 def timestamp(moment: datetime.datetime) -> str:
-    text = moment.astimezone(datetime.UTC).isoformat(timespec="microseconds")
-    return text.removesuffix("+00:00") + "Z"
+    return _spelled_utc(moment.astimezone(datetime.UTC))
+
+
+@functools.lru_cache(maxsize=64)
+def _spelled_utc(moment: datetime.datetime) -> str:
+    return moment.isoformat(timespec="microseconds").removesuffix("+00:00") + "Z"
 
 
 def digest(signed: str) -> str:

@@ -1,6 +1,7 @@
 """What an entry says and rests on: as its author gave it, and as it will be stored."""
 
 import datetime
+import functools
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, TypeVar
@@ -13,6 +14,7 @@ from memory.text.cleaning import clean, clean_line
 
 TAG_LENGTH = 100
 T = TypeVar("T")
+_KINDS = Kind.values
 
 
 class Source(NamedTuple):
@@ -110,16 +112,13 @@ class Content:
         return replace(base, **{k: v for k, v in given.items() if v is not None}).cleaned()
 
     def cleaned(self) -> "Content":
-        if self.kind not in Kind.values:
-            raise Invalid(f"The kind must be one of {', '.join(Kind.values)}.", field="entry_kind")
+        if self.kind not in _KINDS:
+            raise Invalid(f"The kind must be one of {', '.join(_KINDS)}.", field="entry_kind")
         return replace(
             self,
             statement=clean(self.statement, "statement", required=True),
             ends=clean_ending(self.ends),
-            sources=distinct(
-                Source(clean_line(locator, "sources", required=True), clean(excerpt, "excerpt"))
-                for locator, excerpt in limited(self.sources, "sources")
-            ),
+            sources=distinct(_clean_source(*source) for source in limited(self.sources, "sources")),
             premises=distinct(limited(self.premises, "derived_from")),
             episodes=distinct(limited(self.episodes, "episodes")),
             subject=clean_line(self.subject, "subject"),
@@ -165,6 +164,13 @@ class Content:
         }
 
 
+# The records of an import mostly share their source and their ending, and so one copy of each.
+@functools.lru_cache(maxsize=64)
+def _clean_source(locator: str, excerpt: str) -> Source:
+    return Source(clean_line(locator, "sources", required=True), clean(excerpt, "excerpt"))
+
+
+@functools.lru_cache(maxsize=64)
 def clean_ending(ends: Ending) -> Ending:
     if ends.kind not in EndsKind.values:
         raise Invalid(

@@ -16,6 +16,7 @@ def admit(
     content: Content,
     *,
     number: int | None = None,
+    fingerprint: str = "",
     replaces: Sequence[int] = (),
     revives: int | None = None,
     proposal: Proposal | None = None,
@@ -26,11 +27,12 @@ def admit(
     """Emit the admission of content that has passed the gate. Then `join_subjects` and `nest`.
 
     An adoption gives its batch, and may reserve `number` early to link entries forwards.
+    It has the `fingerprint` by then.
     """
     number = number or act.next_number(Entry)
     admitted = events.EntryAdmitted(
         **content.members(),
-        fingerprint=act.fingerprint(content.statement),
+        fingerprint=fingerprint or act.fingerprint(content.statement),
         replaces=replaces,
         revives=revives,
         granted_by=granted_by,

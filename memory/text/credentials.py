@@ -34,6 +34,8 @@ _FORMATS = {
 }
 # ASCII, or a key that follows Chinese text without a space would be in the middle of a word.
 _ANY = re.compile("|".join(f"({pattern})" for pattern in _FORMATS.values()), re.ASCII)
+# Every format has this many characters without a space. Little prose does, and it is quick to see.
+_LONG_RUN = re.compile("[!-~]{20}")
 
 
 def refuse_credentials(text: str, field: str) -> None:
@@ -53,6 +55,8 @@ def without_credentials(text: str) -> str:
 
 
 def _find(text: str) -> re.Match[str] | None:
+    if not _LONG_RUN.search(text):
+        return None
     # A key's header lines may well name example.org. Only its data can be a placeholder.
     secrets = ((found, found[0].split()[-1]) for found in _ANY.finditer(text))
     return next((found for found, secret in secrets if not _PLACEHOLDER.search(secret)), None)

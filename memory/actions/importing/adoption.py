@@ -1,7 +1,7 @@
 """Adoption: the records enter as their source states them, with its dates, statuses and links."""
 
 import datetime
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from graphlib import TopologicalSorter
@@ -65,8 +65,9 @@ class Adoption:
             item.fingerprint = self.act.fingerprint(item.content.statement)
             if item.status in RETIRED:
                 retired[item.fingerprint].append(item)
-        # By fingerprint, then by context.
-        current: dict[str, dict[str, int]] = defaultdict(dict)
+        copies = Counter(item.fingerprint for item in self.items)
+        # For words that several records have: by fingerprint and letter case, then by context.
+        current: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         for chunk in self.filer.each(self.items, "Comparing"):
             for item in chunk:
                 if not item.was_ever_in_force:
@@ -74,7 +75,11 @@ class Adoption:
                 elif item.status in RETIRED:
                     self._sort_retired(item)
                 else:
-                    self._sort_current(item, retired.get(item.fingerprint, []), current)
+                    words = item.fingerprint
+                    alike = (
+                        current[words, cased(item.content.statement)] if copies[words] > 1 else {}
+                    )
+                    self._sort_current(item, retired.get(words, []), alike)
 
     def _sort_retired(self, item: Incoming) -> None:
         earlier = self.filer.precedents.revived(item.fingerprint, item.content.context)
@@ -87,9 +92,8 @@ class Adoption:
             self._enter(item)
 
     def _sort_current(
-        self, item: Incoming, retired_alike: list[Incoming], current: dict[str, dict[str, int]]
+        self, item: Incoming, retired_alike: list[Incoming], alike: dict[str, int]
     ) -> None:
-        alike = current[item.fingerprint + cased(item.content.statement)]
         context = normalise(item.content.context)
         overlapping = (
             (alike.get(context) or alike.get("")) if context else min(alike.values(), default=None)
@@ -148,6 +152,7 @@ class Adoption:
             self.act,
             content,
             number=item.entry,
+            fingerprint=item.fingerprint,
             replaces=self.replaced.get(item, ()),
             revives=revived.entry if revived else None,
             adopted_in=batch,
