@@ -1,5 +1,6 @@
 """What every command shares: errors as one line, and progress on a terminal."""
 
+import gc
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,9 @@ from memory.errors import Refusal
 from review.installation.errors import first_line
 
 T = TypeVar("T")
+
+# At Python's 700, the collector walks all that a large import holds over and over, to free nothing.
+COLLECT_EVERY = 200_000
 
 DATABASE_AWAY = (db.OperationalError, db.InterfaceError, psycopg.OperationalError)
 
@@ -53,6 +57,7 @@ class Command(BaseCommand):
     def run_from_argv(self, argv: list[str]) -> None:
         """Leaves a `CommandError` to the caller, so that all errors are printed alike."""
         options = vars(self.create_parser(argv[0], argv[1]).parse_args(argv[2:]))
+        gc.set_threshold(COLLECT_EVERY)
         self.execute(*options.pop("args", ()), **options)
 
     def progress(
