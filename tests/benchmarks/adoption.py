@@ -1,6 +1,9 @@
 """Time and peak memory of `corrigenda import` on a large table, in a fresh installation.
 
 uv run python -m tests.benchmarks.adoption [--rows 100000] [--beside PATH_TO_corrigenda]
+
+The command starts its own PostgreSQL. Processor time is that of both, and the peak is that of the
+largest process, which may be the database's, with the shared buffers that it has touched.
 """
 
 import argparse
