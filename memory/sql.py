@@ -34,6 +34,16 @@ def stream(sql: str, values: Values) -> Iterator[Any]:
         yield from cursor
 
 
+def copy(target: str, rows: Iterable[Sequence[object]]) -> None:
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        cursor.copy(f"COPY {target} FROM STDIN") as stream,
+    ):
+        for row in rows:
+            stream.write_row(row)
+
+
 def array(numbers: Iterable[int]) -> str:
     """As a value for `%s::int[]`. The driver takes far longer over a long list."""
     return "{" + ",".join(map(str, numbers)) + "}"

@@ -14,8 +14,7 @@ from pydantic_core import to_json
 
 from memory.ledger.projection import Columns, RowChange, defaults
 from memory.models import Person
-from memory.search.sql import copy
-from memory.sql import fetch
+from memory.sql import copy, fetch
 
 
 def merged(changes: Iterable[RowChange]) -> list[RowChange]:

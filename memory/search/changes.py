@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 
 from memory.search.bitsets import without
 from memory.search.blocks import BLOCK_SLOTS, bits_at, pack, unpack
-from memory.search.sql import column, copy, each, lines, run
+from memory.search.sql import column, each, lines, run
+from memory.sql import copy
 
 SPAN = 8
 

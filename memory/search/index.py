@@ -8,7 +8,8 @@ from memory.search.changes import PostingChanges
 from memory.search.locators import source_terms
 from memory.search.references import reference_terms
 from memory.search.shelves import Indexable, Shelf, slot_of
-from memory.search.sql import at_slots, by_slot, column, copy, each, lines, run
+from memory.search.sql import at_slots, by_slot, column, each, lines, run
+from memory.sql import copy
 from memory.text.contexts import CONTEXT_SEPARATOR
 from memory.text.words import words_in
 

@@ -1,24 +1,12 @@
 """How the index talks to PostgreSQL."""
 
 import functools
-from collections.abc import Iterable, Sequence
-
-from django.db import connection
+from collections.abc import Iterable
 
 from memory.sql import fetch
 
 # Django's own cursors would carry each bitmap as hexadecimal text.
 run = functools.partial(fetch, prepared=True)
-
-
-def copy(target: str, rows: Iterable[Sequence[object]]) -> None:
-    with (
-        connection.cursor() as cursor,
-        connection.wrap_database_errors,
-        cursor.copy(f"COPY {target} FROM STDIN") as stream,
-    ):
-        for row in rows:
-            stream.write_row(row)
 
 
 def lines(values: Iterable[object]) -> str:

@@ -17,7 +17,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
 )
 # The vowel signs of Indian scripts belong to their word, though `\w` leaves them out.
-_RUN = rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff])+"
+_RUN = rf"(?:[^\W_{_UNSPACED}]++|[\u0900-\u0963\u0966-\u0dff])+"
 _WORD = re.compile(
     r"[A-Za-z]+(?= )|"  # What follows would find these too, at half the speed.
     rf"[{_UNSPACED}]+|{_RUN}(?:(?:[-.']|_+|(?<=\d)[:,](?=\d)){_RUN})*(?:\+\+|#(?!\w))?"

@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 import psycopg
-from psycopg.pq import TransactionStatus
+from psycopg.pq import ExecStatus, TransactionStatus
 
 SUSPECT_SECONDS = 1.0
 PROBE_SECONDS = 4
@@ -53,13 +53,17 @@ class Watchdog(threading.Thread):
                 _hang_up(wrapper.connection)
 
     def _answers(self) -> bool:
-        """A refusal is an answer too, and reaches those who wait without our help."""
+        """A refused connection is an answer too, and reaches those who wait without our help.
+
+        A refused query is not: PgBouncer turns new ones away, and goes on holding the first.
+        """
         try:
             with closing(psycopg.connect(**self.parameters)) as probe:
                 probe.pgconn.send_query(b"SELECT 1")
                 poll = select.poll()
                 poll.register(probe.fileno(), select.POLLIN)
-                return bool(poll.poll(1000 * PROBE_SECONDS))
+                result = probe.pgconn.get_result() if poll.poll(1000 * PROBE_SECONDS) else None
+                return result is not None and result.status == ExecStatus.TUPLES_OK
         except psycopg.Error as error:
             return not isinstance(error, psycopg.errors.ConnectionTimeout)
 
