@@ -7,8 +7,7 @@ from typing import NamedTuple
 from memory.actions.propose import file
 from memory.errors import Invalid, WrongState
 from memory.gate.amending import edited
-from memory.gate.assessment import Assessment, assess, assess_rules, copies_to_suspend
-from memory.gate.repeats import Repeats
+from memory.gate.assessment import Assessment, assess, assess_all, assess_rules, copies_to_suspend
 from memory.gate.repetition import Filing
 from memory.gate.undeclared import rewrite_for, undeclared_dependents
 from memory.ledger import events
@@ -18,9 +17,10 @@ from memory.models.content import NO_EDIT, Edit
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Deciders, Right
 from memory.steps.accepting import carry_out
-from memory.steps.acting import acting, current_entries, pending_proposal
+from memory.steps.acting import acting, current_entries, pending_proposal, pending_proposals
 from memory.steps.cascading import require_another_lead
 from memory.steps.dependents import settle_dependents
+from memory.steps.grouping import in_groups
 from memory.text.cleaning import clean
 
 
@@ -102,36 +102,36 @@ def accept_together(
     note = clean(note, "note")
     chosen = {n: Choices() if n in keeping_old else choices.get(n, Choices()) for n in seen}
     with acting(caller, Right.DECIDE if keeping_old else Right.WRITE) as act:
-        deciders = Deciders(act.project)
-        proposals = Proposal.objects.numbered(act.project, seen)
-        repeats = Repeats(act.project, proposals.values_list("statement", flat=True))
-
-        def assessed(proposal: Proposal) -> tuple[Assessment, Assessment]:
-            asked = assess_rules(act.project, proposal, repeats)
-            changed = edited(asked, Edit(keeps_old=proposal.number in keeping_old))
-            return asked, assess_rules(act.project, changed, repeats) if changed else asked
-
-        for number, digest in seen.items():
-            proposal = pending_proposal(act, number)
+        deciders, proposals = Deciders(act.project), pending_proposals(act, seen)
+        for proposal in proposals:
             deciders.require(act.caller, proposal)
-            asked, assessment = assessed(proposal)
-            if asked.digest != digest:
+        assessments = assess_all(act.project, proposals)
+        for asked in assessments:
+            number = asked.proposal.number
+            assessment = _keeping_old(act, asked) if number in keeping_old else asked
+            if asked.digest != seen[number]:
                 raise ChangedSinceSeen(number)
             if not assessment.is_routine:
                 raise WrongState(f"Proposal {number} needs a decision of its own, on its page.")
             _require_choices(act, assessment, chosen[number])
+        alone = {number for number in seen if number in keeping_old or any(chosen[number])}
         accepted = 0
-        for number in sorted(seen):
-            if not (proposal := Proposal.objects.find(act.project, number)).is_pending:
+        for group in in_groups(act, assessments, alone):
+            asked, number = group[0], group[0].proposal.number
+            now = _keeping_old(act, asked) if number in keeping_old else asked
+            if not now.is_routine:
                 continue
-            asked, now = assessed(proposal)
-            if now.is_routine:
+            if number in alone:
                 kept = asked.replaces if number in keeping_old else ()
                 _accept(act, now, _still_open(act, now, chosen[number]), note, kept=kept)
-                accepted += 1
-                if now.replaces:
-                    repeats = Repeats(act.project)
+            else:
+                carry_out(act, group, note)
+            accepted += len(group)
         return accepted
+
+
+def _keeping_old(act: Act, asked: Assessment) -> Assessment:
+    return assess_rules(act.project, edited(asked, Edit(keeps_old=True)) or asked.proposal)
 
 
 def _revise(act: Act, changed: Proposal, note: str) -> Proposal:

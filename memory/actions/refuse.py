@@ -4,7 +4,7 @@ from memory.errors import Invalid
 from memory.ledger import events
 from memory.models import Check, Closure, Entry
 from memory.permissions import Caller, Deciders, Right
-from memory.steps.acting import acting, pending_proposal
+from memory.steps.acting import acting, pending_proposals
 from memory.text.cleaning import clean
 
 
@@ -14,7 +14,7 @@ def refuse(
     """Refuse proposals. `entry_is_right` also dismisses the divergences of their entries."""
     with acting(caller, Right.DECIDE if entry_is_right else Right.WRITE) as act:
         deciders = Deciders(act.project)
-        proposals = [pending_proposal(act, number) for number in dict.fromkeys(numbers)]
+        proposals = pending_proposals(act, dict.fromkeys(numbers))
         for proposal in proposals:
             deciders.require(act.caller, proposal)
         if not (note := clean(note, "note")):

@@ -3,15 +3,16 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from memory import search
 from memory.errors import Refusal
 from memory.formats.matching import are_alike
-from memory.gate.grounds import require_grounds
+from memory.gate.grounds import Grounds
 from memory.gate.inheritance import restates
-from memory.gate.nesting import kept_below, titled_below
-from memory.gate.precedents import Precedents, already_current, displaced, with_same_words
+from memory.gate.nesting import Parent, kept_below, titled_below
+from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.rechecking import Changes, changed_premises
 from memory.gate.repeats import Repeat, Repeats
 from memory.gate.repetition import Asked, Filing
@@ -40,7 +41,6 @@ class Assessment:
     revives: int | None = None
     # The other retired claims that it may repeat.
     repeats: list[Repeat] = field(default_factory=list)
-    losses: list[str] = field(default_factory=list)
     refused_before: Proposal | None = None
     similar: list[Hit] = field(default_factory=list)
     # The entries that acceptance would suspend.
@@ -56,6 +56,12 @@ class Assessment:
     # Why it cannot be accepted at the moment.
     obstacle: Refusal | None = None
 
+    @cached_property
+    def losses(self) -> list[str]:
+        if not (self.proposal.has_statement and self.replaces):
+            return []
+        return losses((old.statement for old in self.replaces), self.proposal.statement)
+
     @property
     def needs_acknowledgement(self) -> bool:
         return self.revives is not None or (len(self.replaces) > 1 and bool(self.losses))
@@ -64,7 +70,7 @@ class Assessment:
     def is_routine(self) -> bool:
         """Whether it may be accepted together with the rest of its batch."""
         # One edited line of a file can stand for a whole merge.
-        thins_a_merge = self.losses and any(len(old.replaces) > 1 for old in self.replaces)
+        thins_a_merge = any(len(old.replaces) > 1 for old in self.replaces) and self.losses
         doubtful = self.proposal.undecided or self.lifts or thins_a_merge
         return not (self.needs_acknowledgement or self.obstacle or doubtful)
 
@@ -172,36 +178,41 @@ def assess(project: Project, proposal: Proposal) -> Assessment:
     return assessment
 
 
-def assess_rules(
-    project: Project, proposal: Proposal, repeats: Repeats | None = None
-) -> Assessment:
+def assess_rules(project: Project, proposal: Proposal) -> Assessment:
+    return assess_all(project, [proposal])[0]
+
+
+def assess_all(project: Project, proposals: Sequence[Proposal]) -> list[Assessment]:
     """All but the hints of likeness, which are no rule and which a batch does not show.
 
-    A batch shares its `repeats`, for as long as nothing retires.
+    Each is assessed as if it were the only one, with the same few queries however many there are.
     """
-    assessment = assess_effects(project, proposal, repeats)
-    refused = Asked(project, Status.REFUSED)
-    runs = graph.restated_from(project, proposal.replaces)
-    now = {earlier: number for number, run in runs.items() for earlier in run}
-    refused.look_up({proposal.fingerprint} - {""}, () if proposal.fingerprint else now, now)
-    if earlier := dict(refused.like(Filing.of(proposal), proposal.fingerprint)):
-        assessment.refused_before = Proposal.objects.find(project, max(earlier))
-    return assessment
+    assessments = assess_effects(project, proposals, Repeats(project))
+    _recall_refusals(project, assessments)
+    return assessments
 
 
-def assess_effects(project: Project, proposal: Proposal, repeats: Repeats | None) -> Assessment:
-    """What accepting it would do, whatever was decided on its like before."""
-    assessment = Assessment(proposal, _entries(project, proposal.replaces))
-    if proposal.has_statement:
-        _assess_statement(project, assessment, repeats)
-    if suspended := [old for old in assessment.replaces if old.is_suspended]:
-        assessment.changed_before = changed_premises(project, suspended)
-    if assessment.restates:
-        assessment.lifts = _doubts(proposal, assessment.replaces)
-    elif assessment.replaces:
-        _assess_dependents(project, assessment)
-        assessment.same_words = with_same_words(project, assessment.replaces)
-    return assessment
+def assess_effects(
+    project: Project, proposals: Sequence[Proposal], repeats: Repeats
+) -> list[Assessment]:
+    """What accepting each would do, whatever was decided on its like before."""
+    olds = Entry.objects.by_number(project, {n for each in proposals for n in each.replaces})
+    assessments = [Assessment(each, [olds[n] for n in each.replaces]) for each in proposals]
+    stating = [each for each in assessments if each.proposal.has_statement]
+    repeats.expected = [each.proposal.statement for each in stating]
+    precedents = Precedents(project, {each.proposal.fingerprint for each in stating}, repeats)
+    grounds = Grounds(project, [Content.of(each.proposal) for each in stating])
+    for assessment in stating:
+        _assess_statement(project, assessment, precedents, grounds)
+    _assess_doubts([each for each in assessments if each.restates])
+    retiring = [each for each in assessments if each.replaces and not each.restates]
+    below = graph.Dependents(project, {old.number for each in retiring for old in each.replaces})
+    _assess_dependents(project, retiring, below)
+    _assess_suspended(project, assessments, below)
+    copies = Precedents(project, {old.fingerprint for each in retiring for old in each.replaces})
+    for assessment in retiring:
+        assessment.same_words = copies.with_same_words(assessment.replaces)
+    return assessments
 
 
 def copies_to_suspend(project: Project, assessment: Assessment) -> dict[int, int]:
@@ -213,20 +224,20 @@ def copies_to_suspend(project: Project, assessment: Assessment) -> dict[int, int
     return {number: old for number, old in copies.items() if number not in spared}
 
 
-def _assess_statement(project: Project, assessment: Assessment, repeats: Repeats | None) -> None:
+def _assess_statement(
+    project: Project, assessment: Assessment, precedents: Precedents, grounds: Grounds
+) -> None:
     proposal = assessment.proposal
-    precedents = Precedents(project, [proposal.fingerprint], repeats)
     duplicate = precedents.duplicate(
         proposal.fingerprint, proposal.statement, proposal.context, proposal.replaces
     )
     assessment.restates = restates(proposal.statement, assessment.replaces)
     if not assessment.restates and not duplicate:
         _assess_revival(project, assessment, precedents)
-    assessment.losses = losses((old.statement for old in assessment.replaces), proposal.statement)
     try:
         if duplicate:
             raise already_current(duplicate)
-        require_grounds(project, Content.of(proposal), [old.number for old in assessment.replaces])
+        grounds.require(Content.of(proposal), [old.number for old in assessment.replaces])
     except Refusal as refusal:
         assessment.obstacle = refusal
 
@@ -251,32 +262,62 @@ def _may_repeat(repeat: Repeat) -> str:
     )
 
 
-def _assess_dependents(project: Project, assessment: Assessment) -> None:
-    proposal, olds = assessment.proposal, assessment.replaces
-    replaced = {old.number for old in olds}
-    falling = {n: d for n, d in graph.dependents(project, replaced).items() if n not in replaced}
-    if falling and proposal.batch_id and len(olds) == 1:
-        staying = kept_below if proposal.has_statement else titled_below
-        assessment.kept = staying(project, proposal, olds[0], list(falling))
-    if assessment.kept:
-        direct = [n for n, d in falling.items() if olds[0].number in d.premises]
-        others = set(direct) - set(assessment.kept)
-        falling = {n: falling[n] for n in sorted({*others, *graph.dependents(project, others)})}
-    assessment.dependents = list(falling)
-    suspended = [dependent for dependent in falling.values() if dependent.suspended_by]
-    assessment.changed_before |= changed_premises(project, suspended)
+def _assess_dependents(
+    project: Project, assessments: Sequence[Assessment], below: graph.Dependents
+) -> None:
+    for each in assessments:
+        replaced = {old.number for old in each.replaces}
+        each.dependents = [number for number in below.of(replaced) if number not in replaced]
+    imported = [
+        each
+        for each in assessments
+        if each.dependents and each.proposal.batch_id and len(each.replaces) == 1
+    ]
+    edits = [each for each in imported if each.proposal.has_statement]
+    removals = [each for each in imported if not each.proposal.has_statement]
+    for staying, alike in (kept_below, edits), (titled_below, removals):
+        parents = [Parent(each.replaces[0], each.proposal, each.dependents) for each in alike]
+        for each, kept in zip(alike, staying(project, parents), strict=True):
+            others = set(below.directly_of(each.replaces[0].number)).difference(kept)
+            each.kept, each.dependents = kept, sorted({*others, *below.of(others)})
 
 
-def _doubts(proposal: Proposal, entries: Sequence[Entry]) -> list[str]:
+def _assess_suspended(
+    project: Project, assessments: Sequence[Assessment], below: graph.Dependents
+) -> None:
+    def suspended(each: Assessment) -> list[Entry | graph.Dependent]:
+        dependents = (below.all[n] for n in each.dependents if below.all[n].suspended_by)
+        return [*(old for old in each.replaces if old.is_suspended), *dependents]
+
+    changes = changed_premises(project, [e for each in assessments for e in suspended(each)])
+    for each in assessments:
+        each.changed_before = {entry.number: changes[entry.number] for entry in suspended(each)}
+
+
+def _assess_doubts(restatements: Sequence[Assessment]) -> None:
     """Any other divergence carries over."""
-    answered = Check.objects.filter(pk=proposal.answers_id or 0, is_open=True)
-    doubts = {
-        "suspended": any(entry.is_suspended for entry in entries),
-        "divergence": proposal.answers_id and answered.first(),
-    }
-    return [doubt for doubt, holds in doubts.items() if holds]
+    answered = {each.proposal.answers_id for each in restatements} - {None}
+    still_open = Check.objects.filter(is_open=True).in_bulk(answered)
+    for each in restatements:
+        doubts = {
+            "suspended": any(old.is_suspended for old in each.replaces),
+            "divergence": each.proposal.answers_id in still_open,
+        }
+        each.lifts = [doubt for doubt, holds in doubts.items() if holds]
 
 
-def _entries(project: Project, numbers: Sequence[int]) -> list[Entry]:
-    found = Entry.objects.by_number(project, numbers) if numbers else {}
-    return [found[number] for number in numbers]
+def _recall_refusals(project: Project, assessments: Sequence[Assessment]) -> None:
+    if not (proposals := [each.proposal for each in assessments]):
+        return
+    runs = graph.restated_from(
+        project, {old.number for each in assessments for old in each.replaces if old.replaces}
+    )
+    now = {earlier: number for number, run in runs.items() for earlier in run}
+    ended = {n for each in proposals if not each.fingerprint for n in each.replaces}
+    ended |= {earlier for earlier, number in now.items() if number in ended}
+    refused = Asked(project, Status.REFUSED)
+    refused.look_up({each.fingerprint for each in proposals} - {""}, ended, now)
+    latest = [max(dict(refused.like(Filing.of(p), p.fingerprint)), default=0) for p in proposals]
+    found = Proposal.objects.by_number(project, latest)
+    for assessment, number in zip(assessments, latest, strict=True):
+        assessment.refused_before = found.get(number)

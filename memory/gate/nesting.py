@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from memory.formats.context.titles import quotes, titles
 from memory.gate.precedents import Precedents
 from memory.models import Batch, Check, Entry, Kind, Project, Proposal, State, Status
-from memory.models.numbered import row_ids
+from memory.models.numbered import number_of, row_ids
 from memory.models.reliance import rely_on
 from memory.sql import fetch
 from memory.text.contexts import CONTEXT_SEPARATOR
@@ -28,6 +26,14 @@ class Placed(NamedTuple):
         """The contexts that the rules right below it would have."""
         above = self.context and self.context + CONTEXT_SEPARATOR
         return {above + title for title in titles(self.statement) if title}
+
+
+class Parent(NamedTuple):
+    """An entry that an imported proposal retires, and the entries that rest on it."""
+
+    old: Entry
+    ending: Proposal
+    below: Collection[int]
 
 
 _RULES = f"""
@@ -98,57 +104,91 @@ def retired_quotes(
     ]
 
 
-def kept_below(
-    project: Project, edit: Proposal, old: Entry, dependents: Sequence[int]
-) -> list[int]:
-    """The rules that the file of an imported edit still has, unchanged, under the edited one.
+def kept_below(project: Project, parents: Sequence[Parent]) -> list[list[int]]:
+    """For each: the rules that the file of its edit still has, unchanged, under the edited one.
 
     Had it changed, moved or lost one, the same import would have reported or proposed that.
     """
-    direct = Entry.objects.numbered(project, dependents).filter(premises=[old.number])
-    name = Batch.objects.get(pk=edit.batch_id or 0).name
-    children = {
-        child.number: child
-        for child in direct.filter(batch__name=name).select_related("batch").order_by("pk")
-        if quotes(child.context, old.statement)
-    }
-    for check in Check.objects.filter(entry__in=children.values(), is_open=True):
-        children.pop(check.entry.number, None)
+    if not parents:
+        return []
+    names, rules = _imported_below(project, parents)
+    doubted = Check.objects.filter(entry__in=rules.values(), is_open=True)
+    reported = {number_of(check.entry_id) for check in doubted}
     waiting = Proposal.objects.of(project).filter(status=Status.PENDING)
-    for other in waiting.filter(replaces__overlap=list(children)):
-        stays = quotes(other.context, edit.statement) or quotes(other.context, old.statement)
-        for number in children.keys() & other.replaces:
-            if not stays or other.statement != children[number].statement:
-                del children[number]
-    return list(children)
+    changes = defaultdict(list)
+    for other in waiting.filter(replaces__overlap=list(rules)):
+        for number in other.replaces:
+            changes[number].append(other)
 
+    def is_kept(rule: Entry, old: Entry, edit: Proposal) -> bool:
+        return (
+            rule.premises == [old.number]
+            and names[rule.batch_id] == names[edit.batch_id]
+            and quotes(rule.context, old.statement)
+            and rule.number not in reported
+            and all(
+                other.statement == rule.statement
+                and (quotes(other.context, edit.statement) or quotes(other.context, old.statement))
+                for other in changes[rule.number]
+            )
+        )
 
-def titled_below(
-    project: Project, ending: Proposal, old: Entry, rules: Collection[int]
-) -> list[int]:
-    """Those of these rules for which the words of `old` are a mere heading or lead-in by now.
-
-    Their source dropped it as a statement with `ending`, and gave them this context then or later.
-    """
-    if not (rules and ending.batch_id) or old.erased or ending.fingerprint == old.fingerprint:
-        return []
-    name = Batch.objects.get(pk=ending.batch_id).name
-    since = Q(batch__name=name, batch__gte=ending.batch_id)
-    later = Entry.objects.numbered(project, rules).filter(since).order_by("pk")
-    if not (titled := [rule for rule in later if quotes(rule.context, old.statement)]):
-        return []
-    # The source states them again, and that has not been accepted.
-    unaccepted = Proposal.objects.of(project).filter(
-        since, status__in=[Status.PENDING, Status.REFUSED]
-    )
-    stated = {
-        title for each in unaccepted.exclude(pk=ending.pk) for title in titles(each.statement)
-    }
     return [
-        rule.number
-        for rule in titled
-        if not stated.intersection(titles(old.statement), rule.context.split(CONTEXT_SEPARATOR))
+        [n for n in sorted(rules.keys() & below) if is_kept(rules[n], old, edit)]
+        for old, edit, below in parents
     ]
+
+
+def titled_below(project: Project, parents: Sequence[Parent]) -> list[list[int]]:
+    """For each: the rules for which its words are a mere heading or lead-in by now.
+
+    Its ending dropped it as a statement, and the source gave them this context then or later.
+    """
+    dropped = [parent for parent in parents if _was_dropped(parent)]
+    first = min((parent.ending.batch_id or 0 for parent in dropped), default=0)
+    names, rules = _imported_below(project, dropped, since=first)
+
+    def titled(parent: Parent) -> list[int]:
+        old, ending, below = parent
+        name, since = names[ending.batch_id], ending.batch_id or 0
+        later = [
+            rule
+            for rule in (rules[number] for number in sorted(rules.keys() & below))
+            if names[rule.batch_id] == name and (rule.batch_id or 0) >= since
+            if quotes(rule.context, old.statement)
+        ]
+        if not later:
+            return []
+        # The source states them again, and that has not been accepted.
+        unaccepted = Proposal.objects.of(project).filter(
+            batch__name=name, batch__gte=since, status__in=[Status.PENDING, Status.REFUSED]
+        )
+        stated = {t for each in unaccepted.exclude(pk=ending.pk) for t in titles(each.statement)}
+        stated.intersection_update(titles(old.statement))
+        return [r.number for r in later if stated.isdisjoint(r.context.split(CONTEXT_SEPARATOR))]
+
+    return [titled(parent) if _was_dropped(parent) else [] for parent in parents]
+
+
+def _was_dropped(parent: Parent) -> bool:
+    old, ending, below = parent
+    is_reworded = ending.fingerprint != old.fingerprint
+    return bool(below and ending.batch_id and is_reworded and not old.erased)
+
+
+def _imported_below(
+    project: Project, parents: Collection[Parent], since: int = 0
+) -> tuple[dict[int | None, str], dict[int, Entry]]:
+    """The source's name for each batch concerned, and the entries below that those brought."""
+    if not parents:
+        return {}, {}
+    batches = Batch.objects.filter(pk__in={parent.ending.batch_id for parent in parents})
+    names: dict[int | None, str] = {batch.pk: batch.name for batch in batches}
+    brought = Entry.objects.filter(batch__name__in=set(names.values()), batch__gte=since)
+    rules = brought.select_related("batch").by_number(
+        project, {number for parent in parents for number in parent.below}
+    )
+    return names | {rule.batch.pk: rule.batch.name for rule in rules.values() if rule.batch}, rules
 
 
 def _prefixes(context: str) -> Iterator[str]:

@@ -66,6 +66,15 @@ class Precedents:
         alike = (said for said in self._said.get(fingerprint, ()) if said.state == State.CURRENT)
         return sorted(said for said in alike if not differ_in_case(said.statement, statement))
 
+    def with_same_words(self, olds: Collection[Entry]) -> dict[int, int]:
+        """The other current entries that say what one of these says, each with that one."""
+        found = {
+            said.number: old.number
+            for old in olds
+            for said in self.current(old.fingerprint, old.statement)
+        }
+        return {n: found[n] for n in sorted(found.keys() - {old.number for old in olds})}
+
     def revived(self, fingerprint: str, context: str) -> Precedent | None:
         """The retired entry that this would bring back: the latest, in this context if any."""
         retired = [
@@ -109,17 +118,6 @@ def displaced(project: Project, revived: Precedent, fingerprint: str, context: s
         if successor.fingerprint != fingerprint
         and (overlap(revived.context, context) or overlap(successor.context, context))
     ]
-
-
-def with_same_words(project: Project, olds: Collection[Entry]) -> dict[int, int]:
-    """The other current entries that say what one of these says, each with that one."""
-    precedents = Precedents(project, {old.fingerprint for old in olds})
-    found = {
-        s.number: old.number
-        for old in olds
-        for s in precedents.current(old.fingerprint, old.statement)
-    }
-    return {n: found[n] for n in sorted(found.keys() - {old.number for old in olds})}
 
 
 def already_current(number: int) -> Duplicate:

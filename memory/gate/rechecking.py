@@ -13,7 +13,7 @@ Changes = Mapping[int, Sequence[int]]
 
 
 def changed_premises(
-    project: Project, entries: Collection[Entry] | Collection[Dependent]
+    project: Project, entries: Collection[Entry | Dependent]
 ) -> dict[int, Changes]:
     now = graph.successors(project, {premise for entry in entries for premise in entry.premises})
     return {

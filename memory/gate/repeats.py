@@ -15,7 +15,7 @@ from memory.text.sentences import Sentence, Span, sentences, spans
 
 CANDIDATES = 8
 # Commit after commit meets the same retired claims, and parsing them is most of the work.
-_retired = lru_cache(maxsize=1_024)(Retired)
+retired_claim = lru_cache(maxsize=1_024)(Retired)
 
 
 class Repeat(NamedTuple):
@@ -115,7 +115,7 @@ def _claims(project: Project, numbers: Collection[int]) -> dict[int, _Retirement
     current = Entry.objects.numbered(project, {n for now in successors.values() for n in now})
     says = dict(current.values_list("number", "statement"))
     return {
-        number: _Retirement(_retired(statement, tuple(says[n] for n in now)), now)
+        number: _Retirement(retired_claim(statement, tuple(says[n] for n in now)), now)
         for number, statement in said.items()
         for now in [successors.get(number, [])]
     }

@@ -39,6 +39,26 @@ def dependents(project: Project, numbers: Iterable[int]) -> dict[int, Dependent]
     return {row[0]: Dependent(*row) for row in rows}
 
 
+class Dependents:
+    """One walk from many entries, which then answers for any of them or of their dependents."""
+
+    def __init__(self, project: Project, numbers: Iterable[int]) -> None:
+        self.all = dependents(project, numbers)
+        self._direct: dict[int, list[int]] = defaultdict(list)
+        for dependent in self.all.values():
+            for premise in dependent.premises:
+                self._direct[premise].append(dependent.number)
+
+    def of(self, numbers: Iterable[int]) -> dict[int, Dependent]:
+        reached, frontier = set[int](), set(numbers)
+        while frontier := {n for above in frontier for n in self.directly_of(above)} - reached:
+            reached |= frontier
+        return {number: self.all[number] for number in sorted(reached)}
+
+    def directly_of(self, number: int) -> list[int]:
+        return self._direct.get(number, [])
+
+
 def foundations(project: Project, numbers: Iterable[int]) -> set[int]:
     """These entries and all that they derive from, directly or not."""
     return _reached_through("premises", project, numbers)

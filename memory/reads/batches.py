@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Case, Count, Q, QuerySet, When
 
-from memory.gate.assessment import Assessment, assess_rules
-from memory.gate.repeats import Repeats
+from memory.gate.assessment import Assessment, assess_all
 from memory.models import Batch, Check, Entry, Proposal, ProposalKind, Status
 from memory.models.imports import ImportedLine
 from memory.models.numbered import SPAN
@@ -74,8 +73,7 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
     waiting = _waiting(batch, findings.open).select_related("author")
     page = portion.of_counted(waiting.order_by(_GRAVEST_FIRST, "pk"))
     intact = sorted(read.intact(page), key=lambda proposal: proposal.pk)
-    repeats = Repeats(read.project, (proposal.statement for proposal in intact))
-    assessed = [assess_rules(read.project, proposal, repeats) for proposal in intact]
+    assessed = assess_all(read.project, intact)
     olds = read.load(old.number for each in assessed for old in each.replaces)
     shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
     consequences, deciders = consequences_of(read, shown), Deciders(read.project)

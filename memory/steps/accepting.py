@@ -37,12 +37,14 @@ def carry_out(
     if kept := {number for each in assessments for number in each.kept}.difference(retired):
         _confirm_kept(act, kept, is_granted=bool(granted_by))
     nest(act, rules)
-    for assessment in assessments:
-        proposal, olds = assessment.proposal, assessment.replaces
-        # A restatement under the same subject must not reopen a conflict that a lead ruled on.
-        if not (assessment.restates and same(olds[0].subject, proposal.subject)):
-            join_subjects(act, [proposal.subject])
+    join_subjects(act, (each.proposal.subject for each in assessments if _joins_subject(each)))
     _outdate_other_wordings(act, [each.proposal for each in assessments])
+
+
+def _joins_subject(assessment: Assessment) -> bool:
+    """A restatement under the same subject must not reopen a conflict that a lead ruled on."""
+    olds = assessment.replaces
+    return not (assessment.restates and same(olds[0].subject, assessment.proposal.subject))
 
 
 def _confirm_kept(act: Act, kept: Collection[int], *, is_granted: bool) -> None:

@@ -1,7 +1,7 @@
 """How every act begins."""
 
 import datetime
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
@@ -85,11 +85,19 @@ def current_entries(act: Act, numbers: Iterable[int]) -> list[Entry]:
 
 
 def pending_proposal(act: Act, number: int) -> Proposal:
-    proposal = Proposal.objects.select_related("author").find(act.project, number)
+    return pending_proposals(act, [number])[0]
+
+
+def pending_proposals(act: Act, numbers: Collection[int]) -> list[Proposal]:
+    """These proposals in this order, provided that they are pending and match the ledger."""
+    found = Proposal.objects.select_related("author").by_number(act.project, numbers)
     act.require_sound()
-    if not proposal.is_pending:
-        raise WrongState(f"Proposal {number} is already {proposal.status}.", code="decided")
-    return proposal
+    for number in numbers:
+        if number not in found:
+            raise NotFound(f"There is no proposal {number}.")
+        if not (proposal := found[number]).is_pending:
+            raise WrongState(f"Proposal {number} is already {proposal.status}.", code="decided")
+    return [found[number] for number in numbers]
 
 
 def ending_of(project: Project, due: Entry) -> tuple[str, datetime.datetime]:

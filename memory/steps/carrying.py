@@ -50,12 +50,13 @@ class Carrying:
         earlier = graph.predecessors(self.project, (n for n in ended if ended[n].replaces))
         below = graph.dependents(self.project, [*ended, *earlier]).values()
         placed = (dependent.number for dependent in below if dependent.context)
-        for entry in self.act.signed(Entry, placed).values():
-            quoted = [
-                old
-                for old in ended.values()
-                if quotes(entry.context, self._words(old, entry.context))
-            ]
+        rules = self.act.signed(Entry, placed).values()
+        quoting = {
+            rule: [o for o in ended.values() if quotes(rule.context, self._words(o, rule.context))]
+            for rule in rules
+        }
+        self._said_now = self._statements_now({old for olds in quoting.values() for old in olds})
+        for entry, quoted in quoting.items():
             context = self._retitled(entry.context, quoted)
             if entry.is_current and context != entry.context:
                 self._quoted[entry.number] = quoted
@@ -119,7 +120,7 @@ class Carrying:
 
     def _retitled(self, context: str, quoted: Collection[Entry]) -> str:
         for old in quoted:
-            context = retitled(context, self._words(old, context), self._statement_now(old))
+            context = retitled(context, self._words(old, context), self._said_now[old.number])
         return context
 
     def _words(self, retired: Entry, context: str) -> str:
@@ -128,10 +129,11 @@ class Carrying:
         alike = (part for part in parts if self.act.fingerprint(part) == retired.fingerprint)
         return retired.statement or next(alike, "")
 
-    def _statement_now(self, retired: Entry) -> str:
-        if retired.number not in self._said_now:
-            entry: Entry | None = retired
-            while entry and not entry.is_current:
-                entry = next(iter(self.act.signed(Entry, entry.replaced_by[:1]).values()), None)
-            self._said_now[retired.number] = entry.statement if entry else ""
-        return self._said_now[retired.number]
+    def _statements_now(self, retired: Collection[Entry]) -> dict[int, str]:
+        said = {entry.number: "" for entry in retired}
+        reached = {entry.number: entry for entry in retired}
+        while onward := {n: e.replaced_by[0] for n, e in reached.items() if e.replaced_by}:
+            found = self.act.signed(Entry, onward.values())
+            reached = {n: found[later] for n, later in onward.items() if later in found}
+            said |= {n: entry.statement for n, entry in reached.items() if entry.is_current}
+        return said

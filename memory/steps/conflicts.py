@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Conflict, Entry, MotionKind, Project, State
+from memory.models.content import distinct
 from memory.steps.seconding import lapse
 from memory.text.sameness import key_of, same
 
@@ -18,7 +19,7 @@ def open_conflicts(project: Project, entries: Iterable[int]) -> QuerySet[Conflic
 
 def join_subjects(act: Act, subjects: Iterable[str]) -> None:
     """Put the current entries that share each of these subjects in one conflict."""
-    keys = {key_of(subject) for subject in subjects if subject}
+    keys = distinct(key_of(subject) for subject in subjects if subject)
     if not keys:
         return
     sharing = Entry.objects.filter(project=act.project, state=State.CURRENT, subject_key__gt="")
@@ -27,7 +28,7 @@ def join_subjects(act: Act, subjects: Iterable[str]) -> None:
         sharing.filter(subject_key__in=keys).values_list("number", "subject_key")
     ):
         by_subject[key].append(number)
-    rivals = [sides for sides in by_subject.values() if len(sides) > 1]
+    rivals = [by_subject[key] for key in keys if len(by_subject[key]) > 1]
     if not rivals:
         return
     known = open_conflicts(act.project, (n for sides in rivals for n in sides)).filter(

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from memory.gate.nesting import (
+    Parent,
     Placed,
     missing_parents,
     retired_quotes,
@@ -39,10 +40,9 @@ def nest(act: Act, admitted: Collection[int]) -> None:
 def unnest(act: Act, endings: Iterable[tuple[Entry, Proposal]]) -> None:
     """Before these entries take their dependents along: free those that have them as a title."""
     rules = {old.number: (old, by) for old, by in endings if by.batch_id}
-    resting = graph.dependents(act.project, rules).values()
-    for number, (old, ending) in rules.items():
-        below = [rule.number for rule in resting if number in rule.premises]
-        titled = titled_below(act.project, ending, old, below)
+    resting = graph.Dependents(act.project, rules)
+    parents = [Parent(old, by, resting.directly_of(old.number)) for old, by in rules.values()]
+    for number, titled in zip(rules, titled_below(act.project, parents), strict=True):
         for child in Entry.objects.by_number(act.project, titled).values():
             confirmed = events.EntryConfirmed(
                 premises=[premise for premise in child.premises if premise != number],
@@ -79,13 +79,15 @@ def _link(act: Act, links: list[tuple[int, int]], children: Iterable[Placed]) ->
 
 
 def _without_titles(act: Act, links: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    parents = Entry.objects.numbered(act.project, {parent for _, parent in links})
-    titled = set()
-    for old in parents.filter(retired_proposal__batch__isnull=False):
-        assert old.retired_proposal
-        below = [child for child, parent in links if parent == old.number]
-        freed = titled_below(act.project, old.retired_proposal, old, below)
-        titled |= {(child, old.number) for child in freed}
+    above = Entry.objects.numbered(act.project, {parent for _, parent in links})
+    ended = above.filter(retired_proposal__batch__isnull=False).select_related("retired_proposal")
+    parents = [
+        Parent(old, old.retired_proposal, [child for child, to in links if to == old.number])
+        for old in ended
+        if old.retired_proposal
+    ]
+    freed = zip(parents, titled_below(act.project, parents), strict=True)
+    titled = {(child, parent.old.number) for parent, children in freed for child in children}
     return [link for link in links if link not in titled]
 
 

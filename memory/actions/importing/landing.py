@@ -162,12 +162,10 @@ class Reconciling:
 
         covered: list[Assessment] = []
         notes, taken = {}, set[int]()
-        repeats.expected = [each.statement for each in proposals if each.statement]
-        for proposal in proposals:
-            assessment = assess_effects(self.project, proposal, repeats)
+        for assessment in assess_effects(self.project, proposals, repeats):
             aims = {old.number for old in assessment.replaces}
             if note := objection(assessment):
-                notes[proposal.number] = note
+                notes[assessment.proposal.number] = note
             elif taken.isdisjoint(aims):
                 covered.append(assessment)
                 taken |= aims
