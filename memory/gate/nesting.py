@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from memory.formats.context.titles import quotes, titles
 from memory.gate.precedents import Precedents
 from memory.models import Batch, Check, Entry, Kind, Project, Proposal, State, Status
@@ -111,7 +113,8 @@ def kept_below(project: Project, parents: Sequence[Parent]) -> list[list[int]]:
     """
     if not parents:
         return []
-    names, rules = _imported_below(project, parents)
+    direct = Q(premises__len=1, premises__overlap=[parent.old.number for parent in parents])
+    names, rules = _imported_below(project, parents, direct)
     doubted = Check.objects.filter(entry__in=rules.values(), is_open=True)
     reported = {number_of(check.entry_id) for check in doubted}
     waiting = Proposal.objects.of(project).filter(status=Status.PENDING)
@@ -146,7 +149,7 @@ def titled_below(project: Project, parents: Sequence[Parent]) -> list[list[int]]
     """
     dropped = [parent for parent in parents if _was_dropped(parent)]
     first = min((parent.ending.batch_id or 0 for parent in dropped), default=0)
-    names, rules = _imported_below(project, dropped, since=first)
+    names, rules = _imported_below(project, dropped, Q(batch__gte=first))
 
     def titled(parent: Parent) -> list[int]:
         old, ending, below = parent
@@ -177,14 +180,14 @@ def _was_dropped(parent: Parent) -> bool:
 
 
 def _imported_below(
-    project: Project, parents: Collection[Parent], since: int = 0
+    project: Project, parents: Collection[Parent], which: Q
 ) -> tuple[dict[int | None, str], dict[int, Entry]]:
     """The source's name for each batch concerned, and the entries below that those brought."""
     if not parents:
         return {}, {}
     batches = Batch.objects.filter(pk__in={parent.ending.batch_id for parent in parents})
     names: dict[int | None, str] = {batch.pk: batch.name for batch in batches}
-    brought = Entry.objects.filter(batch__name__in=set(names.values()), batch__gte=since)
+    brought = Entry.objects.filter(which, batch__name__in=set(names.values()))
     rules = brought.select_related("batch").by_number(
         project, {number for parent in parents for number in parent.below}
     )
