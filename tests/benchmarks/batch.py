@@ -66,8 +66,8 @@ def bring(site: Installation, rules: Rules, *options: str) -> None:
     site.run("import", team.SLUG, path, *options)
 
 
-def accept(lead: team.Lead, batch: int) -> tuple[float, int]:
-    """The seconds that it took, and how many proposals the server says that it accepted."""
+def accept(lead: team.Lead, batch: int) -> tuple[float, str]:
+    """The seconds that it took, and how many of the ticked proposals the server accepted."""
     address = f"/p/{team.SLUG}/batches/{batch}/"
     form, own = buttons(lead.get(address).raise_for_status())["Accept ticked"]
     started = time.perf_counter()
@@ -76,7 +76,7 @@ def accept(lead: team.Lead, batch: int) -> tuple[float, int]:
     assert reply.is_redirect, f"The batch was not accepted: {reply.status_code}"
     told = re.search(r"(\d+) proposals accepted", lead.get(reply.headers["location"]).text)
     assert told
-    return seconds, int(told[1])
+    return seconds, f"{told[1]} of {len(form['values']['proposals'])}"
 
 
 def main() -> None:
