@@ -1,9 +1,11 @@
 import re
+import shutil
 import signal
 
 import httpx2
 import pytest
 
+from tests.review.site.test_cli import error_of
 from tests.support.server import accepts_connections, kill, temporary_installation, wait_until
 
 
@@ -53,3 +55,19 @@ def test_a_killed_server_frees_its_port_and_the_next_one_stops_everything(runnin
     assert not accepts_connections(running.port)
     assert not running.cluster.is_running()
     assert "Traceback" not in running.output
+
+
+def test_a_lost_or_wrong_key_secret_stops_serve_and_is_not_replaced(installation, migrated_data):
+    shutil.copytree(migrated_data, installation.cluster.data)
+    installation.run("user", "add", "lena", "--password-stdin", input="a long walk to the harbour")
+    installation.run("project", "add", "onboarding", "--lead", "lena")
+    assert not installation.cluster.is_running()
+    secret = installation.home / "key-secret"
+
+    secret.unlink()
+    assert str(secret) in error_of(installation.run("serve", "--port=0", check=False))
+    assert not secret.exists()
+
+    secret.write_text("w" * 64)
+    assert "does not open" in error_of(installation.run("serve", "--port=0", check=False))
+    installation.run("verify", "onboarding")

@@ -22,6 +22,14 @@ from tests.support.server import children, kill, temporary_installation, wait_un
 
 # Far longer than anything here should take, and shorter than forty writers waiting in turn.
 PATIENCE = 45
+PREPARING = """
+from django.db import transaction
+from memory.sql import fetch
+with transaction.atomic():
+    for _ in range(10):
+        fetch("SELECT 'again'", prepared=True)
+    print(*fetch("SELECT count(*) FROM pg_prepared_statements WHERE statement ~ 'again'")[0])
+"""
 FOUND = f"""
 import datetime, json
 from memory import clock
@@ -160,6 +168,13 @@ def test_a_stalled_database_gives_503_until_it_goes_on(site):
     assert {reply.status_code for reply in replies} == {503}
     assert "has stalled" in site.output
     wait_until(lambda: call(site, "harbour", "head").is_success, "it answers again")
+
+
+def test_nothing_is_prepared_behind_pgbouncer_which_would_lose_it():
+    with pgbouncer() as (url, _), temporary_installation(DATABASE_URL=url) as site:
+        assert site.python(PREPARING) == "0"
+    with temporary_installation() as site:
+        assert site.python(PREPARING) == "1"
 
 
 def test_pgbouncer_without_its_database_gives_503_until_that_is_back():

@@ -5,7 +5,7 @@ from typing import Any
 
 import psycopg
 from django.db import OperationalError
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
 
 from review.installation.backend import stalls
 
@@ -14,7 +14,14 @@ RUNS_BEFORE_PREPARING = 2
 KEPT_PLANS = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET jit = off"
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
+        """The driver does not keep the text of a statement that it had prepared before."""
+        return super().last_executed_query(cursor, sql, params) or sql
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
     # By `time.monotonic`, for the watchdog.
     asked_at = 0.0
 

@@ -126,17 +126,18 @@ def test_a_signature_in_capitals_is_a_change(story):
     assert problem(story) == "Event 9 does not match its signature."
 
 
-@pytest.mark.parametrize("model", NOUNS, ids=NOUNS.values())
-def test_changing_any_served_column_names_the_row_and_the_column(story, model):
-    row = model.objects.order_by("pk").first()
-    name = "the project" if model is Project else f"{model._meta.verbose_name} {row.pk % SPAN}"
-    fields = [f for f in model._meta.fields if f.name not in NOT_COMPARED and not f.primary_key]
-    for field in fields:
-        with undone():
-            with past_the_triggers():
-                model.objects.filter(pk=row.pk).update(**{field.attname: other_value(row, field)})
-            assert problem(story) == f"The {field.name} of {name} is not what the ledger says."
-    assert 0 < len(fields) < 60, "a row has one bit for each column"
+def test_changing_any_served_column_names_the_row_and_the_column(story):
+    for model in NOUNS:
+        row = model.objects.order_by("pk").first()
+        name = "the project" if model is Project else f"{model._meta.verbose_name} {row.pk % SPAN}"
+        fields = [f for f in model._meta.fields if f.name not in NOT_COMPARED and not f.primary_key]
+        assert 0 < len(fields) < 60, "a row has one bit for each column"
+        for field in fields:
+            change = {field.attname: other_value(row, field)}
+            with undone():
+                with past_the_triggers():
+                    model.objects.filter(pk=row.pk).update(**change)
+                assert problem(story) == f"The {field.name} of {name} is not what the ledger says."
 
 
 def test_a_value_that_python_cannot_hold_is_reported(story):

@@ -10,7 +10,6 @@ from memory.search.blocks import BLOCK_SLOTS
 from memory.search.changes import SPAN
 from memory.search.locators import normal
 from memory.search.models import Embedding, Indexed, Posting
-from memory.search.sql import run
 from memory.text.words import words_in
 from tests.memory.search.shelving import HARBOUR, ORCHARD, found, shelve
 
@@ -76,13 +75,6 @@ def test_a_bulk_add_takes_as_many_queries_as_a_single_one():
     with CaptureQueriesContext(connection) as bulk:
         shelve(*(f"Statement {n}" for n in range(500)), start=2)
     assert len(bulk) == len(single) > 0
-
-
-def test_nothing_is_prepared_on_the_connection_as_pgbouncer_would_lose_it():
-    for number in range(10):
-        shelve("Labels are green", start=number)
-        found("labels")
-    assert run("SELECT name FROM pg_prepared_statements") == []
 
 
 TRICKY = "aAbZ019 -_.':,+#/\\{}*[]\t\n›%会のーßİ½ﬁ\u0301\u2028"

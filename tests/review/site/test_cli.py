@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.support.database import create_external_database
@@ -60,19 +58,3 @@ def test_the_deployment_check_is_clean_with_an_https_address(installation, test_
         DATABASE_URL=create_external_database(test_cluster, "deployed"),
     )
     assert "no issues (0 silenced)" in result.stdout
-
-
-def test_a_lost_or_wrong_key_secret_stops_serve_and_is_not_replaced(installation, migrated_data):
-    shutil.copytree(migrated_data, installation.cluster.data)
-    installation.run("user", "add", "lena", "--password-stdin", input="a long walk to the harbour")
-    installation.run("project", "add", "onboarding", "--lead", "lena")
-    assert not installation.cluster.is_running()
-    secret = installation.home / "key-secret"
-
-    secret.unlink()
-    assert str(secret) in error_of(installation.run("serve", "--port=0", check=False))
-    assert not secret.exists()
-
-    secret.write_text("w" * 64)
-    assert "does not open" in error_of(installation.run("serve", "--port=0", check=False))
-    installation.run("verify", "onboarding")

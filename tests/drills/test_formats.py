@@ -8,11 +8,12 @@ from secrets import token_hex
 import psycopg
 import pytest
 
+from tests import formats
 from tests.formats.sample import RULES, SECRETS
 from tests.support.database import create_external_database
 from tests.support.server import temporary_installation
 
-SAMPLES = sorted(path.parent for path in Path(__file__).parent.glob("*/ledger.jsonl"))
+SAMPLES = sorted(path.parent for path in Path(formats.__file__).parent.glob("*/ledger.jsonl"))
 CARRY_ON = """
 from memory import tokens
 from memory.models import Door, Person
