@@ -48,6 +48,7 @@ def carry_on(site, sample):
     context = (sample / "context.md").read_text()
     site.python(CARRY_ON.format(token=token, rules=RULES.format(3), context=context))
     site.run("verify", "example", "--checkpoint", sample / "checkpoint.json")
+    site.run("verify")
 
 
 def test_there_is_a_sample():

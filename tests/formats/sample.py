@@ -51,6 +51,22 @@ assert not set_member(Caller.find(ada, "board", Door.PAGE), create_person("alan"
 lead = Caller.find(ada, "example", Door.PAGE)
 print(add_assistant(lead, "git", ada, reviewed_in_git=True).secret)
 """
+EVERY_EVENT = """
+from django.db import transaction
+from memory import tokens
+from memory.actions.assistants import add_assistant
+from memory.actions.people import create_person
+from memory.actions.projects import create_project
+from memory.models import Door
+from memory.permissions import OPERATOR, Caller
+from tests.fixtures.story import tell_story
+from tests.support.acts import join
+lena = create_person("lena")
+member = join(create_project(OPERATOR, "orchard", [lena]), "mira", "member")
+bot = tokens.authenticate(add_assistant(member, "scheduler-bot", member.person).secret, Door.API)
+with transaction.atomic():
+    tell_story(Caller.find(lena, "orchard", Door.PAGE), member, bot)
+"""
 BUILD = "# Build\n\n- Run `tools/check.sh` {}.\n  - Mend whatever it reports.\n"
 
 
@@ -77,6 +93,7 @@ def main(name):
         url = create_external_database(cluster, "sample")
         with temporary_installation(DATABASE_URL=url, **SECRETS) as site:
             token = site.python(WRITE)
+            site.python(EVERY_EVENT)
             sync_and_scan(site)
             outputs = {
                 "ledger.jsonl": ("export", "example", "--format", "ledger"),
