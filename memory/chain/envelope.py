@@ -7,8 +7,8 @@ import json
 from typing import Any, NamedTuple, get_type_hints
 
 import rfc8785
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
 
 VERSION = 1
 NO_HASH = "0" * 64
@@ -95,16 +95,12 @@ def is_committed(commitment: str | None, salt: str | None, text: str) -> bool:
 
 
 def is_signed(public: str, signed: str, signature: str) -> bool:
+    """By libsodium, which takes half the time of the OpenSSL in `cryptography`."""
     try:
-        _public_key(public).verify(_from_hex(signature), signed.encode())
-    except (InvalidSignature, ValueError):
+        VerifyKey(_from_hex(public)).verify(signed.encode(), _from_hex(signature))
+    except (BadSignatureError, ValueError):
         return False
     return True
-
-
-@functools.lru_cache(maxsize=1024)
-def _public_key(public: str) -> Ed25519PublicKey:
-    return Ed25519PublicKey.from_public_bytes(_from_hex(public))
 
 
 def _from_hex(digits: str) -> bytes:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db.models import QuerySet
+from nacl.signing import SigningKey
 
 from memory.errors import Tampered
 from memory.models import Head, Key, PrivateKey, Project
@@ -13,21 +13,22 @@ from memory.sealing import seal, unseal
 
 class Signer(NamedTuple):
     public: str
-    private: Ed25519PrivateKey
+    private: SigningKey
 
     @classmethod
-    def of(cls, private: Ed25519PrivateKey) -> "Signer":
-        return cls(private.public_key().public_bytes_raw().hex(), private)
+    def of(cls, seed: bytes) -> "Signer":
+        private = SigningKey(seed)
+        return cls(bytes(private.verify_key).hex(), private)
 
     @classmethod
     def generate(cls) -> "Signer":
-        return cls.of(Ed25519PrivateKey.generate())
+        return cls.of(bytes(SigningKey.generate()))
 
     def sign(self, signed: str) -> str:
-        return self.private.sign(signed.encode()).hex()
+        return self.private.sign(signed.encode()).signature.hex()
 
     def store(self, project: Project, number: int) -> None:
-        sealed = seal(self.private.private_bytes_raw())
+        sealed = seal(bytes(self.private))
         PrivateKey.objects.create(key_id=row_id(project.pk, number), sealed=sealed)
 
 
@@ -44,7 +45,7 @@ def root_signer(project: Project) -> Signer:
 
 def _signer(keys: QuerySet[Key]) -> Signer | None:
     for number, public, sealed in keys.values_list("number", "public", "privatekey__sealed"):
-        signer = Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(sealed))) if sealed else None
+        signer = Signer.of(unseal(sealed)) if sealed else None
         # One event signed with the wrong key would break the chain for ever.
         if signer is None or signer.public != public:
             raise Tampered(f"The private half of key {number} is missing, or is another key's.")

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,7 +25,7 @@ PAGE = Path(__file__).parents[3] / "docs" / "ledger-format.md"
 
 
 def vector():
-    root = Signer.of(Ed25519PrivateKey.from_private_bytes(bytes(range(32))))
+    root = Signer.of(bytes(range(32)))
     ledger, at = "00000000-0000-4000-8000-000000000000", "2026-03-03T09:12:00.000000Z"
     salt, text = "ab" * 16, canonical({"slug": "cafe", "name": "Café", "time_zone": "UTC"})
     data = {"root": root.public, "policy": "standard"}

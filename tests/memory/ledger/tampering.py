@@ -4,7 +4,6 @@ import io
 import json
 from contextlib import contextmanager
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import connection, transaction
 
 from memory.actions.erase import erase
@@ -65,10 +64,7 @@ def fail_a_comparison(project):
 
 
 def stolen_keys():
-    signers = (
-        keys.Signer.of(Ed25519PrivateKey.from_private_bytes(unseal(private.sealed)))
-        for private in PrivateKey.objects.all()
-    )
+    signers = (keys.Signer.of(unseal(private.sealed)) for private in PrivateKey.objects.all())
     return {signer.public: signer for signer in signers}
 
 
