@@ -167,4 +167,4 @@ def _walk(sql: str, project: Project, numbers: Iterable[int]) -> list[Any]:
     # Each step is a subquery that only one index can serve (hence `+ 0` and `OFFSET 0`), so that
     # a long walk never scans the project once per step.
     values = {"start": list(numbers), "project": project.pk, "base": row_id(project.pk, 0)}
-    return fetch(sql, values) if values["start"] else []
+    return fetch(sql, values, prepared=True) if values["start"] else []

@@ -1,6 +1,6 @@
 """Recall: pins first, then what matches, with successors in place of retired statements."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -144,11 +144,7 @@ class _Page:
         shown_pins = pins[: start.pins + MOST_PINS]
         found = self._find(start.hits + question.limit + SPARE_HITS + len(shown_pins))
         answer.approximate = found.approximate
-        first_hits = found.hits[start.hits :]
-        # A retired hit may serve nothing, and a second load costs more than a spare entry.
-        retired = sum(hit.shelf == Shelf.RETIRED for hit in first_hits[: question.limit])
-        first_hits = first_hits[: question.limit + retired]
-        self._load([*shown_pins[start.pins :], *(hit.number for hit in first_hits)])
+        self._load([*shown_pins[start.pins :], *self._likely_served(found.hits[start.hits :])])
         pins_done = self._fill_pins(shown_pins, start.pins)
         found, hits_done = self._fill_hits(found, start.hits)
         pins_left = set(pins[pins_done:]) - self.settled
@@ -159,6 +155,20 @@ class _Page:
         if more := len(pins_left) + max(hits_left, 0):
             answer.next = Cursor(pins_done, hits_done)
         answer.omitted = more + len(self.too_large)
+
+    def _likely_served(self, hits: list[Hit]) -> list[int]:
+        """A retired hit may serve nothing, and a second load costs more than a spare entry."""
+        limit = self.question.limit
+        self._follow(hit.number for hit in hits if hit.shelf == Shelf.RETIRED)
+        spare = sum(hit.shelf == Shelf.RETIRED for hit in hits[:limit])
+        numbers = [hit.number for hit in hits[: limit + spare]]
+        return [*numbers, *(now for old in numbers for now in self.successors.get(old, ()))]
+
+    def _follow(self, retired: Iterable[int]) -> None:
+        """Hits are often of one lineage, which is walked only once if they are given together."""
+        starts = set(retired) - self.successors.keys()
+        walked = graph.successors(self.read.project, starts)
+        self.successors |= {number: walked.get(number, []) for number in starts}
 
     def _fill_pins(self, pins: list[int], position: int) -> int:
         """On the first page pins get half of the budget, and on later ones what they need."""
@@ -211,11 +221,7 @@ class _Page:
         self._load([hit.number for hit in hits])
         entries = [self.loaded[hit.number] for hit in hits]
         retired = {entry.number for entry in entries if entry and entry.replaced_by}
-        if retired - self.successors.keys():
-            # Those further on are often of the same lineage, which is then walked only once.
-            starts = retired | {hit.number for hit in ahead if hit.shelf == Shelf.RETIRED}
-            walked = graph.successors(self.read.project, starts)
-            self.successors |= {number: walked.get(number, []) for number in starts}
+        self._follow(retired | {hit.number for hit in ahead if hit.shelf == Shelf.RETIRED})
         self._load([number for old in retired for number in self.successors[old]])
         for hit, entry in zip(hits, entries, strict=True):
             if entry is None or entry.is_current:
