@@ -12,8 +12,8 @@ pytest_plugins = [
     ),
 ]
 
-# These start and kill servers. `pytest tests/drills` runs them, as .ci/run does.
-collect_ignore = ["drills"]
+# These start and kill servers and browsers. They run when they are named, as .ci/run does.
+collect_ignore = ["browser", "drills"]
 
 settings.register_profile(
     "quick",
