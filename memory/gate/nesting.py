@@ -176,7 +176,8 @@ def titled_below(project: Project, parents: Sequence[Parent]) -> list[list[int]]
 def _was_dropped(parent: Parent) -> bool:
     old, ending, below = parent
     is_reworded = ending.fingerprint != old.fingerprint
-    return bool(below and ending.batch_id and is_reworded and not old.erased)
+    is_named = old.number in ending.replaces  # and not merely displaced by a revival
+    return bool(below and ending.batch_id and is_named and is_reworded and not old.erased)
 
 
 def _imported_below(

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from django.db.models import Q
 
@@ -10,7 +11,7 @@ from memory.formats.context.titles import quotes, retitled
 from memory.gate import inheritance
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Check, Closure, Entry, Proposal, Status, graph
+from memory.models import Check, Closure, Entry, Kind, Proposal, Status, graph
 from memory.models.content import Content, distinct
 from memory.models.numbered import SPAN
 from memory.text.contexts import CONTEXT_SEPARATOR
@@ -56,12 +57,16 @@ class Carrying:
             for rule in rules
         }
         self._said_now = self._statements_now({old for olds in quoting.values() for old in olds})
+        lost = {o for entry in quoting for o in quoting[entry] if self._orphans(entry, o)}
+        above = {old: self._rules_above(old) for old in lost}
         for entry, quoted in quoting.items():
             context = self._retitled(entry.context, quoted)
             if entry.is_current and context != entry.context:
                 self._quoted[entry.number] = quoted
                 moved = events.EntryMoved(quoted=[old.number for old in quoted], context=context)
                 self.act.emit(entry.number, moved, effective=self._moment(entry, quoted))
+                rules = [r for old in quoted if self._orphans(entry, old) for r in above[old]]
+                self._hand_up(entry, [rule for rule in rules if quotes(context, rule.statement)])
 
     def proposals(self) -> None:
         """After the cascade: the correction of a suspended entry is its answer, and stays."""
@@ -77,6 +82,23 @@ class Carrying:
         for proposal in proposals:
             if proposal.is_pending:
                 self._carry(proposal, entries)
+
+    def _orphans(self, entry: Entry, old: Entry) -> bool:
+        return old.number in entry.premises and not self._said_now[old.number]
+
+    def _rules_above(self, old: Entry) -> list[Entry]:
+        now = graph.successors(self.project, graph.foundations(self.project, old.premises))
+        found = self.act.signed(Entry, chain.from_iterable(now.values())).values()
+        return [rule for rule in found if rule.is_current and rule.entry_kind == Kind.RULE]
+
+    def _hand_up(self, orphan: Entry, quoted: Collection[Entry]) -> None:
+        """It must still fall with the rules that it goes on quoting, so it rests on the nearest."""
+        if not quoted:
+            return
+        nearest = max(quoted, key=lambda rule: (len(rule.context), rule.number)).number
+        is_circular = orphan.number in graph.foundations(self.project, [nearest])
+        if nearest not in orphan.premises and not is_circular:
+            self.act.emit(orphan.number, events.EntryLinked(premises=[*orphan.premises, nearest]))
 
     def _moment(self, entry: Entry, quoted: Collection[Entry]) -> datetime.datetime:
         """What was reviewed in git counts from its commit, and so does what follows from it."""

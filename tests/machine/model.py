@@ -131,8 +131,10 @@ class Model:
             record.rest_on(number, record.entries[number].says.premises | set(replaces))
         if says:
             authors = {self.team.person(filed.author)}
-            entry = Entry(says, authors, filed.pinned, filed.imported, revives)
+            entry = Entry(says, authors, filed.pinned, filed.imported * proposal, revives=revives)
             successor = append(record.entries, entry)
+        if filed.imported:
+            self.leave_as_title(proposal)
         if restates and filed.answers:
             record.checks[filed.answers].is_open = False
         record.retire(replaces, RETIRES_AS.get(filed.kind, "superseded"), successor, restates)
@@ -334,6 +336,16 @@ class Model:
     def require_another_lead(self, who, entries):
         is_own = any(who in self.record.entries[n].authors for n in entries)
         require(self.team.policy == "standard" or not is_own, "their own")
+
+    def leave_as_title(self, edit):
+        """Rules that the file has put under the old words since do not fall with them."""
+        record, filed = self.record, self.record.proposals[edit]
+        for old in filed.replaces:
+            if plain(record.entries[old].says.statement) != plain(filed.says.statement):
+                record.entries[old].dropped_by = edit
+            for number, entry in record.current().items():
+                if record.is_title(old, number):
+                    record.rest_on(number, entry.says.premises - {old})
 
     def kept(self, edit):
         """The imported rules right below an imported edit, about which nothing else is asked."""

@@ -251,6 +251,7 @@ class Real:
         curate(caller, entry, pinned=pinned)
 
     def erase(self, caller, entry, everywhere):
+        settle_due_dates(caller)  # as every page does first
         shown = preview(caller, "entry", entry)
         # Not the rules that only quote it in their contexts.
         said = {"entry.admitted": Entry, "proposal.filed": Proposal}

@@ -7,6 +7,7 @@ from functools import cache
 from zoneinfo import ZoneInfo
 
 GAP = " › "
+UNACCEPTED = ("pending", "refused")
 
 
 @cache
@@ -64,7 +65,9 @@ class Entry:
     # The people who wrote or restated it, themselves or through an assistant.
     authors: set[str]
     pinned: bool = False
-    imported: bool = False
+    # The proposal that an import filed for it, and the one that an import filed to end it.
+    imported: int = 0
+    dropped_by: int = 0
     revives: int | None = None
     state: str = "current"
     replaced_by: int | None = None
@@ -267,7 +270,22 @@ class Record:
                 quoted.append((number, old))
         self.link(quoted)
 
+    def is_title(self, parent, child):
+        """The file dropped the parent as a rule, and has since put the child under its words."""
+        old, rule = self.entries[parent], self.entries[child]
+        if old.erased or not 0 < old.dropped_by <= rule.imported:
+            return False
+        stated_again = {
+            title
+            for n, proposal in self.proposals.items()
+            if n > old.dropped_by and proposal.imported and proposal.status in UNACCEPTED
+            for title in titles(proposal.says.statement)
+        }
+        quoted = set(titles(old.says.statement)).intersection(rule.says.context.split(GAP))
+        return bool(quoted) and quoted.isdisjoint(stated_again)
+
     def link(self, pairs):
+        pairs = [(child, parent) for child, parent in pairs if not self.is_title(parent, child)]
         for child, parent in pairs:
             if child not in self.ancestors([parent]):
                 self.rest_on(child, self.entries[child].says.premises | {parent})
@@ -340,13 +358,16 @@ class Record:
             if conflict.is_open:
                 self.set_sides(number, conflict.sides - set(ended))
         wordings = [n for n in self.entries if self.has_become(n, ended)]
-        quoted = {}
+        quoted, lost = {}, [n for n in ended if not self.successor(n)]
+        above = {n: self.rules_above(n) for n in lost}
         for number in self.dependents(wordings):
             entry = self.entries[number]
             context = entry.says.context
             olds = [n for n in ended if quotes(context, self.words(n, context))]
             if (says := self.retitled(entry.says, olds)) != entry.says:
                 entry.says, quoted[number] = says, olds
+                parents = says.premises.intersection(olds, lost)
+                self.hand_up(number, [rule for parent in parents for rule in above[parent]])
         for proposal in self.pending().values():
             gone = proposal.says.premises.intersection(ended) if proposal.says else ()
             # The correction of a suspended entry is the answer to its re-check.
@@ -357,6 +378,19 @@ class Record:
                 premises = says.premises - gone | self.successors(gone) - set(proposal.replaces)
                 olds = [old for n in proposal.replaces for old in quoted.get(n, ())]
                 proposal.says = self.retitled(replace(says, premises=premises), olds)
+
+    def rules_above(self, number):
+        """Each with its depth."""
+        now = self.successors(self.ancestors(self.entries[number].says.premises))
+        rules = {n: self.entries[n].says for n in now}
+        return [(len(says.context), n) for n, says in rules.items() if says.kind == "rule"]
+
+    def hand_up(self, number, rules):
+        """A rule that has lost its parent rests on the nearest of those that it still quotes."""
+        says = self.entries[number].says
+        quoted = [r for r in rules if quotes(says.context, self.entries[r[1]].says.statement)]
+        if quoted and number not in self.ancestors([nearest := max(quoted)[1]]):
+            self.rest_on(number, says.premises | {nearest})
 
     def has_become(self, number, ends):
         while number and number not in ends:

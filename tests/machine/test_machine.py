@@ -135,7 +135,8 @@ class History:
         expected, (head, stored) = self.expected(), self.stored()
         # A recall depends on nothing but the head, and on what it finds due.
         if head != self.head or stored != expected:
-            assert self.real.served(reader) == self.model.record.served()
+            served, due = self.real.served(reader), self.model.record.served()
+            assert served == due, f"served   {served}\nexpected {due}"
         self.head, stored = (head, stored) if stored == expected else self.stored()
         assert stored == expected, differences(stored, expected)
         states = dict(enumerate(entry[0] for entry in stored["entries"]))

@@ -218,3 +218,20 @@ def test_a_new_rule_under_an_erased_parent_does_not_serve_its_words(
     assert (rule.context, rule.suspended_by) == ("Tools", adopted.number)
     assert contexts(lead) == {OTHER: "Tools"}
     assert_verifies(project)
+
+
+@pytest.mark.parametrize("is_confirmed_first", [True, False])
+def test_a_rule_that_has_lost_its_parent_falls_with_the_one_above(
+    project, lead, member, adopted, is_confirmed_first
+):
+    orphan = entry_saying(project, GRANDCHILD).number
+    approve(lead, retraction(member, entry_saying(project, CHILD)))
+    if is_confirmed_first:
+        confirm(lead, [orphan])
+        assert links(project) == {GRANDCHILD: [NPM]}
+
+    approve(lead, correct(member, adopted, PNPM))
+    assert GRANDCHILD not in contexts(lead)
+    confirm(lead, [orphan])
+    assert contexts(lead)[GRANDCHILD] == f"Tools › {PNPM}"
+    assert_verifies(project)
