@@ -10,8 +10,8 @@ from memory.ledger.events import EntryRetired
 from memory.models import Entry, Proposal, ProposalKind, State
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
-from memory.steps.cascading import reaffirm, require_another_lead
-from memory.steps.dependents import settle_dependents
+from memory.steps.cascading import require_another_lead
+from memory.steps.dependents import confirm_entries, settle_dependents
 from memory.steps.filing import propose_endings
 from memory.steps.retiring import retire
 from memory.text.cleaning import clean
@@ -23,7 +23,7 @@ def confirm(caller: Caller, seen: Mapping[int, str], note: str = "") -> None:
         entries = _suspended(act, seen)
         require_another_lead(act, seen)
         _require_seen(act, entries, seen)
-        reaffirm(act, entries, clean(note, "note"))
+        confirm_entries(act, seen, clean(note, "note"))
 
 
 def take_rewrites(caller: Caller, seen: Mapping[int, str], note: str = "") -> list[int]:

@@ -23,6 +23,10 @@ class Placed(NamedTuple):
     state: str
     premises: list[int]
 
+    @classmethod
+    def of(cls, rule: Entry) -> "Placed":
+        return cls(rule.number, rule.context, rule.statement, rule.state, rule.premises)
+
     @property
     def nests(self) -> set[str]:
         """The contexts that the rules right below it would have."""

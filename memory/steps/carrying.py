@@ -3,12 +3,12 @@
 import datetime
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import chain
 
 from django.db.models import Q
 
 from memory.formats.context.titles import quotes, retitled
 from memory.gate import inheritance
+from memory.gate.nesting import Placed, rules_below
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Check, Closure, Entry, Kind, Proposal, Status, graph
@@ -44,29 +44,21 @@ class Carrying:
             else:
                 self.act.emit(check.number, events.CheckClosed(closure=Closure.RETIRED))
 
-    def contexts(self) -> None:
+    def contexts(self, among: Collection[int] | None) -> None:
         """A nested rule stops quoting a retired parent, and quotes its successor if it has one."""
         ended = {n: entry for n, entry in self.retired.items() if n not in self.restated}
-        # A suspended rule still rests on an earlier wording of its parent.
-        earlier = graph.predecessors(self.project, (n for n in ended if ended[n].replaces))
-        below = graph.dependents(self.project, [*ended, *earlier]).values()
-        placed = (dependent.number for dependent in below if dependent.context)
-        rules = self.act.signed(Entry, placed).values()
+        rules = [e for e in self._below(ended.values()) if among is None or e.number in among]
         quoting = {
             rule: [o for o in ended.values() if quotes(rule.context, self._words(o, rule.context))]
             for rule in rules
         }
         self._said_now = self._statements_now({old for olds in quoting.values() for old in olds})
-        lost = {o for entry in quoting for o in quoting[entry] if self._orphans(entry, o)}
-        above = {old: self._rules_above(old) for old in lost}
         for entry, quoted in quoting.items():
             context = self._retitled(entry.context, quoted)
             if entry.is_current and context != entry.context:
                 self._quoted[entry.number] = quoted
                 moved = events.EntryMoved(quoted=[old.number for old in quoted], context=context)
                 self.act.emit(entry.number, moved, effective=self._moment(entry, quoted))
-                rules = [r for old in quoted if self._orphans(entry, old) for r in above[old]]
-                self._hand_up(entry, [rule for rule in rules if quotes(context, rule.statement)])
 
     def proposals(self) -> None:
         """After the cascade: the correction of a suspended entry is its answer, and stays."""
@@ -83,22 +75,17 @@ class Carrying:
             if proposal.is_pending:
                 self._carry(proposal, entries)
 
-    def _orphans(self, entry: Entry, old: Entry) -> bool:
-        return old.number in entry.premises and not self._said_now[old.number]
-
-    def _rules_above(self, old: Entry) -> list[Entry]:
-        now = graph.successors(self.project, graph.foundations(self.project, old.premises))
-        found = self.act.signed(Entry, chain.from_iterable(now.values())).values()
-        return [rule for rule in found if rule.is_current and rule.entry_kind == Kind.RULE]
-
-    def _hand_up(self, orphan: Entry, quoted: Collection[Entry]) -> None:
-        """It must still fall with the rules that it goes on quoting, so it rests on the nearest."""
-        if not quoted:
-            return
-        nearest = max(quoted, key=lambda rule: (len(rule.context), rule.number)).number
-        is_circular = orphan.number in graph.foundations(self.project, [nearest])
-        if nearest not in orphan.premises and not is_circular:
-            self.act.emit(orphan.number, events.EntryLinked(premises=[*orphan.premises, nearest]))
+    def _below(self, ended: Collection[Entry]) -> list[Entry]:
+        """The entries that may quote these in their contexts."""
+        # A suspended rule still rests on an earlier wording of its parent.
+        earlier = graph.predecessors(self.project, (old.number for old in ended if old.replaces))
+        resting = graph.dependents(self.project, [*(old.number for old in ended), *earlier])
+        placed = {number for number, dependent in resting.items() if dependent.context}
+        # And that earlier wording is no longer a link to the rules further up.
+        parents = [Placed.of(old) for old in ended if old.entry_kind == Kind.RULE]
+        nested = {rule.number for rule in rules_below(self.project, parents)}
+        found = self.act.signed(Entry, placed | nested).values()
+        return [entry for entry in found if entry.number in placed or entry.is_suspended]
 
     def _moment(self, entry: Entry, quoted: Collection[Entry]) -> datetime.datetime:
         """What was reviewed in git counts from its commit, and so does what follows from it."""

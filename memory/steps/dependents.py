@@ -14,6 +14,7 @@ from memory.steps.accepting import carry_out
 from memory.steps.acting import current_entries
 from memory.steps.cascading import reaffirm
 from memory.steps.filing import Filer
+from memory.steps.nesting import nest
 from memory.text.diff import contradicted
 
 
@@ -26,16 +27,18 @@ def settle_dependents(
     for number in sorted(rewrites, key=lambda number: (len(beneath[number]), number)):
         if not (statement := rewrites[number]):
             raise Invalid(f"No rewrite is suggested for entry {number}.")
-        _confirm(act, unconfirmed & beneath[number], note)
+        confirm_entries(act, unconfirmed & beneath[number], note)
         unconfirmed -= beneath[number]
         waiting += _rewrite(act, number, statement, note)
-    _confirm(act, unconfirmed, note)
+    confirm_entries(act, unconfirmed, note)
     return waiting
 
 
-def _confirm(act: Act, numbers: Collection[int], note: str) -> None:
+def confirm_entries(act: Act, numbers: Collection[int], note: str) -> None:
+    """A rule whose parent is gone, or has moved away, then derives from the one still above it."""
     if numbers:
         reaffirm(act, current_entries(act, sorted(numbers)), note)
+        nest(act, numbers)
 
 
 def _rewrite(act: Act, number: int, statement: str, note: str) -> list[int]:

@@ -1,6 +1,6 @@
 """Retiring entries, and all that follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from memory.ledger import events
 from memory.ledger.append import Act
@@ -20,8 +20,13 @@ def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> Non
     settle_retirements(act, numbers)
 
 
-def settle_retirements(act: Act, numbers: Sequence[int]) -> None:
-    """Deal with all that hung on these retired entries. Doing so twice changes nothing."""
+def settle_retirements(
+    act: Act, numbers: Sequence[int], *, contexts_of: Collection[int] | None = None
+) -> None:
+    """Deal with all that hung on these retired entries.
+
+    Doing so again changes only contexts, if retired words have since come back into them.
+    """
     if not numbers:
         return
     with act.heeding_the_ledger():
@@ -30,5 +35,5 @@ def settle_retirements(act: Act, numbers: Sequence[int]) -> None:
         leave_conflicts(act, carrying.retired, carrying.restatements)
         move_dependents(act, carrying.restated)
         cascade(act, [*numbers, *carrying.restated.values()])
-        carrying.contexts()
+        carrying.contexts(among=contexts_of)
         carrying.proposals()

@@ -143,7 +143,7 @@ class Model:
             record.nest(successor)
         if says and not (restates and self.same_subject(replaces[0], successor)):
             record.join(says.subject)
-        self.reground(confirm)
+        self.still_hold(confirm)
         return successor, who == filed.author
 
     def edit(self, who, proposal, statement, acknowledged):
@@ -208,7 +208,7 @@ class Model:
         for number in entries if from_tab else ():
             require(self.tab.get(number) == self.record.changes(number), "not as it was shown")
         self.require_another_lead(who, entries)
-        self.reground(entries)
+        self.still_hold(entries)
 
     def retract_suspended(self, who, entries):
         require(self.team.leads(who), "not a lead")
@@ -446,6 +446,11 @@ class Model:
             and (one.ends, one.premises) == (other.ends, other.premises)
             and other.kind in (one.kind, "fact")
         )
+
+    def still_hold(self, numbers):
+        self.reground(numbers)
+        for number in sorted(numbers):
+            self.record.nest(number)
 
     def reground(self, numbers):
         record = self.record

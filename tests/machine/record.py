@@ -358,16 +358,17 @@ class Record:
             if conflict.is_open:
                 self.set_sides(number, conflict.sides - set(ended))
         wordings = [n for n in self.entries if self.has_become(n, ended)]
-        quoted, lost = {}, [n for n in ended if not self.successor(n)]
-        above = {n: self.rules_above(n) for n in lost}
-        for number in self.dependents(wordings):
+        parents = [e.says for e in map(self.entries.get, ended) if not e.erased]
+        nests = tuple(nest for says in parents if says.kind == "rule" for nest in says.nests)
+        held = {n: self.entries[n].says for n in self.suspended()}
+        nested = [n for n, s in held.items() if s.kind == "rule" and s.context.startswith(nests)]
+        quoted = {}
+        for number in {*self.dependents(wordings), *nested}:
             entry = self.entries[number]
             context = entry.says.context
             olds = [n for n in ended if quotes(context, self.words(n, context))]
             if (says := self.retitled(entry.says, olds)) != entry.says:
                 entry.says, quoted[number] = says, olds
-                parents = says.premises.intersection(olds, lost)
-                self.hand_up(number, [rule for parent in parents for rule in above[parent]])
         for proposal in self.pending().values():
             gone = proposal.says.premises.intersection(ended) if proposal.says else ()
             # The correction of a suspended entry is the answer to its re-check.
@@ -378,19 +379,6 @@ class Record:
                 premises = says.premises - gone | self.successors(gone) - set(proposal.replaces)
                 olds = [old for n in proposal.replaces for old in quoted.get(n, ())]
                 proposal.says = self.retitled(replace(says, premises=premises), olds)
-
-    def rules_above(self, number):
-        """Each with its depth."""
-        now = self.successors(self.ancestors(self.entries[number].says.premises))
-        rules = {n: self.entries[n].says for n in now}
-        return [(len(says.context), n) for n, says in rules.items() if says.kind == "rule"]
-
-    def hand_up(self, number, rules):
-        """A rule that has lost its parent rests on the nearest of those that it still quotes."""
-        says = self.entries[number].says
-        quoted = [r for r in rules if quotes(says.context, self.entries[r[1]].says.statement)]
-        if quoted and number not in self.ancestors([nearest := max(quoted)[1]]):
-            self.rest_on(number, says.premises | {nearest})
 
     def has_become(self, number, ends):
         while number and number not in ends:

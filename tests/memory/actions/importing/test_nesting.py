@@ -4,6 +4,7 @@ import pytest
 
 from memory.actions.accept import accept_together
 from memory.actions.erase import erase
+from memory.actions.repair import repair
 from memory.gate.assessment import assess_rules
 from memory.models import Entry, Head
 from memory.models.content import Ending
@@ -235,3 +236,20 @@ def test_a_rule_that_has_lost_its_parent_falls_with_the_one_above(
     confirm(lead, [orphan])
     assert contexts(lead)[GRANDCHILD] == f"Tools › {PNPM}"
     assert_verifies(project)
+
+
+def test_a_repair_leaves_alone_the_contexts_of_rules_whose_parents_swapped_words(lead, member):
+    bring(lead, FILE.replace(f"- {OTHER}", f"  - {OTHER}"), adopt=True)
+    for old, new in [(NPM, PNPM), (CHILD, NPM), (PNPM, CHILD)]:
+        entry = Entry.objects.get(statement=old, state="current")
+        approve(
+            lead,
+            correct(member, entry, new, premises=[]),
+            acknowledged=True,
+            note="It holds again.",
+        )
+    before = head(lead.project)
+    assert Entry.objects.get(statement=GRANDCHILD).context == f"Tools › {CHILD} › {NPM}"
+
+    repair(lead)
+    assert head(lead.project) == before
