@@ -44,10 +44,10 @@ class Carrying:
             else:
                 self.act.emit(check.number, events.CheckClosed(closure=Closure.RETIRED))
 
-    def contexts(self, among: Collection[int] | None) -> None:
+    def contexts(self) -> None:
         """A nested rule stops quoting a retired parent, and quotes its successor if it has one."""
         ended = {n: entry for n, entry in self.retired.items() if n not in self.restated}
-        rules = [e for e in self._below(ended.values()) if among is None or e.number in among]
+        rules = self._below(ended.values())
         quoting = {
             rule: [o for o in ended.values() if quotes(rule.context, self._words(o, rule.context))]
             for rule in rules

@@ -27,17 +27,11 @@ _STILL_NAMED = """
 
 
 def catch_up(act: Act, restored: Collection[int]) -> None:
+    span = {"base": row_id(act.project.pk, 0), "last": row_id(act.project.pk, MAX_NUMBER)}
     before = None
     # What passes to a successor may find that one retired too.
     while before != act.head.seq:
         before = act.head.seq
-        settle_retirements(act, _still_named(act), contexts_of=())
-    hidden = {*restored, *graph.dependents(act.project, restored)}
-    settle_retirements(act, _still_named(act), contexts_of=hidden)
+        settle_retirements(act, [number for (number,) in fetch(_STILL_NAMED, span)], again=True)
     cascade(act, {*restored, *graph.unfounded(act.project)})
     nest(act, restored)
-
-
-def _still_named(act: Act) -> list[int]:
-    span = {"base": row_id(act.project.pk, 0), "last": row_id(act.project.pk, MAX_NUMBER)}
-    return [number for (number,) in fetch(_STILL_NAMED, span)]

@@ -1,6 +1,6 @@
 """Retiring entries, and all that follows from it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from memory.ledger import events
 from memory.ledger.append import Act
@@ -20,12 +20,10 @@ def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> Non
     settle_retirements(act, numbers)
 
 
-def settle_retirements(
-    act: Act, numbers: Sequence[int], *, contexts_of: Collection[int] | None = None
-) -> None:
+def settle_retirements(act: Act, numbers: Sequence[int], *, again: bool = False) -> None:
     """Deal with all that hung on these retired entries.
 
-    Doing so again changes only contexts, if retired words have since come back into them.
+    Doing so `again` leaves contexts alone, since the words in them may by now be current ones.
     """
     if not numbers:
         return
@@ -35,5 +33,6 @@ def settle_retirements(
         leave_conflicts(act, carrying.retired, carrying.restatements)
         move_dependents(act, carrying.restated)
         cascade(act, [*numbers, *carrying.restated.values()])
-        carrying.contexts(among=contexts_of)
+        if not again:
+            carrying.contexts()
         carrying.proposals()
