@@ -2,7 +2,7 @@ import datetime
 import re
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from copy import deepcopy
 
 import pytest
@@ -137,11 +137,14 @@ def test_an_arrival_waits_for_one_that_is_under_way(client, new_token, monkeypat
 
     monkeypatch.setattr(assistants, "issue_token", slowly)
     with ThreadPoolExecutor() as pool:
-        clicks = [pool.submit(post) for _ in range(4)]
+        clicks = [pool.submit(post)]
         assert begun.wait(10)
         with monkeypatch.context() as patch:
             patch.setattr(middleware, "PATIENCE_SECONDS", 0)
             assert "Still working" in client.post(*new_token).text
+        # Only now: one that arrived in the block above would have no patience either.
+        clicks += [pool.submit(post) for _ in range(3)]
+        assert not wait(clicks, timeout=0.3).done
         go_on.set()
     assert len({secret_in(click.result()) for click in clicks}) == 1
     assert Token.objects.count() == 2
