@@ -13,12 +13,12 @@ from memory.actions.importing.incoming import Incoming, prepare
 from memory.actions.importing.landing import FORMAT, Reconciling, SyncedChange
 from memory.actions.importing.report import Report
 from memory.actions.importing.upgrading import as_first_cut
-from memory.errors import Invalid, WrongState
+from memory.errors import Invalid, TooLarge, WrongState
 from memory.formats import files
 from memory.formats.context.folder import remembering
 from memory.gate import grants
 from memory.ledger.append import Act
-from memory.limits import LIMITS
+from memory.limits import LIMITS, MEGABYTE
 from memory.models.content import Content
 from memory.models.imports import ImportedSource, Past
 from memory.permissions import Caller, Right
@@ -29,6 +29,9 @@ from memory.syncing.snapshots import readings_of
 from memory.text.cleaning import clean_line
 
 MOST_LANDINGS = 2_000
+# Each commit is read whole, so those before a delivery's last have limits together.
+MOST_BYTES_BEFORE = 50 * MEGABYTE
+MOST_RECORDS_BEFORE = 200_000
 
 _ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
@@ -66,12 +69,17 @@ def _checked(delivery: Delivery) -> Delivery:
         raise Invalid("A commit is named by its whole id.", field="file")
     if len(delivery.landings) > MOST_LANDINGS:
         raise Invalid(f"At most {MOST_LANDINGS:,} commits can be taken at once.", field="file")
+    bytes_before = 0
     for landing in delivery.landings:
+        if bytes_before > MOST_BYTES_BEFORE:
+            raise _too_much(f"{MOST_BYTES_BEFORE // MEGABYTE} MB")
         if not landing.commits or not delivery.blobs.keys() >= {*landing.snapshot.files.values()}:
             raise Invalid("A landing needs a commit, and the contents of its files.", field="file")
         ids = landing.snapshot.files
         # Any number of paths can name one blob, and base64 takes four bytes for three.
-        if sum(len(delivery.blobs[id]) for id in ids.values()) * 3 // 4 > LIMITS.import_bytes:
+        size = sum(len(delivery.blobs[id]) for id in ids.values()) * 3 // 4
+        bytes_before += size
+        if size > LIMITS.import_bytes:
             raise files.too_large(f"Commit {landing.commits[-1].id[:8]}")
         for path in ids:
             files.require_short(path)
@@ -84,22 +92,33 @@ def _checked(delivery: Delivery) -> Delivery:
     )
 
 
+def _too_much(limit: str) -> TooLarge:
+    return TooLarge(
+        f"The files of these commits come to over {limit} in all, which is too much at once. "
+        "A sync sends them in parts, unless it is a dry run.",
+        field="file",
+    )
+
+
 def _read(
     caller: Caller, delivery: Delivery, notices: list[str]
 ) -> list[tuple[Landing, list[Incoming]]]:
     """A file that was broken once must not stop every sync for ever. One that still is, does."""
     source = ImportedSource.named(caller.project, delivery.name)
     choices = source.settled()
-    readable = []
+    readable, records_before = [], 0
     # Most records are the same from one commit to the next.
     cleaned = functools.cache(Content.cleaned)
     for landing in delivery.landings:
+        if records_before > MOST_RECORDS_BEFORE:
+            raise _too_much(f"{MOST_RECORDS_BEFORE:,} records")
         try:
             records = [
                 record
                 for reading in readings_of(landing.snapshot, delivery.blob, choices)
                 for record in (as_first_cut(source, reading) if source.pk else reading.records)
             ]
+            records_before += len(records)
             items = prepare(records, "", caller.project.today(), lambda *progress: None, cleaned)
         except binascii.Error:
             raise Invalid("A file's content is not in base64.", field="file") from None

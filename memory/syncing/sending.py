@@ -11,7 +11,8 @@ from memory.syncing.history import BranchHistory
 
 # A delivery holds the project's lock, and is what a sync that is cut off has to send again.
 LANDINGS_AT_ONCE = 20
-BYTES_AT_ONCE = 10 * MEGABYTE
+# Counting each commit's files anew, as the server reads them.
+BYTES_AT_ONCE = 2 * MEGABYTE
 
 
 class Sender:
@@ -65,7 +66,8 @@ class Sender:
 
     def _is_full(self, landings: list[Landing]) -> bool:
         # A dry run leaves nothing for a second delivery to follow on from.
-        size = sum(map(len, self._blobs(landings).values()))
+        blobs = self._blobs(landings)
+        size = sum(len(blobs[id]) for landing in landings for id in landing.snapshot.files.values())
         return not self.dry_run and (len(landings) >= LANDINGS_AT_ONCE or size >= BYTES_AT_ONCE)
 
     def _blobs(self, landings: list[Landing]) -> dict[str, bytes]:

@@ -374,3 +374,12 @@ def test_as_of_a_day_a_nested_rule_is_under_that_days_parent(lead, bot, checkout
     assert [context_on("02"), context_on("04")] == [f"Rules › {NPM}", f"Rules › {PNPM}"]
     erase(lead, "entry", 1, "private", seen=preview(lead, "entry", 1).head, ticked=[])
     assert NPM not in context_on("02")
+
+
+def test_a_file_counts_towards_a_delivery_for_each_commit_that_has_it(bot, checkout, monkeypatch):
+    large = rules(*(f"Rule {n} of the yard stands." for n in range(40)))
+    checkout.commit({"yard/AGENTS.md": large})
+    for statement in (TABS, PNPM, LINT):
+        checkout.commit({"AGENTS.md": rules(statement)})
+    monkeypatch.setattr(sending, "BYTES_AT_ONCE", 2 * len(large))
+    assert [len(delivery.landings) for delivery in deliveries(bot, checkout)] == [2, 2]

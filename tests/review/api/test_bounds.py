@@ -8,6 +8,7 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from memory.actions import sync_source
 from memory.errors import TooLarge
 from memory.formats import files, readers
 from memory.formats.records import File
@@ -58,7 +59,7 @@ def test_a_zips_paths_are_bounded(monkeypatch):
         files.from_upload("a.zip", zipped(dict.fromkeys("abc", "")))
 
 
-def test_lists_and_deliveries_are_bounded(client, token, assistant):
+def test_lists_and_deliveries_are_bounded(client, token, assistant, monkeypatch):
     client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {token}"
     numbers = [1] * 100_001
     for sources in (numbers, [{"locator": numbers}], json.loads("[" * 30 + "]" * 30)):
@@ -68,16 +69,21 @@ def test_lists_and_deliveries_are_bounded(client, token, assistant):
         for sent in (body, body | {"sources": json.dumps(sources)}):
             assert "too_many" in TOOLS["propose"].call(assistant, sent).content[0].text
 
-    def sync(context, **changes):
+    def sync(context, commits=1, **changes):
         at, id = "2026-01-01T00:00:00Z", "a" * 40
         commit = {"id": id, "author": "ben", "at": at, "message": "Add rules"}
         delivery = {"name": "app", "branch": "main", "address": "", "after": "", "trail": [id]}
         delivery |= {"committed_at": at, "blobs": {"b": base64.b64encode(b"-" * 10**6).decode()}}
-        delivery["landings"] = [{"at": at, "snapshot": {"context": context}, "commits": [commit]}]
+        landing = {"at": at, "snapshot": {"context": context}, "commits": [commit]}
+        delivery["landings"] = [landing] * commits
         file = SimpleUploadedFile("delivery", json.dumps(delivery | changes).encode())
         return client.post(f"{ROOT}syncs", {"file": file}).json()["detail"]
 
     assert "50 MB unpacked" in sync({f"{n}/AGENTS.md": "b" for n in range(60)})
+    assert "over 50 MB in all" in sync({"AGENTS.md": "b"}, commits=60)
+    monkeypatch.setattr(sync_source, "MOST_RECORDS_BEFORE", 3)
+    two_rules = {"b": base64.b64encode(b"- Be kind.\n- Be brief.\n").decode()}
+    assert "over 3 records" in sync({"AGENTS.md": "b"}, commits=3, blobs=two_rules)
     assert "64 folders" in sync({"a/" * 30_000: "b"})
     assert sync(dict.fromkeys("abc", 1), trail=numbers).count("Input should") == 2
     assert "3,000,000 values" in sync({}, trail=[1] * 3_000_000)
