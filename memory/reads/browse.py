@@ -1,21 +1,22 @@
 """What a project says now, for a person to page through."""
 
 import functools
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db.models import F, Func, Q, QuerySet
+from django.db.models import BooleanField, F, Func, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from memory import search
 from memory.models import Check, Conflict, Entry, Outcome, Project, Proposal, State, Status, graph
 from memory.models.imports import ImportedSource
 from memory.models.marks import MarkKind
-from memory.models.numbered import MAX_NUMBER, row_id
+from memory.models.numbered import MAX_NUMBER, row_id, row_ids
 from memory.reads import outline
 from memory.reads.contents import Heading, Section, contents, in_reading_order, sections
-from memory.reads.paging import Page, Portion
+from memory.reads.paging import MOST_COUNTED, Page, Portion
 from memory.reads.reading import Read
 from memory.reads.recall import Cursor, Question, Substitution, Withheld, recall_in
 from memory.search import Shelf
@@ -64,10 +65,11 @@ class Record:
 
     def outlined(self, portion: Portion) -> Shown:
         """As the sources have them, and then what was written here."""
-        wanted = self._numbers()
-        stated = [n for numbers in self._by_source.values() for n in numbers if n in wanted]
-        roughly = [*dict.fromkeys(stated), *sorted(wanted.difference(stated))]
+        reach = portion.start + MOST_COUNTED
+        roughly = list(islice(self._roughly_ordered(reach), reach))
         page = portion.of_counted(roughly)
+        if len(roughly) == reach:
+            page.total = None
         first = page.start // VOLUME * VOLUME
         volume = roughly[first : max(first + VOLUME, page.start + portion.size)]
         filed = in_reading_order(outline.outline(self.project, volume))
@@ -81,7 +83,7 @@ class Record:
 
     def newest(self, portion: Portion) -> Shown:
         """Pins come first. A later page starts below the entry that `portion` names."""
-        numbers = self._rows().order_by("-pk").values_list("number", flat=True)
+        numbers = self._rows.order_by("-pk").values_list("number", flat=True)
         pins = [] if portion.start else list(numbers.filter(pinned=True))
         if portion.start:
             numbers = numbers.filter(pk__lt=row_id(self.project.pk, portion.start))
@@ -93,7 +95,7 @@ class Record:
     def searched(self, portion: Portion) -> Shown:
         q = clean_query(self.filters.q)
         if self.filters != RecordFilters(self.filters.q):
-            return self._searched_among(self._numbers(), q, portion)
+            return self._searched_among(_numbers(self._rows), q, portion)
         question = Question(q, limit=portion.size, pins=False, cursor=Cursor(0, portion.start))
         answer = recall_in(self.read, question)
         page = Page(answer.entries)
@@ -116,9 +118,17 @@ class Record:
         page = portion.of(list(dict.fromkeys([hit.number for hit in found.hits] + in_their_place)))
         return Shown(page.holding(self.load(page)), approximate=found.approximate)
 
-    def _numbers(self) -> set[int]:
-        return set(self._rows().aggregate(numbers=ArrayAgg("number", default=[]))["numbers"])
+    def _roughly_ordered(self, enough: int) -> Iterator[int]:
+        """Entries are read only as far as they are asked for, and `enough` of them at a time."""
+        stated = list(dict.fromkeys(chain.from_iterable(self._by_source.values())))
+        for start in range(0, len(stated), enough):
+            some = stated[start : start + enough]
+            wanted = _numbers(self._rows.filter(_among(self.project, some)))
+            yield from (number for number in some if number in wanted)
+        others = self._rows.exclude(_among(self.project, stated)).order_by("pk")
+        yield from others.values_list("number", flat=True)[:enough]
 
+    @functools.cached_property
     def _rows(self) -> QuerySet[Entry]:
         filters = self.filters
         is_served = filters.mark != MarkKind.SUSPENDED
@@ -132,9 +142,9 @@ class Record:
         if path := clean_query(filters.path, "path"):
             rows = rows.filter(_concerning(self.project, path))
         if filters.source == WRITTEN_HERE:
-            return rows.exclude(_among([n for each in self._by_source.values() for n in each]))
+            return rows.exclude(_among(self.project, chain(*self._by_source.values())))
         if filters.source:
-            return rows.filter(_among(self._by_source.get(filters.source, [])))
+            return rows.filter(_among(self.project, self._by_source.get(filters.source, [])))
         return rows
 
     @functools.cached_property
@@ -154,8 +164,14 @@ def tags_in_use(project: Project) -> list[str]:
     return sorted(used, key=str.casefold)[:MOST_TAGS]
 
 
-def _among(numbers: Collection[int]) -> Q:
-    return Q(number__in=RawSQL("SELECT unnest(%s::int[])", [array(numbers)]))
+def _numbers(rows: QuerySet[Entry]) -> set[int]:
+    return set(rows.aggregate(numbers=ArrayAgg("number", default=[]))["numbers"])
+
+
+def _among(project: Project, numbers: Iterable[int]) -> Q:
+    """PostgreSQL hashes a constant array of any size, but a subquery only within `work_mem`."""
+    ids = array(row_ids(project.pk, numbers))
+    return Q(RawSQL("memory_entry.id = ANY(%s::bigint[])", [ids], BooleanField()))
 
 
 def _concerning(project: Project, path: str) -> Q:
@@ -163,7 +179,7 @@ def _concerning(project: Project, path: str) -> Q:
     found = search.by_source(project.pk, [path], limit=MAX_NUMBER, shelves=[Shelf.CURRENT])
     folder = path.replace("\\", "/").removeprefix("./").strip("/") + "/"
     below = Q(context__startswith=folder) | Q(sources__0__locator__startswith=folder)
-    return _among([hit.number for hit in found.hits]) | below
+    return _among(project, [hit.number for hit in found.hits]) | below
 
 
 def _marked(project: Project, mark: str) -> Q:

@@ -6,6 +6,9 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
+# A list of the whole record is counted only this far beyond its page.
+MOST_COUNTED = 10_000
+
 Listed = TypeVar("Listed")
 Shown = TypeVar("Shown")
 

@@ -12,6 +12,7 @@ from memory.models.content import limited
 from memory.models.numbered import MAX_NUMBER, row_id
 from memory.permissions import Caller
 from memory.reads.marks import within
+from memory.reads.paging import MOST_COUNTED
 from memory.reads.questions import questions_for
 from memory.reads.reading import Position, Read, reading
 from memory.search import Hit, Hits, Shelf
@@ -26,8 +27,6 @@ MOST_PASSED_OVER = 20
 MOST_PINS = 50
 # Of the conflicts that a match is in. Its mark says how many there are.
 MOST_OTHER_SIDES = 9
-# With nothing asked, `omitted` counts only this far.
-MOST_COUNTED = 10_000
 
 _NEWEST = """
     SELECT number FROM memory_entry WHERE id BETWEEN %s AND %s AND state = 'current'

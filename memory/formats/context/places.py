@@ -1,5 +1,6 @@
 """Which files are context files, and where their rules apply."""
 
+import functools
 import re
 from pathlib import PurePosixPath
 
@@ -57,6 +58,7 @@ def is_variant(path: str) -> bool:
     return bool(_VARIANT.search(path)) and not _IN_RULES_FOLDER.search(path)
 
 
+@functools.lru_cache(maxsize=1024)
 def folder_of(path: str) -> str:
     """The folder that a file's rules cover, such as "packages/cli/". Empty for all of them."""
     return path[: path.rfind("/") + 1] if _ABOUT_GITHUB.search(path) else former_folder_of(path)

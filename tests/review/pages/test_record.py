@@ -78,10 +78,14 @@ def test_the_outline_is_in_the_documents_order_with_each_heading_once(
 
     monkeypatch.setattr(record, "OUTLINED", 2)
     assert all_pages(client) == statements(page)
+    assert " in all" in client.get(RECORD).text
     monkeypatch.setattr(browse, "VOLUME", 4)
     in_volumes = all_pages(client)
     assert in_volumes[:7] == statements(page)[:7]
     assert sorted(in_volumes) == sorted(statements(page))
+    monkeypatch.setattr(browse, "MOST_COUNTED", 5)
+    assert all_pages(client) == in_volumes
+    assert " in all" not in client.get(RECORD).text
 
 
 def test_an_accepted_import_and_its_later_edit_keep_their_source(lead, member, signed_in):
