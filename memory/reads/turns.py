@@ -106,7 +106,7 @@ class Turns:
         people = [caller.actor.person_id for caller in callers]
         values = {"projects": list(self.callers), "people": people, "readers": self.readers}
         [(ours, assigned, owned, asked)] = fetch(
-            _FACTS, values | {"since": clock.now() - REMEMBERED}
+            _FACTS, values | {"since": clock.now() - REMEMBERED}, prepared=True
         )
         # The reader's actors: themselves, and their assistants.
         self.ours = [Actor(pk=pk, project_id=pk // SPAN, person_id=person) for pk, person in ours]

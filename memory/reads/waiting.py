@@ -314,4 +314,4 @@ def _values(turns: Turns, *, in_order: bool) -> dict[str, Any]:
 def _fetch(query: str, values: dict[str, Any]) -> list[Any]:
     # The planner's guess at the cost of finding owners would have it compile the query first.
     with snapshot():
-        return fetch(query, values)
+        return fetch(query, values, prepared=True)
