@@ -30,6 +30,9 @@ _is_signed = functools.lru_cache(maxsize=4096)(is_signed)
 _matched: set[bytes] = set()
 MOST_MATCHED = 100_000
 
+# An event's seq, and then its `Link`. A plain tuple is much quicker to take the digest of.
+_Stored = tuple[int, str, str, str | None, str | None]
+
 
 def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
     """For each of these rows of one model that is not what its signed events say: why not."""
@@ -96,15 +99,14 @@ def first_difference(row: Model, columns: Columns) -> str | None:
     return next((name for name, value in columns.items() if actual[name] != value), None)
 
 
-def _replay(project: Project, subject: str, links: Iterable[tuple[int, Link]]) -> list[RowChange]:
+def _replay(project: Project, subject: str, links: Iterable[_Stored]) -> list[RowChange]:
     return tables.merged(c for event in _opened(project, subject, links) for c in event.changes())
 
 
-def _opened(
-    project: Project, subject: str, links: Iterable[tuple[int, Link]]
-) -> Iterator[SignedEvent]:
+def _opened(project: Project, subject: str, links: Iterable[_Stored]) -> Iterator[SignedEvent]:
     ledger = str(project.ledger)
-    for seq, link in links:
+    for each in links:
+        seq, link = each[0], Link(*each[1:])
         envelope = open_link(link, seq, _is_signed)
         if (envelope.ledger, envelope.subject) != (ledger, subject):
             raise Broken(seq, f"is not about {subject}")
@@ -121,7 +123,8 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
     subjects = [f"project:{Key.ROOT_NUMBER}", f"key:{key.number if key else 0}"]
     stored = _stored(project_id, subjects)
     created, added = (
-        open_link(stored[s][0][1], stored[s][0][0]) if s in stored else None for s in subjects
+        open_link(Link(*stored[s][0][1:]), stored[s][0][0]) if s in stored else None
+        for s in subjects
     )
     if created and created.ledger == ledger:
         root = created.data.get("root")
@@ -132,8 +135,8 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
     raise Tampered(f"The root key never vouched for key {public[:16]}.")
 
 
-def _stored(project_id: int, subjects: list[str]) -> dict[str, list[tuple[int, Link]]]:
-    stored: dict[str, list[tuple[int, Link]]] = {}
-    for subject, seq, *link in fetch(_ABOUT, ["\n".join(subjects), project_id], prepared=True):
-        stored.setdefault(subject, []).append((seq, Link(*link)))
+def _stored(project_id: int, subjects: list[str]) -> dict[str, list[_Stored]]:
+    stored: dict[str, list[_Stored]] = {}
+    for row in fetch(_ABOUT, ["\n".join(subjects), project_id], prepared=True):
+        stored.setdefault(row[0], []).append(row[1:])
     return stored

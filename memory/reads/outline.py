@@ -144,7 +144,8 @@ def locations(
     which = _ALL if numbers is None else _RULES_TOO if and_rules else _NUMBERED
     values = {"base": row_id(project.pk, 0), "last": row_id(project.pk, MAX_NUMBER)}
     ids = array(row_ids(project.pk, numbers or ()))
-    entries = {row[0]: _Entry(*row) for row in fetch(_ENTRIES + which, values | {"ids": ids})}
+    rows = fetch(_ENTRIES + which, values | {"ids": ids}, prepared=True)
+    entries = {row[0]: _Entry(*row) for row in rows}
     lines = _lines(project, [(e.number, e.number, e.proposal) for e in entries.values()])
     if start := [n for n, entry in entries.items() if entry.is_replacement and n not in lines]:
         lines |= _lines(project, fetch(_PREDECESSORS, values | {"start": start}))
