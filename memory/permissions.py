@@ -1,10 +1,13 @@
 """Who may act. What the state of the record allows is for each action to say."""
 
 import datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db import IntegrityError
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memory import clock
@@ -171,6 +174,17 @@ class Admin:
 
 
 OPERATOR = Admin(None)
+
+
+@contextmanager
+def unless_deleted(project: Project) -> Iterator[None]:
+    """For what is written without the project's lock, and so may come just after its deletion."""
+    try:
+        yield
+    except IntegrityError:
+        if Project.objects.filter(pk=project.pk).exists():
+            raise
+        raise NotFound(NO_SUCH_PROJECT) from None
 
 
 def memberships() -> QuerySet[Membership]:

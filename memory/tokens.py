@@ -10,7 +10,7 @@ from memory import clock
 from memory.errors import Refusal, Throttled
 from memory.limits import LIMITS
 from memory.models import Actor, Assistant, Door, Membership, Person, Project, Token
-from memory.permissions import Caller
+from memory.permissions import Caller, unless_deleted
 from memory.sql import columns, fetch, instances
 
 PREFIX = "crg_"
@@ -90,7 +90,8 @@ def count_request(caller: Caller, *, writing: bool) -> None:
     minute, second = divmod(int(clock.now().timestamp()), 60)
     sql = _COUNT if connection.in_atomic_block else _COUNT + _UNHURRIED
     values = [caller.actor.pk, minute, int(not writing), int(writing)]
-    [(reads, writes, *_)] = fetch(sql, values, prepared=True)
+    with unless_deleted(caller.project):
+        [(reads, writes, *_)] = fetch(sql, values, prepared=True)
     used, limit, what = (
         (writes, LIMITS.writes_per_minute, "writes")
         if writing

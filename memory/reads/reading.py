@@ -1,5 +1,6 @@
 """The one read path: a fresh snapshot, entries checked against the ledger, and a receipt."""
 
+import functools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
@@ -10,7 +11,7 @@ from memory.ledger.replay import problems, require_intact
 from memory.ledger.snapshot import snapshot
 from memory.models import Actor, Alert, Commit, Entry, ReceiptKind, graph
 from memory.models.numbered import MAX_NUMBER, Numbered, NumberedQuerySet, row_id, whole_rows
-from memory.permissions import Caller, Right
+from memory.permissions import NO_SUCH_PROJECT, Caller, Right, unless_deleted
 from memory.reads.marks import DOUBTFUL, attach_marks
 from memory.reads.overdue import Overdue
 from memory.reads.receipts import OpenReceipt
@@ -22,13 +23,18 @@ Row = TypeVar("Row", bound=Numbered)
 _NAMED = ("author", "accepted_by", "proposed_by", "decided_by", "granted_by", "grantor")
 _COMMITS = ("commit", "retired_commit")
 
-_HEAD_PINS_AND_DUE = """
-    SELECT seq, hash, ARRAY(
+# All that a read needs before it begins, in one round trip.
+_OPENING = """
+    SELECT seq, hash, is_nested, ARRAY(
         SELECT number FROM memory_entry
-        WHERE id BETWEEN %s AND %s AND pinned AND state = 'current' ORDER BY id
+        WHERE id BETWEEN %(first)s AND %(last)s AND pinned AND state = 'current' ORDER BY id
     ), ARRAY(
-        SELECT number FROM memory_entry WHERE project_id = %s AND state = 'current' AND ends_on < %s
-    ) FROM memory_head WHERE project_id = %s
+        SELECT number FROM memory_entry
+        WHERE project_id = %(project)s AND state = 'current' AND ends_on < %(today)s
+    ), EXISTS (
+        SELECT FROM memory_comment
+        WHERE is_open AND id BETWEEN %(first)s AND %(last)s AND asks_id = %(reader)s
+    ) FROM memory_head WHERE project_id = %(project)s
 """
 
 
@@ -43,10 +49,19 @@ class Read:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self.project = caller.project
-        span = row_id(self.project.pk, 1), row_id(self.project.pk, MAX_NUMBER)
-        values = [*span, self.project.pk, self.project.today(), self.project.pk]
-        [(seq, hash, pins, due)] = fetch(_HEAD_PINS_AND_DUE, values, prepared=True)
-        self._overdue = Overdue(caller, seq, due)
+        values = {
+            "project": self.project.pk,
+            "first": row_id(self.project.pk, 1),
+            "last": row_id(self.project.pk, MAX_NUMBER),
+            "today": self.project.today(),
+            "reader": caller.actor.pk,
+        }
+        if not (opening := fetch(_OPENING, values, prepared=True)):
+            raise NotFound(NO_SUCH_PROJECT)
+        [(seq, hash, is_nested, pins, self._due, is_asked)] = opening
+        self.is_settled: bool = is_nested and not self._due
+        # Whether a question to the reader is open.
+        self.is_asked: bool = is_asked
         self.head = Position(seq, hash)
         self.pins: list[int] = pins
         # Entries that do not match the ledger, and why. They are never handed out.
@@ -59,6 +74,13 @@ class Read:
 
     def load(self, numbers: Iterable[int]) -> dict[int, Entry]:
         """Intact entries in any state, in the order asked for, with their marks and names."""
+        entries = self.load_unattributed(numbers)
+        self._attach_names(list(entries.values()))
+        self._attach_commits(list(entries.values()))
+        return entries
+
+    def load_unattributed(self, numbers: Iterable[int]) -> dict[int, Entry]:
+        """The same, for a reply that names nobody and no commit."""
         wanted = list(dict.fromkeys(numbers))
         found = Entry.objects.by_number(self.project, wanted)
         self.altered |= problems(self.project, list(found.values()))
@@ -69,8 +91,6 @@ class Read:
         intact = {n: found[n] for n in wanted if n in found and n not in self.altered}
         self._overdue.apply(intact.values())
         attach_marks(self.project, list(intact.values()))
-        self._attach_names(list(intact.values()))
-        self._attach_commits(list(intact.values()))
         return intact
 
     def why_withheld(self, number: int, entry: Entry | None, *, strict: bool = False) -> str | None:
@@ -126,6 +146,10 @@ class Read:
         self.receipt.add(served)
         return self.receipt
 
+    @functools.cached_property
+    def _overdue(self) -> Overdue:
+        return Overdue(self.caller, self.head.seq, self._due)
+
     def _revivals(self, entries: Sequence[Entry]) -> list[Entry]:
         """Gives each entry its `revival`, and returns those."""
         gone = {e.number: e for e in entries if not (e.is_current or e.restated)}
@@ -165,26 +189,38 @@ def name_of(row: Numbered) -> str:
 
 
 def enter(caller: Caller, right: Right) -> None:
-    """Comes before anything of a project is shown, so that nothing is shown past its ending."""
+    """Comes before a page of a project is shown, so that nothing is shown past its ending."""
     caller.require(right)
-    tokens.count_request(caller, writing=False)
     settle_due_dates(caller)
 
 
 @contextmanager
 def reading(caller: Caller) -> Iterator[Read]:
-    enter(caller, Right.READ)
+    caller.require(Right.READ)
+    tokens.count_request(caller, writing=False)
     read = None
-    try:
-        with snapshot():
-            read = Read(caller)
+    with unless_deleted(caller.project):
+        try:
+            with _settled(caller) as read:
+                yield read
+        finally:
+            if read and read.altered:
+                _alert(read)
+        # After the snapshot, because readers of one entry update the same counter.
+        if read.receipt and (caller.assistant or read.receipt.kind == ReceiptKind.EXPORT):
+            read.receipt.store()
+
+
+@contextmanager
+def _settled(caller: Caller) -> Iterator[Read]:
+    """Mostly nothing is due, and the first snapshot will do."""
+    with snapshot():
+        if (read := Read(caller)).is_settled:
             yield read
-    finally:
-        if read and read.altered:
-            _alert(read)
-    # After the snapshot, because readers of one entry update the same counter.
-    if read.receipt and (caller.assistant or read.receipt.kind == ReceiptKind.EXPORT):
-        read.receipt.store()
+            return
+    settle_due_dates(caller)
+    with snapshot():
+        yield Read(caller)
 
 
 def _alert(read: Read) -> None:

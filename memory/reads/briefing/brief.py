@@ -74,7 +74,7 @@ class BriefDraft:
     def _load(self, numbers: list[int]) -> None:
         """With the other sides of their conflicts, wherever those apply."""
         while numbers:
-            loaded = self.read.load(numbers)
+            loaded = self.read.load_unattributed(numbers)
             for number in numbers:
                 if why := self.read.why_withheld(number, loaded.get(number)):
                     self.withheld[number] = why

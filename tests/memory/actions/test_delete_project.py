@@ -1,9 +1,10 @@
 import io
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection, connections, transaction
 
 from memory import tokens
 from memory.actions.archive import archive_project, unarchive_project
@@ -21,8 +22,10 @@ from memory.models import DeletedLedger, Door, Event, Person, Project
 from memory.models.belonging import rows_of
 from memory.outbox.destinations import add_destination
 from memory.permissions import OPERATOR, Admin, Caller
+from memory.reads import reading
 from memory.reads.exports.ledger import checkpoint, ledger_export
 from memory.reads.recall import Question, recall
+from memory.reads.receipts import OpenReceipt
 from memory.sql import fetch
 from tests.support.acts import add, assert_verifies, fresh, served
 from tests.support.importing import bring
@@ -151,3 +154,24 @@ def test_the_example_goes_in_one_step_with_the_accounts_that_are_its_alone(outsi
     retire(example)
     delete_project(admin, example)
     assert set(Person.objects.all()) == {outsider.person, ben}
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("owner", "step"), [(tokens, "count_request"), (reading, "Read"), (OpenReceipt, "store")]
+)
+def test_a_read_that_it_overtakes_finds_no_project(lead, assistant, monkeypatch, owner, step):
+    add(lead, "Plums are washed.")
+    retire(lead.project)
+    real = getattr(owner, step)
+
+    def overtaken(*arguments, **options):
+        with ThreadPoolExecutor(1) as elsewhere:
+            deleted = elsewhere.submit(delete_project, OPERATOR, lead.project)
+            elsewhere.submit(connections.close_all)
+        deleted.result()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(owner, step, overtaken)
+    with pytest.raises(NotFound, match="no such project"):
+        recall(assistant, Question("plums"))
