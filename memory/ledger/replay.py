@@ -30,8 +30,8 @@ _is_signed = functools.lru_cache(maxsize=4096)(is_signed)
 _matched: set[bytes] = set()
 MOST_MATCHED = 100_000
 
-# An event's seq, and then its `Link`. A plain tuple is much quicker to take the digest of.
-_Stored = tuple[int, str, str, str | None, str | None]
+# An event's seq, and the fields of its `Link`, which would take much longer to pickle.
+_Stored = tuple[int, list[Any]]
 
 
 def problems(project: Project, rows: Sequence[Numbered]) -> dict[int, str]:
@@ -105,8 +105,8 @@ def _replay(project: Project, subject: str, links: Iterable[_Stored]) -> list[Ro
 
 def _opened(project: Project, subject: str, links: Iterable[_Stored]) -> Iterator[SignedEvent]:
     ledger = str(project.ledger)
-    for each in links:
-        seq, link = each[0], Link(*each[1:])
+    for seq, fields in links:
+        link = Link(*fields)
         envelope = open_link(link, seq, _is_signed)
         if (envelope.ledger, envelope.subject) != (ledger, subject):
             raise Broken(seq, f"is not about {subject}")
@@ -123,7 +123,7 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
     subjects = [f"project:{Key.ROOT_NUMBER}", f"key:{key.number if key else 0}"]
     stored = _stored(project_id, subjects)
     created, added = (
-        open_link(Link(*stored[s][0][1:]), stored[s][0][0]) if s in stored else None
+        open_link(Link(*stored[s][0][1]), stored[s][0][0]) if s in stored else None
         for s in subjects
     )
     if created and created.ledger == ledger:
@@ -137,6 +137,6 @@ def _signer_of(project_id: int, ledger: str, public: str) -> Any:
 
 def _stored(project_id: int, subjects: list[str]) -> dict[str, list[_Stored]]:
     stored: dict[str, list[_Stored]] = {}
-    for row in fetch(_ABOUT, ["\n".join(subjects), project_id], prepared=True):
-        stored.setdefault(row[0], []).append(row[1:])
+    for subject, seq, *fields in fetch(_ABOUT, ["\n".join(subjects), project_id], prepared=True):
+        stored.setdefault(subject, []).append((seq, fields))
     return stored

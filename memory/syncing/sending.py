@@ -65,10 +65,11 @@ class Sender:
         return self.repository.merge_base(source.reviewed, shared)
 
     def _is_full(self, landings: list[Landing]) -> bool:
-        # A dry run leaves nothing for a second delivery to follow on from.
+        if self.dry_run:
+            return False  # It leaves nothing for a second delivery to follow on from.
         blobs = self._blobs(landings)
         size = sum(len(blobs[id]) for landing in landings for id in landing.snapshot.files.values())
-        return not self.dry_run and (len(landings) >= LANDINGS_AT_ONCE or size >= BYTES_AT_ONCE)
+        return len(landings) >= LANDINGS_AT_ONCE or size >= BYTES_AT_ONCE
 
     def _blobs(self, landings: list[Landing]) -> dict[str, bytes]:
         ids = {id for landing in landings for id in landing.snapshot.files.values()}
