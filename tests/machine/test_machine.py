@@ -186,7 +186,11 @@ def differences(stored, expected):
 def test_the_record_does_what_the_model_does_whatever_happens(transactional_db, monkeypatch):
     # Every step replays the same few events again. Other bytes are another key.
     remembered = lru_cache(1_000)(replay._replay)
-    monkeypatch.setattr(replay, "_replay", lambda *given: remembered(*given[:2], tuple(given[2])))
+
+    def replay_once(project, subject, links):
+        return remembered(project, subject, tuple((seq, tuple(fields)) for seq, fields in links))
+
+    monkeypatch.setattr(replay, "_replay", replay_once)
     tally, started = Counter(), time.monotonic()
     for nth in count(FIRST_HISTORY):
         history = History(f"{SEED}.{nth}", tally)
