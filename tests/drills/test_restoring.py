@@ -6,7 +6,7 @@ from secrets import token_hex
 import pytest
 
 from review.installation.backups import archive
-from tests.review.installation.test_backups import AWKWARD, READ, original, rewritten
+from tests.drills.test_backups import AWKWARD, READ, original, rewritten
 from tests.support.database import create_external_database
 from tests.support.server import temporary_installation, wait_until
 

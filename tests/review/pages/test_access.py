@@ -109,11 +109,13 @@ def receipt(lead, member, assistant):
 
 
 @pytest.fixture(params=["lead", "member", "auditor", "outsider", "stranger", "token"])
-def visitor(request, receipt, auditor, outsider, token):
+def visitor(request, project):
     """The outsider is a site admin. A token is no way in to the pages."""
     role = request.param
-    client = Client(headers={"Authorization": f"Bearer {token}"} if role == "token" else {})
-    if role not in ("stranger", "token"):
+    if role == "token":
+        return role, Client(headers={"Authorization": f"Bearer {request.getfixturevalue(role)}"})
+    client = Client()
+    if role != "stranger":
         client.force_login(request.getfixturevalue(role).person)
     return role, client
 
@@ -130,7 +132,7 @@ def expected(role, allowed):
     return {"outsider": 404, "stranger": "sign in", "token": "sign in"}.get(role, 403)
 
 
-def test_pages_open_for_the_right_roles_only(visitor, receipt):
+def test_pages_open_for_the_right_roles_only(receipt, auditor, visitor):
     role, client = visitor
     for path, allowed in (PAGES | DOWNLOADS).items():
         response = client.get(ROOT + path.format(receipt=receipt))
@@ -141,7 +143,9 @@ def test_pages_open_for_the_right_roles_only(visitor, receipt):
         assert outcome(client.post(ROOT + path)) == expected(role, allowed), path
 
 
-def test_actions_change_the_ledger_for_the_right_roles_only(visitor, project, member, assistant):
+def test_actions_change_the_ledger_for_the_right_roles_only(
+    receipt, auditor, outsider, visitor, project, member, assistant
+):
     role, client = visitor
     before = Head.objects.get(project=project).seq
     for path, posted, allowed in actions(project, member, assistant):

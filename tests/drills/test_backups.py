@@ -1,4 +1,4 @@
-"""A backup of a real installation. tests/drills/test_restoring.py restores it."""
+"""A backup of a real installation. test_restoring.py restores it."""
 
 import json
 import zipfile
