@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memory.checkout import GitCommit
+from memory.formats.context.places import has_context_name
 
 
 class Citation(NamedTuple):
     locator: str
     excerpt: str = ""
+
+    def only_states(self, file: str) -> bool:
+        """For an entry that stands in `file`: whether this is that file, under any name it had."""
+        return bool(file) and (self.locator == file or has_context_name(self.locator))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,20 +1,30 @@
 """What a scan needs of the record, and what the record knows from scans."""
 
 import datetime
-import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models import Q
 
-from memory.models import Batch, Check, Closure, Entry, Proposal, ReceiptKind, State, Status
+from memory.models import (
+    Batch,
+    Check,
+    Closure,
+    Entry,
+    Project,
+    Proposal,
+    ReceiptKind,
+    State,
+    Status,
+)
 from memory.models.commits import Commit
-from memory.models.imports import ImportedLine
+from memory.models.imports import ImportedSource
 from memory.models.numbered import SPAN, row_ids
 from memory.models.scans import ScannedEntry, ScannedProposal
 from memory.permissions import Caller
+from memory.reads.outline import locations
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read, reading
 
@@ -24,7 +34,7 @@ MOST_SHOWN = 500
 
 class Claimed(NamedTuple):
     entry: Entry
-    # The file that it was imported from, which a sync looks after.
+    # The file that states it, which a sync or an import looks after.
     file: str
     # The repository that syncs it, if one does.
     source: str
@@ -44,18 +54,14 @@ def claims(caller: Caller, portion: Portion) -> tuple[Page[Claimed], list[Propos
         page = portion.of_numbers(current.order_by("pk").values_list("number", flat=True))
         entries = list(read.load(page).values())
         read.note(ReceiptKind.LIST, {"scan": True}, entries)
-        files = ImportedLine.objects.filter(source__project=project).values_list("file", flat=True)
-        imported = {posixpath.basename(file) for file in files.distinct()}
-        synced = ImportedLine.objects.filter(source__project=project, entry__in=page)
-        sources = dict(synced.exclude(source__trail=[]).values_list("entry", "source__name"))
+        homes = _homes(project, page)
         found_true = ScannedEntry.objects.filter(entry__in=entries, unfound=[])
         true_at = dict(found_true.values_list("entry", "commit"))
         checks = _findings(read, entries)
         claimed = page.holding(
             Claimed(
                 entry,
-                _imported_from(entry, imported),
-                sources.get(entry.number, ""),
+                *homes.get(entry.number, ("", "")),
                 true_at.get(entry.pk),
                 checks[entry.number],
                 [check.commit["id"] for old in entry.replaces for check in checks[old]],
@@ -121,6 +127,11 @@ def _findings(read: Read, entries: Sequence[Entry]) -> dict[int, list[Check]]:
     return by_entry
 
 
-def _imported_from(entry: Entry, imported: set[str]) -> str:
-    bare = (source["locator"] for source in entry.sources if not source["excerpt"])
-    return next((locator for locator in bare if posixpath.basename(locator) in imported), "")
+def _homes(project: Project, numbers: Collection[int]) -> dict[int, tuple[str, str]]:
+    """The file that has each entry now, and the repository that syncs that file, if one does."""
+    sources = ImportedSource.objects.filter(project=project)
+    synced = set(sources.exclude(trail=[]).values_list("name", flat=True))
+    homes: dict[int, tuple[str, str]] = {}
+    for each in sorted(locations(project, numbers), key=lambda each: each.source not in synced):
+        homes.setdefault(each.number, (each.file, each.source if each.source in synced else ""))
+    return homes

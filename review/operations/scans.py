@@ -37,7 +37,7 @@ class Claim(Reply):
     sources: list[replies.Source]
     since: datetime.datetime
     file: str
-    """The file that it was imported from, if any."""
+    """The file that states it, if one does."""
     source: str
     """The repository that syncs it, if one does."""
     true_at: str | None

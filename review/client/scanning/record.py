@@ -68,7 +68,7 @@ class ProjectScan:
             statement,
             (since,) if since else tuple(dict.fromkeys(self._true_at(entry, path))),
             entry["context"],
-            tuple(cited for cited in _citations(entry) if cited != (entry["file"], "")),
+            tuple(cited for cited in _citations(entry) if not cited.only_states(entry["file"])),
             file=path or "",
             line=rule.line if rule else 0,
             raw=rule.raw if rule else "",

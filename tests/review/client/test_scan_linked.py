@@ -11,7 +11,7 @@ from memory.formats.records import File
 from memory.models import Check, Head
 from memory.models.content import Source
 from memory.reads import queue
-from tests.support.acts import add, approve, assert_verifies, draft, fresh, pending
+from tests.support.acts import add, approve, assert_verifies, correct, draft, fresh, pending
 from tests.support.repositories import Checkout
 from tests.support.syncing import sync, syncer
 
@@ -202,3 +202,59 @@ def test_looking_again_at_one_finding_turns_up_no_other(scan, checkout, lead):
     first, filed = found(scan("--json")), head(lead.project)
     assert (found(scan("--json")), found(scan("--json", "--since", "HEAD"))) == (first, first)
     assert (len(first), head(lead.project)) == (1, filed)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "granted"),
+    [("CLAUDE.md", "AGENTS.md", True), ("web/AGENTS.md", "site/AGENTS.md", False)],
+)
+def test_a_rule_is_scanned_in_the_file_that_has_it_now(old, new, granted, scan, checkout, lead):
+    bot, rules = syncer(lead, granted=granted), "- Be kind.\n- Plans are in `jobs/plan.py`.\n"
+
+    def synced(files):
+        commit = checkout.commit(files)
+        sync(bot, checkout, checkout.folder.name)
+        for proposal in pending(lead.project):
+            approve(lead, proposal)
+        return commit
+
+    synced({old: rules, "jobs/plan.py": PLAN})
+    base = synced({old: None, new: rules})
+    assert found(scan("--json")) == []
+
+    checkout.commit({"jobs/plan.py": None})
+    assert [finding["name"] for finding in found(scan("--json", "--dry-run"))] == ["jobs/plan.py"]
+    checkout.commit({new: "- Be kind.\n"})
+    mended = scan("--since", base, "--dry-run")
+    assert (mended.code, f"already changed in {new}" in mended.out) == (0, True)
+
+
+def test_a_rule_that_was_accepted_or_corrected_here_stays_its_repositorys(
+    scan, checkout, lead, member, tmp_path
+):
+    other = Checkout(tmp_path / "other")
+    other.commit({"AGENTS.md": "- Always run `make test`.\n- Lint with `make test`.\n"})
+    checkout.commit({"AGENTS.md": "- Be kind.\n", "Makefile": "test:\n"}, at="2020-01-01T00:00Z")
+    for repository in (checkout, other):
+        name = repository.folder.name
+        sync(syncer(lead, name, granted=False), repository, name)
+    *_, last = (approve(lead, proposal) for proposal in pending(lead.project))
+    approve(lead, correct(member, last, "Check your work with `make test`."))
+    checkout.commit({"Makefile": None})
+    assert found(scan("--json", "--since", "HEAD~")) == []
+
+
+@pytest.mark.parametrize("way", ["sync", "import"])
+def test_editing_a_rule_for_the_second_time_is_no_finding(way, scan, checkout, lead, member):
+    bot = syncer(lead)
+    for hours in (24, 12):
+        rules = f"- Answer a review within {hours} hours.\n"
+        checkout.commit({"web/AGENTS.md": rules})
+        if way == "sync":
+            sync(bot, checkout, checkout.folder.name)
+        else:
+            import_source(member, [File("AGENTS.md", rules.encode())], name="web/AGENTS.md")
+            approve(lead, *pending(lead.project))
+    checkout.commit({"web/AGENTS.md": "- Answer a review within 6 hours.\n"})
+    again = scan("--since", "HEAD~", "--dry-run", "--json")
+    assert (again.code, found(again)) == (0, [])
