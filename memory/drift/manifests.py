@@ -126,7 +126,7 @@ def _parsed(file: CodeFile) -> dict[Any, Any]:
     return data if isinstance(data, dict) else {}
 
 
-def _under(data: Any, key: re.Pattern[str], depth: int = 5) -> Iterator[Any]:
+def _under(data: Any, key: re.Pattern[str], depth: int = 8) -> Iterator[Any]:
     for name, value in data.items() if isinstance(data, dict) and depth else ():
         if key.search(str(name)):
             yield value

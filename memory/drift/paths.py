@@ -35,6 +35,9 @@ def check_path(name: Name, folder: str, window: Window) -> Verdict:
     if is_there and ("/" in path or not name.above):
         return Seen.HOLDS
     held, is_placed = _meant(name, path, folder, window.then)
+    if written.startswith("/") and not is_placed:
+        # It starts at the top, or is no path: a route, a slash command or a closing tag.
+        held = [old for old in held if old in (path, posixpath.join(folder, path))]
     if not held:
         if now.ending_in(path):
             return Seen.HOLDS

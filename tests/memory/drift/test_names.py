@@ -19,6 +19,7 @@ def moved(old, new):
 # fmt: off
 UNTRUE = {
     "a deleted file": ("See `jobs/a.py`.", {"jobs/a.py": BODY}, {"jobs/a.py": None}, "jobs/a.py", None),
+    "a path from the top": ("See `/jobs/a.py`.", {"jobs/a.py": BODY}, {"jobs/a.py": None}, "/jobs/a.py", None),
     "a renamed file": ("See jobs/a.py:12.", *moved("jobs/a.py", "jobs/b.py"), "jobs/a.py", "jobs/b.py"),
     "a renamed folder": ("In `app/jobs/`.", *moved("app/jobs/a.py", "app/tasks/a.py"), "app/jobs/", "app/tasks/"),
     "a path in a package": ("`jobs/a.py`", *moved("src/app/jobs/a.py", "src/app/jobs/b.py"), "jobs/a.py", "jobs/b.py"),
@@ -114,6 +115,11 @@ STILL_TRUE = {
     ),
     "a patch release": ("Go 1.24", {"go.mod": "go 1.24.0\n"}, {"go.mod": "go 1.24.3\n"}),
     "a target that moved": ("`make lint`", {"Makefile": "lint:\n"}, {"Makefile": "", "a.mk": "lint:\n"}),
+    "a route that a deep folder is named after": ("Call `/health`.", {"app/old/health/a.py": BODY}, {"app/old/health/a.py": None}),
+    "a package that a build plugin now asks for": (
+        "Call it with `httpx`.", {"pyproject.toml": '[project]\ndependencies = ["httpx"]\n'},
+        {"pyproject.toml": '[tool.hatch.metadata.hooks.plugin.optional-dependencies]\nweb = ["httpx"]\n'},
+    ),
     "a broken manifest": ("`npm run dev`", package(scripts={"dev": "vite"}), {"package.json": "{,"}),
 }
 # fmt: on
