@@ -13,7 +13,10 @@ class Citation(NamedTuple):
     excerpt: str = ""
 
     def only_states(self, file: str) -> bool:
-        """For an entry that stands in `file`: whether this is that file, under any name it had."""
+        """For an entry that stands in `file`: whether this is that file, or a context file.
+
+        After a rename the entry still cites the old name, and rules are no evidence of themselves.
+        """
         return bool(file) and (self.locator == file or has_context_name(self.locator))
 
 

@@ -35,9 +35,6 @@ def check_path(name: Name, folder: str, window: Window) -> Verdict:
     if is_there and ("/" in path or not name.above):
         return Seen.HOLDS
     held, is_placed = _meant(name, path, folder, window.then)
-    if written.startswith("/") and not is_placed:
-        # It starts at the top, or is no path: a route, a slash command or a closing tag.
-        held = [old for old in held if old in (path, posixpath.join(folder, path))]
     if not held:
         if now.ending_in(path):
             return Seen.HOLDS
@@ -151,15 +148,18 @@ def _meant(name: Name, path: str, folder: str, then: TreeState) -> tuple[list[st
     parents = {old: f"/{old[: old.rindex(path)]}" for old in held}
     whole = [old for old in held if parents[old] == f"/{folder}/"]
     whole = whole or [old for old in held if parents[old] == "/"]
-    if whole and "/" in path:
-        return whole, False
     is_placed = False
-    for above in name.above:
+    for above in () if whole and "/" in path else name.above:
         parent = f"/{posixpath.normpath(above).strip('/')}/"
         if under := [old for old in held if parent in parents[old]]:
             direct = [old for old in under if parents[old].endswith(parent) and not is_placed]
             held, is_placed = direct or under, True
-    return (held if is_placed else whole or held), is_placed
+    if is_placed:
+        return held, True
+    if name.text.removeprefix("@").startswith("/"):
+        # It starts at the top, or is no path: a route, a slash command or a closing tag.
+        return [old for old in whole if old.endswith(path)], False
+    return whole or held, False
 
 
 def _survives(old: str, path: str, now: TreeState) -> bool:
