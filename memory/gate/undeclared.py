@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memory import search
 from memory.gate.assessment import Assessment
 from memory.models import Entry, Project, State, graph
+from memory.text.particulars import STEP_NUMBER
 from memory.text.values import Value, removed_values
 
 VALUES_SEARCHED = 12
@@ -82,6 +83,10 @@ def suggested_rewrite(statement: str, values: Sequence[Value]) -> str | None:
     if not swaps:
         return None
     # In one pass, so that a value just put in is not taken for one to take out.
-    any_value = re.compile("|".join(f"({value.pattern})" for value in swaps), re.IGNORECASE)
-    rewritten = any_value.sub(lambda found: swaps[(found.lastindex or 1) - 1].new, statement)
+    rewritten = re.sub(
+        "|".join([STEP_NUMBER, *(f"({value.pattern})" for value in swaps)]),
+        lambda found: swaps[found.lastindex - 1].new if found.lastindex else found[0],
+        statement,
+        flags=re.IGNORECASE,
+    )
     return rewritten if rewritten != statement else None

@@ -12,6 +12,8 @@ from memory.text.sameness import UNSPACED_SCRIPTS
 LETTER = rf"[^\W{UNSPACED_SCRIPTS}]"
 HAN_NUMERAL = "[零〇一二两三四五六七八九十百千万半]"
 NOT = "not"
+# It only counts the steps of a list, and changes whenever one is put in above it.
+STEP_NUMBER = r"(?m:^[ \t]*\d{1,3}[.)](?= ))"
 # In scripts without spaces. The others' negations are whole words.
 NEGATION = re.compile(
     "不(?![同断过仅但久少错管论])(?:要|得|能|可以?|再|允许)?|没有?|禁止|严禁|[切请]?勿|无[需须法]"
@@ -25,7 +27,8 @@ _UNIT = "|".join(
 _NUMBER = "|".join([r"[-$€£¥]?\d++(?:[.,:]\d++)*+", *(rf"{word}\b" for word in vocabulary.NUMBERS)])
 _TERM = re.compile(
     rf"""
-      (?P<negation> {NEGATION.pattern})
+      (?P<step> (?-x:{STEP_NUMBER}))
+    | (?P<negation> {NEGATION.pattern})
     | (?P<bound> (?<![-=])[<>]=?(?=\ ?[$\d]) | [≤≥] | \bat\ (?:least|most)\b | 至少 | 最多)
     | (?P<day>
           (?:周|星期|礼拜)[一二三四五六日天末] | [月火水木金土日]曜日? | [每毎][天日周週月年])
@@ -75,6 +78,8 @@ def terms(text: str) -> Iterator[Term]:
     in_code = {place for code in _CODE.finditer(text) for place in range(*code.span())}
     previous = ""
     for found in _TERM.finditer(text):
+        if found["step"]:
+            continue
         word, lower = found[0], found[0].lower().replace("’", "'")
         if found["negation"] or lower in vocabulary.NEGATIONS or lower.endswith("n't"):
             key, sort = NOT, Sort.NEGATION

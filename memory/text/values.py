@@ -16,7 +16,7 @@ from memory.text.sentences import Sentence, sentences
 # A correction of no more plain words than this is about them, whatever they are.
 FEW_WORDS = 2
 LONGEST_SUCCESSOR = 3
-# Such as "go": it turns up everywhere, so it counts only as it is written.
+# Such as "go" or "3": it turns up everywhere, so it counts only as it is written.
 SHORT_WORD = 2
 
 _LETTER = rf"[^\W_{UNSPACED_SCRIPTS}]"
@@ -81,6 +81,8 @@ class Value(NamedTuple):
         """Whether a statement that has it probably depends on it, whatever else it says."""
         if is_code(self.old) or self.in_path:
             return True
+        if self.old.isdecimal() and len(self.old) <= SHORT_WORD:
+            return False
         is_word = self.old.isalpha() and (
             len(self.old) <= SHORT_WORD or all(term.sort is Sort.PLAIN for term in terms(self.old))
         )

@@ -41,6 +41,13 @@ def test_a_plain_word_counts_only_among_the_same_words(project, member):
     assert offered(project, correct(member, old, "Use the local daemon.")) == [2]
 
 
+def test_a_small_bare_number_counts_only_among_the_same_words(project, member):
+    old = add(member, "Flaky jobs call `attempts(2)`.")
+    for text in ("Nightly jobs call `attempts(2)` too.", "Indent by 2.", "1. Plan\n2. Flaky jobs"):
+        add(member, text)
+    assert offered(project, correct(member, old, "Flaky jobs call `attempts(4)`.")) == [2]
+
+
 def test_a_merge_shows_the_endings_and_subjects_that_it_discards(project, member):
     node = add(member, "We use Node 20.", subject="runtime")
     limit = add(member, "CI stops after 20 minutes.", subject="limit", ends=Ending("work", "OPS-1"))

@@ -54,6 +54,7 @@ def test_a_dropped_particular_is_listed(old, new, lost):
         ("Never commit to main.", "Do not commit to main."),
         ("You cannot skip it.", "You can’t skip it."),
         ("The budget is $5,000.", "The budget is $5000."),
+        ("1. Build it\n2. Ship it", "Build it, and ship it."),
         ("Retry three times.", "Retry 3 times."),
         ("Wait 24 hours.", "There is a 24-hour wait."),
         ("Wait 24h.", "Wait 24 hours."),

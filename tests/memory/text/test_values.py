@@ -32,6 +32,8 @@ from memory.text.values import Value, removed_values
         ("每月五日寄出发票。", "每月十日寄出发票。", [("五日", "十日")]),
         ("Deploy at will.", "Never deploy at will.", []),
         ("Never deploy.", "Rarely deploy.", []),
+        ("1. Plan it\n2. Ship it", "1. Plan it\n2. Review it\n3. Ship it", []),
+        ("Steps:\n  9) Plan it\n  10) Ship it", "Steps:\n- Plan it\n- Ship it", []),
     ],
 )
 def test_a_removed_value_is_given_as_other_entries_would_say_it(old, new, values):
@@ -78,6 +80,11 @@ def test_a_rewrite_does_not_rewrite_what_it_has_just_written():
     values = [Value("09:00", "09:30"), Value("09:30", "10:00"), Value("Friday", "")]
     assert suggested_rewrite("Friday, 09:00 to 09:30", values) == "Friday, 09:30 to 10:00"
     assert suggested_rewrite("Friday at noon", values) is None
+
+
+def test_a_rewrite_leaves_the_numbers_of_steps_alone():
+    steps = "1. Plan\n2. Set it to 2. Then ship"
+    assert suggested_rewrite(steps, [Value("2", "4")]) == "1. Plan\n2. Set it to 4. Then ship"
 
 
 statements = (
