@@ -30,6 +30,23 @@ def test_real_rules_are_accessible_and_fit(served, browse, lead, member, shared_
             assert (violations(page), fits(page)) == ([], True), path
 
 
+def test_history_folds_a_long_text_round_its_change(served, browse, lead, member):
+    steps = "".join(f"- Check crate {number} for bruises.\n" for number in range(20))
+    approve(lead, correct(member, add(member, f"{steps}Ship by van."), f"{steps}Ship by rail."))
+    approve(lead, correct(member, add(member, "Tea is at four."), "Tea is at five."))
+    page = browse(served, "lena")
+    page.goto("/p/orchard/history/")
+    middle = page.get_by_text("crate 10 ")
+
+    expect(page.locator("ins").last).to_have_text("rail")
+    expect(middle).to_be_hidden()
+    page.emulate_media(media="print")
+    expect(middle).to_be_visible()
+    page.emulate_media(media="screen")
+    page.get_by_role("checkbox", name="Show the whole text").check()
+    expect(middle).to_be_visible()
+
+
 def test_what_looks_like_html_or_a_script_link_stays_text(served, browse, lead, member):
     words = "<img src=x onerror=alert(1)> [go](javascript:alert(1)) <b>a</b>"
     old = add(member, f"{words} is 1", context=words)
