@@ -5,13 +5,24 @@ import pytest
 from memory.actions.projects import change_project
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
+from memory.actions.report_conflict import report_conflict
 from memory.models.content import Ending
 from tests.memory.ledger.tampering import sql
-from tests.support.acts import add, approve, correct, draft, pending, retraction, served
+from tests.support.acts import (
+    add,
+    approve,
+    correct,
+    draft,
+    entry_saying,
+    pending,
+    retraction,
+    served,
+)
 from tests.support.importing import asked, bring_folder, divergences
 from tests.support.pages import buttons, submit, unwrapped
+from tests.support.repositories import Checkout
 from tests.support.scanning import finding, scanned
-from tests.support.syncing import rules
+from tests.support.syncing import rules, sync, syncer
 
 DAY = "The welcome email goes out 24 hours after signup."
 TYPO = "The welcom email goes out 2 hours after signup."
@@ -111,12 +122,27 @@ def test_a_replacement_shows_under_both_commits_and_findings_follow(lena, member
         assert line.proposal.statement == "Run `x.sh` and `y.sh`."
     rows = lena.get("/queue/").context["rows"]
     assert [item.findings[0][1] for item, _ in rows] == [line.proposal] * 2
+    for listing in lena.get("/queue/"), lena.get(f"{AT}batches/2/"):
+        assert f'href="{AT}entries/2/divergence/"' in listing.text
+        assert '<del><code class="raw">c.md</code></del>' in listing.text
     assert "as git claims</span>:" in lena.get(f"{AT}proposals/1/").text
 
     finding_left = submit(lena, f"{AT}batches/2/", "Accept ticked")
     assert finding_left.request["PATH_INFO"] == f"{AT}entries/2/divergence/"
     submit(lena, finding_left, "Propose to retract")
     assert asked(member.project) == [("retract", [other.statement], "")]
+
+
+def test_every_item_names_the_author_of_a_synced_rule(lena, lead, member, tmp_path):
+    checkout = Checkout(tmp_path)
+    checkout.commit({"AGENTS.md": rules("Use tabs.", "Use spaces.")}, author="Grace Hopper")
+    sync(syncer(lead), checkout)
+    record_check(member, 1, "differs", says="indent = 4")
+    report_conflict(member, [1, 2], "They cannot both hold.")
+    waiting = correct(member, entry_saying(lead.project, "Use spaces."), "Use four spaces.")
+
+    for path in "entries/1/divergence/", "conflicts/1/", f"proposals/{waiting.number}/":
+        assert "<bdi>Grace Hopper</bdi>" in lena.get(AT + path).text, path
 
 
 def test_a_divergence_is_corrected_or_dismissed(lena, member, assistant):
