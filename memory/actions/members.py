@@ -7,6 +7,7 @@ from memory.models import ActorType, Membership, MotionKind, Person, Policy, Rol
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, counted_leads, require_own_name, set_role
+from memory.steps.handing_over import end_unfit_assignments
 from memory.steps.seconding import lapse, move
 
 _RANKS = (Role.AUDITOR, Role.MEMBER, Role.LEAD)
@@ -63,7 +64,7 @@ def give_role(act: Act, person: Person, role: str) -> bool:
         known.actor.number if known else add_actor(act, ActorType.PERSON, person.username, person)
     )
     set_role(act, actor, person, role)
-    _lapse_motions(act, person, known)
+    _settle(act, person, known)
     return True
 
 
@@ -80,11 +81,12 @@ def take_out(act: Act, person: Person, *, seen: str | None = None) -> None:
     for assistant in known.assistants.filter(is_active=True).order_by("pk"):
         deactivate_assistant(act, assistant)
     set_role(act, known.actor.number, person, known.role, active=False)
-    _lapse_motions(act, person, known)
+    _settle(act, person, known)
 
 
-def _lapse_motions(act: Act, person: Person, before: Membership | None) -> None:
-    """Those about their role, and their own: only a lead's can be seconded."""
+def _settle(act: Act, person: Person, before: Membership | None) -> None:
+    """Motions about their role lapse, and so do their own: only a lead's can be seconded."""
+    end_unfit_assignments(act)
     lapse(act, kind=MotionKind.ROLE, about=person.pk)
     if before and before.role == Role.LEAD:
         lapse(act, author_id=before.pk)

@@ -21,6 +21,7 @@ from memory.permissions import Admin, Caller, Right
 from memory.sealing import seal
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, counted_leads, set_role
+from memory.steps.handing_over import end_unfit_assignments
 from memory.steps.seconding import lapse, move
 from memory.text.cleaning import clean_line
 
@@ -107,6 +108,7 @@ def apply_settings(
         act.emit(Key.ROOT_NUMBER, events.ProjectChanged(**_settings(project)))
     if project.policy != before["policy"]:
         lapse(act)
+        end_unfit_assignments(act)
     return not waits
 
 

@@ -93,6 +93,9 @@ def rebased(asked: Content, old: Content, new: Content) -> Content:
         for name in ("ends", "kind", "subject", "context")
         if getattr(asked, name) == getattr(old, name)
     }
+    was, wanted, now = old.ends.date, asked.ends.date, new.ends.date
+    if was and wanted and now and was < wanted <= now:
+        followed["ends"] = new.ends  # An extension that another has overtaken must not shorten it.
     return replace(
         asked,
         **followed,

@@ -22,8 +22,9 @@ from memory.models.assignments import Assignable
 from memory.models.threads import Topic
 from memory.permissions import Caller, Deciders, Right, memberships
 
-# A question on an item that was decided meanwhile waits for nobody.
-WAITING = Q(Q(proposal__status=Status.PENDING) | Q(divergence__is_open=True), is_open=True)
+TOPIC_WAITS = Q(proposal__status=Status.PENDING) | Q(divergence__is_open=True)
+# `Comment.waits`, for a query.
+WAITING = Q(TOPIC_WAITS, is_open=True)
 
 
 def noun_of(row: Assignable) -> str:
@@ -38,8 +39,7 @@ def is_waiting(row: Assignable) -> bool:
         pending = Proposal.objects.filter(batch=row, status=Status.PENDING)
         return pending.exists() or (row.is_scan and found.exists())
     if isinstance(row, Entry):
-        suspended = Entry.objects.filter(project=row.project_id, suspended_by=row.number)
-        return row.ends_on is not None if row.is_current else suspended.exists()
+        return row.ends_on is not None if row.is_current else _suspended_by(row).exists()
     return row.is_open
 
 
@@ -97,6 +97,9 @@ def can_decide(caller: Caller, row: Assignable, deciders: Deciders) -> bool:
     if isinstance(row, Batch):
         first = Proposal.objects.filter(batch=row, status=Status.PENDING).order_by("pk").first()
         return can_decide(caller, first, deciders) if first else caller.may(Right.DECIDE)
+    if isinstance(row, Entry) and not row.is_current and caller.needs_seconding:
+        by_others = _suspended_by(row).exclude(author__person=caller.person)
+        return caller.may(Right.DECIDE) and by_others.exists()
     is_own_motion = isinstance(row, Motion) and row.author_id == caller.actor.pk
     return caller.may(Right.DECIDE) and not is_own_motion
 
@@ -122,3 +125,7 @@ def candidates(project: Project, row: Assignable) -> list[Actor]:
 def assignment_of(row: Assignable) -> QuerySet[Assignment]:
     place = {"project": row.project_id, "noun": noun_of(row), "about": row.number}
     return Assignment.objects.filter(**place, is_open=True)
+
+
+def _suspended_by(cause: Entry) -> QuerySet[Entry]:
+    return Entry.objects.filter(project=cause.project_id, suspended_by=cause.number)

@@ -49,6 +49,14 @@ class Comment(Numbered):
         return topic
 
     @property
+    def waits(self) -> bool:
+        """A question on an item that was decided meanwhile waits for nobody."""
+        if not self.is_open:
+            return False
+        topic = self.topic
+        return topic.is_pending if isinstance(topic, Proposal) else topic.is_open
+
+    @property
     def about(self) -> tuple[str, int]:
         """The noun and the number of its topic."""
         noun = "proposal" if self.proposal_id else "check"

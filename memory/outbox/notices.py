@@ -103,6 +103,7 @@ RULES: dict[type[Payload], Rule] = {
         lambda event: not event.data.keys() & {"proposal", "adopted"},
     ),
     events.EntryConfirmed: Rule(Occasion.DECIDED, "confirmed {} entries"),
+    events.EntryLapsing: Rule(Occasion.DECIDED, "chose to let {} entries lapse"),
     events.CheckClosed: Rule(
         Occasion.DECIDED,
         "dismissed {} divergences",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Q, QuerySet, When
 
 from memory.gate.assessment import Assessment, assess_all
-from memory.models import Batch, Check, Entry, Proposal, ProposalKind, Status
+from memory.models import Batch, Check, Comment, Entry, Proposal, ProposalKind, Status
 from memory.models.imports import ImportedLine
 from memory.models.numbered import SPAN
 from memory.permissions import Deciders
@@ -15,6 +15,7 @@ from memory.reads.affected import Consequences, consequences_of
 from memory.reads.claims import Findings, findings_of
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
+from memory.reads.threads import comments_by_proposal
 
 DECIDED_SHOWN = 200
 # What the table can tell of a line's rank, so that the first page has what needs most care.
@@ -33,6 +34,7 @@ class Line(NamedTuple):
     checks: list[Check]
     # Why the reader may not decide it.
     objection: str | None
+    thread: list[Comment]
 
     @property
     def proposal(self) -> Proposal:
@@ -43,9 +45,14 @@ class Line(NamedTuple):
         return not self.proposal.has_statement or self.assessment.is_unrelated
 
     @property
+    def is_routine(self) -> bool:
+        """What someone has spoken about is not to be accepted without a look."""
+        return self.assessment.is_routine and not self.thread
+
+    @property
     def warns(self) -> bool:
         found = self.assessment
-        doubts = found.repeats or found.refused_before or not found.is_routine
+        doubts = found.repeats or found.refused_before or not self.is_routine
         return bool(doubts or self.consequences.affected or self.consequences.rivals)
 
     @property
@@ -77,12 +84,14 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
     olds = read.load(old.number for each in assessed for old in each.replaces)
     shown = [each for each in assessed if all(old.number in olds for old in each.replaces)]
     consequences, deciders = consequences_of(read, shown), Deciders(read.project)
+    threads = comments_by_proposal(read, [each.proposal for each in shown])
     lines = [
         Line(
             each,
             consequences[each.proposal.number],
             findings.about(each.proposal),
             deciders.objection(read.caller, each.proposal),
+            threads[each.proposal.number],
         )
         for each in shown
     ]

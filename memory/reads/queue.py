@@ -86,6 +86,11 @@ class Item:
         return min(rivals, key=lambda rival: rival.pk != self.row.proposal, default=None)
 
     @property
+    def discussed(self) -> Proposal | None:
+        """The one whose thread a row quotes. In a batch, that which was asked about."""
+        return self.question.proposal if self.batch and self.question else self.proposal
+
+    @property
     def last_word(self) -> Comment | None:
         """What a row quotes: the question that waits, or else the end of the thread."""
         said = self.question if self.question and self.question.is_open else self.latest
@@ -252,19 +257,20 @@ def _add_entries_and_check(read: Read, items: Sequence[Item]) -> None:
 
 def _add_talk(read: Read, items: Sequence[Item]) -> None:
     asked = Comment.objects.filter(pk__in=[i.row.question for i in items if i.row.question])
-    questions = {q.pk: q for q in read.intact(asked.select_related("author", "asks"))}
+    questions = {q.pk: q for q in read.intact(asked.select_related("author", "asks", "proposal"))}
     owned = [i.row for i in items if i.turn == Turn.COLLEAGUE and not i.row.assignee]
     owners = dict(zip(owned, owners_of(read.caller, owned), strict=True)) if owned else {}
     named = {item.row.assignee for item in items if item.row.assignee}.union(*owners.values())
     actors = Actor.objects.in_bulk(named)
-    threads = comments_by_proposal(read, [item.proposal for item in items if item.proposal])
+    for item in items:
+        item.question = questions.get(item.row.question)
+    threads = comments_by_proposal(read, [item.discussed for item in items if item.discussed])
     alone = [check for i in items if not (i.proposal or i.batch) for check in i.divergences[:1]]
     reports = {comment.divergence_id: comment for comment in comments_on_checks(read, alone)}
     for item in items:
-        item.question = questions.get(item.row.question)
         item.assignee = actors.get(item.row.assignee)
         item.owners = [actors[pk] for pk in owners.get(item.row, ())]
-        if item.proposal and (thread := threads[item.proposal.number]):
+        if item.discussed and (thread := threads[item.discussed.number]):
             item.latest = thread[-1]
         elif item.divergences:
             item.latest = reports.get(item.divergences[0].pk)

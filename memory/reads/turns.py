@@ -168,6 +168,7 @@ class Turns:
             return {}
         rows = Comment.objects.filter(talking.WAITING | Q(is_open=False), pk__in=ids).annotate(
             batch=Coalesce("proposal__batch", "divergence__batch"),
+            still_waits=talking.TOPIC_WAITS,
             is_active=Coalesce("asks__assistant__is_active", True),
         )
         questions = list(rows.select_related("asks").defer("text"))
@@ -183,7 +184,7 @@ class Turns:
                     question.about[0], question.proposal_id or question.divergence_id or 0
                 )
                 marks.append(Mark(topic, turn, question.pk))
-                if question.is_open and question.batch:
+                if question.still_waits and question.batch:
                     batches[question.batch].append((question, turn))
         marks += [mark for batch, own in batches.items() for mark in _of_batch(batch, own)]
         # The last for a row stands: an open question to the reader, or else one to someone else.
@@ -226,7 +227,7 @@ def _revisions(questions: Sequence[Comment]) -> Iterator[Mark]:
 def _of_batch(batch: int, asked: Sequence[tuple[Comment, Turn]]) -> Iterator[Mark]:
     """A batch is its author's for one question, but its reviewers' while anything else is left."""
     key, held = key_of("batch", batch), [q for q, turn in asked if turn == Turn.ELSEWHERE]
-    yield from (Mark(key, turn, question.pk) for question, turn in asked if turn == Turn.ASKED)
+    yield from (Mark(key, turn, question.pk) for question, turn in asked if question not in held)
     pending = Proposal.objects.filter(batch=batch, status=Status.PENDING)
     if not held or pending.exclude(pk__in=[q.proposal_id or 0 for q in held]).exists():
         return

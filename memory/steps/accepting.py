@@ -111,7 +111,7 @@ def _take_effect(
 
 
 def _outdate_other_wordings(act: Act, accepted: Sequence[Proposal]) -> None:
-    """An addition retires nothing, so it would stay pending beside its revision or its original."""
+    """An addition retires nothing, so it would stay pending beside its other wordings."""
     proposals = Proposal.objects.of(act.project)
     waiting = proposals.filter(status=Status.PENDING, batch=None, revises__isnull=False)
     revises = dict(waiting.values_list("number", "revises"))
@@ -120,14 +120,13 @@ def _outdate_other_wordings(act: Act, accepted: Sequence[Proposal]) -> None:
         found = proposals.numbered(act.project, unseen).values_list("number", "revises")
         revises |= dict.fromkeys(unseen) | dict(found)
 
-    def earlier(number: int) -> set[int]:
-        chain: set[int] = set()
-        while (before := revises.get(number)) and before not in chain:
-            chain.add(number := before)
-        return chain
+    def original(number: int) -> int:
+        while 0 < (before := revises.get(number) or 0) < number:
+            number = before
+        return number
 
     for number in (each.number for each in accepted if each.has_statement and revises):
-        others = earlier(number) | {later for later in revises if number in earlier(later)}
+        others = [other for other in revises if original(other) == original(number)]
         additions = proposals.filter(status=Status.PENDING, kind=ProposalKind.ADD)
         for other in additions.numbered(act.project, others).order_by("pk"):
             note = f"Another wording of it, proposal {number}, was accepted."

@@ -11,6 +11,7 @@ from memory.gate import inheritance
 from memory.gate.grounds import require_grounds
 from memory.gate.precedents import Precedents, already_current, displaced
 from memory.gate.repetition import Asked, Filing, Reported
+from memory.gate.wordings import accepted_instead
 from memory.ledger import events
 from memory.ledger.append import Act, When
 from memory.limits import LIMITS
@@ -129,7 +130,10 @@ class Filer:
             self._reported.look_up(entries)
 
     def _through_gate(self, filing: Filing, content: Content, fingerprint: str) -> Filing:
-        """An addition that revives an entry which has a successor becomes a replacement of that."""
+        """An addition becomes a replacement of what stands in its place.
+
+        That is the successor of an entry that it revives, or an accepted wording of its own.
+        """
         project = self.act.project
         if content.own_decision and self.act.caller.assistant:
             raise Forbidden("Only a person may mark an entry as their own decision. Cite a source.")
@@ -138,11 +142,20 @@ class Filer:
         ):
             raise already_current(entry)
         self._require_grounds(content, filing.replaces)
-        revived = None if filing.replaces else self.precedents.brought_back(fingerprint, content)
-        successors = displaced(project, revived, fingerprint, content.context) if revived else []
-        if not revived or not (olds := list(filter(self._displaces, successors))):
+        if filing.replaces:
             return filing
-        replaces = [old.number for old in olds]
+        if filing.revises and (olds := accepted_instead(project, filing.revises)):
+            contradicted = "the wording that was accepted"
+            reason = f"it revises proposal {filing.revises}, which was decided first"
+        elif revived := self.precedents.brought_back(fingerprint, content):
+            successors = displaced(project, revived, fingerprint, content.context)
+            olds = list(filter(self._displaces, successors))
+            contradicted = f"the change that retired entry {revived.number}"
+            reason = f"it goes back to what entry {revived.number} said"
+        else:
+            return filing
+        if not (replaces := [old.number for old in olds]):
+            return filing
         if self.origin and graph.foundations(project, content.premises) & set(replaces):
             return filing  # It cannot replace what it rests on. Its reviewer is told so.
         content = inheritance.displacing(project, content, filing.draft, olds)
@@ -151,8 +164,8 @@ class Filer:
             kind=ProposalKind.REPLACE,
             replaces=replaces,
             content=content,
-            contradicted=f"the change that retired entry {revived.number}",
-            reason=filing.reason or f"it goes back to what entry {revived.number} said",
+            contradicted=contradicted,
+            reason=filing.reason or reason,
         )
         return self._through_gate(filing, content, fingerprint)
 

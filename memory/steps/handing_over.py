@@ -1,12 +1,12 @@
 """How an item passes from one person to another."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from memory.gate import talking
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Actor, Answer, Assignment, Comment, Proposal
-from memory.models.assignments import Assignable
+from memory.models.assignments import ASSIGNABLE, Assignable
 
 
 def close_questions(act: Act, questions: Iterable[Comment], answer: Answer) -> None:
@@ -19,12 +19,39 @@ def hand_to(act: Act, row: Assignable, assignee: Actor | None) -> None:
     held = talking.assignment_of(row).first()
     if held and assignee and held.assignee_id == assignee.pk:
         return
-    item = f"{talking.noun_of(row)}:{row.number}"
     if held:
-        act.emit(held.number, events.AssignmentEnded(item=item))
+        _end(act, held)
     if assignee:
+        item = f"{talking.noun_of(row)}:{row.number}"
         made = events.AssignmentMade(item=item, assignee=assignee.number)
         act.emit(act.next_number(Assignment), made)
+
+
+def end_expiry_assignments(act: Act, retired: Collection[int]) -> None:
+    """A retired entry stands for another item, the re-check of what rested on it."""
+    held = Assignment.objects.filter(
+        project=act.project, noun="entry", about__in=retired, is_open=True
+    )
+    for assignment in act.signed(Assignment, held.values_list("number", flat=True)).values():
+        _end(act, assignment)
+
+
+def end_unfit_assignments(act: Act) -> None:
+    """After a change of who may decide what: no item stays with someone who cannot move it."""
+    if act.project.is_archived:
+        return
+    with act.heeding_the_ledger():
+        held = list(Assignment.objects.filter(project=act.project, is_open=True).order_by("pk"))
+        items = {
+            noun: model.objects.by_number(act.project, [a.about for a in held if a.noun == noun])
+            for noun, model in ASSIGNABLE.items()
+        }
+        for assignment in held:
+            row = items[assignment.noun].get(assignment.about)
+            if not (row and talking.is_waiting(row)):
+                continue
+            if assignment.assignee not in talking.candidates(act.project, row):
+                _end(act, assignment)
 
 
 def take_up_thread(act: Act, proposal: Proposal) -> None:
@@ -43,3 +70,7 @@ def take_up_thread(act: Act, proposal: Proposal) -> None:
         if held.assignee in talking.candidates(act.project, proposal):
             with act.as_system():
                 hand_to(act, proposal, held.assignee)
+
+
+def _end(act: Act, held: Assignment) -> None:
+    act.emit(held.number, events.AssignmentEnded(item=f"{held.noun}:{held.about}"))

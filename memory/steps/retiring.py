@@ -8,6 +8,7 @@ from memory.models import Entry
 from memory.steps.carrying import Carrying
 from memory.steps.cascading import cascade, move_dependents
 from memory.steps.conflicts import leave_conflicts
+from memory.steps.handing_over import end_expiry_assignments
 
 
 def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> None:
@@ -23,7 +24,7 @@ def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> Non
 def settle_retirements(act: Act, numbers: Sequence[int], *, again: bool = False) -> None:
     """Deal with all that hung on these retired entries.
 
-    Doing so `again` leaves contexts alone, since the words in them may by now be current ones.
+    Doing so `again` leaves contexts and assignments alone, which may be newer by now.
     """
     if not numbers:
         return
@@ -35,4 +36,5 @@ def settle_retirements(act: Act, numbers: Sequence[int], *, again: bool = False)
         cascade(act, [*numbers, *carrying.restated.values()])
         if not again:
             carrying.contexts()
+            end_expiry_assignments(act, numbers)
         carrying.proposals()

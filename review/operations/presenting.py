@@ -80,7 +80,7 @@ def comment(row: models.Comment) -> replies.Comment:
         check=number_of(row.divergence_id),
         at=row.posted_at,
         text=None if row.erased else row.text,
-        open=row.is_open,
+        open=row.waits,
     )
 
 

@@ -38,11 +38,6 @@ class Filter:
         project = next((c.project for c in callers if c.project.slug == given.get("project")), None)
         return cls(callers, project, next((k for k in queue.KINDS if k == given.get("kind")), None))
 
-    @classmethod
-    def at_an_item(cls, request: HttpRequest) -> Self:
-        own = cls.of(request, request.GET)
-        return own if own.chosen else cls.of(request, request.session.get(REMEMBERED, {}))
-
     @property
     def callers(self) -> list[Caller]:
         return [caller for caller in self.everywhere if self.project in (None, caller.project)]
@@ -133,10 +128,15 @@ class QueuePlace:
     def __init__(
         self, request: HttpRequest, key: tuple[str, int], proposal: Proposal | None = None
     ) -> None:
-        self.filter = Filter.at_an_item(request)
         self.key = key
         self.proposal = proposal
+        own = Filter.of(request, request.GET)
+        self.filter = own if own.chosen else Filter.of(request, request.session.get(REMEMBERED, {}))
         self.before = self._waiting()
+        if key not in self.before and self.filter != own:
+            # The remembered filter never led here, so it is another tab's.
+            self.filter = own
+            self.before = self._waiting()
 
     @classmethod
     def of_proposal(cls, request: HttpRequest, proposal: Proposal) -> "QueuePlace":

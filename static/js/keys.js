@@ -114,6 +114,15 @@ for (const editor of document.querySelectorAll("[data-editor]")) {
   });
 }
 
+// An item has two forms, and sending one would drop what is typed in the other. So would leaving.
+let sending = null;
+document.addEventListener("submit", ({ target }) => (sending = target));
+addEventListener("beforeunload", (event) => {
+  const fields = [...document.querySelectorAll(".desk textarea")].filter((field) => field.form !== sending);
+  sending = null;
+  if (fields.some((field) => field.value.trim() !== field.defaultValue.trim())) event.preventDefault();
+});
+
 // <output data-ticked="name"> counts the ticked boxes of that name, which may be off the screen.
 for (const output of document.querySelectorAll("[data-ticked]")) {
   const boxes = [...document.getElementsByName(output.dataset.ticked)];

@@ -111,12 +111,13 @@ def test_leads_empty_a_queue_of_every_kind(
 def test_ctrl_enter_does_what_the_screen_says(served, browse, member):
     first = propose(member, "add", draft("Tea is free")).proposal
     second = propose(member, "add", draft("Rice is free")).proposal
-    page = browse(served, "lena")
+    page = browse(served, "lena", viewport={"width": 375, "height": 700})
     page.goto("/p/orchard/proposals/1/")
     hint = page.locator(".decide [data-sends]")
 
     page.keyboard.press("r")
     expect(hint).to_have_text("Ctrl+Enter: Refuse")
+    expect(hint).to_be_visible()
     for key in "Escape", "n":
         page.keyboard.press(key)
     expect(hint).to_have_text("Ctrl+Enter: Accept")
@@ -131,6 +132,25 @@ def test_ctrl_enter_does_what_the_screen_says(served, browse, member):
     page.get_by_role("button", name="Discard the edit").click()
     keys(page, "a")
     assert fresh(second).entry.statement == "Rice is free"
+
+
+def test_a_comment_does_not_drop_an_edit_without_asking(served, browse, member):
+    proposal = propose(member, "add", draft("Tea is free")).proposal
+    page = browse(served, "lena")
+    page.goto("/p/orchard/proposals/1/")
+    page.get_by_text("Edit the wording").click()
+    page.fill("[name=statement]", "Tea is free today")
+    page.fill("[name=text]", "Which tea?")
+
+    with page.expect_event("dialog") as asked:
+        page.evaluate("setTimeout(() => document.querySelector('.thread form').requestSubmit())")
+    asked.value.dismiss()
+
+    page.fill("[name=text]", "")
+    page.on("dialog", lambda dialog: dialog.dismiss())
+    page.focus("[name=statement]")
+    keys(page, "Control+Enter")
+    assert fresh(proposal).entry.statement == "Tea is free today"
 
 
 @pytest.mark.parametrize("author", ["member", "assistant"])

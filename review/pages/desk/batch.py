@@ -74,7 +74,7 @@ def _row(caller: Caller, form: BatchForm, line: Line) -> Row:
     given = form.cleaned_data if form.is_bound else None
     return Row(
         line,
-        is_ticked=number in given.get("proposals", []) if given else line.assessment.is_routine,
+        is_ticked=number in given.get("proposals", []) if given else line.is_routine,
         asked=asked_about(line.consequences.affected, number, form, may_choose=leads),
         can_keep_old=leads and line.assessment.is_unrelated,
         keeps_old=bool(given and number in given.get("keeping_old", [])),

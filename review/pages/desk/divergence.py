@@ -11,7 +11,7 @@ from memory.permissions import Caller, Right
 from memory.reads.doubts import DivergenceReview, divergence_review, scan_of
 from memory.reads.reading import reading
 from review.pages.desk import batch
-from review.pages.desk.frame import Action, Bar, Editor, desk_page, placed_as, withheld
+from review.pages.desk.frame import Action, Bar, Editor, desk_page, placed_as, typed_edit, withheld
 from review.pages.queue import QueuePlace
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 
@@ -58,6 +58,7 @@ def divergence(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
         "review": found,
         "bar": _bar(caller, found) if can_answer else None,
         "editor": editor if can_answer and not found.standing.fallout.corrections else None,
+        "typed_edit": typed_edit(request),
         "altered": read.withheld,
     }
     return render_form(request, "desk/divergence.html", form, context)

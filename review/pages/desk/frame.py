@@ -65,6 +65,12 @@ class Editor(NamedTuple):
         return self.statement.strip() != self.before.strip()
 
 
+def typed_edit(request: HttpRequest) -> str:
+    """To show where there is no editor any more, because the item was decided meanwhile."""
+    typed = request.POST.get("statement", "")
+    return typed if typed.split() != request.POST.get("before", "").split() else ""
+
+
 def placed_as(what: str) -> Placing:
     return lambda request, caller, number: QueuePlace(
         request, (what, row_id(caller.project.pk, number))

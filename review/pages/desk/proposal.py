@@ -14,7 +14,7 @@ from memory.permissions import Caller, Deciders, Right
 from memory.reads.dossier import Dossier, gather
 from memory.reads.proposals import own_proposals
 from review.pages.desk.choices import asked_about, choices_in
-from review.pages.desk.frame import Action, Bar, Editor, desk_page, withheld
+from review.pages.desk.frame import Action, Bar, Editor, desk_page, typed_edit, withheld
 from review.pages.queue import QueuePlace
 from review.web.access import project_page, project_post
 from review.web.context import chrome_of
@@ -66,6 +66,7 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
         "bar": _bar(caller, dossier, can_edit=leads) if is_deciding else None,
         "objection": objection if proposal.is_pending else None,
         "editor": _editor(request, caller, dossier) if leads and proposal.has_statement else None,
+        "typed_edit": typed_edit(request),
         "revise_at": _revise_at(caller, proposal),
         "can_keep_old": leads and dossier.asked and dossier.asked.is_unrelated,
         "can_dismiss": leads and dossier.is_contradicted,
@@ -80,7 +81,7 @@ def _editor(request: HttpRequest, caller: Caller, dossier: Dossier) -> Editor:
     proposed = dossier.asked.proposal.statement
     help = "History will show your edit, and the author is told."
     if caller.needs_seconding:
-        help = "Another lead decides your edit. The original leaves the queue."
+        help = "Another lead decides your edit, and what it affects. The original leaves the queue."
     return Editor(proposed, request.POST.get("statement", proposed), "Edit the wording", help)
 
 
@@ -128,7 +129,11 @@ def _decide(request: HttpRequest, caller: Caller, number: int, form: DecisionFor
         edit=form.edit,
     )
     if result.is_pending:
-        return f"{it} gave way to your edit, proposal {result.number}. Another lead decides that."
+        theirs = " Your choices about other entries were not kept: they make those too."
+        return (
+            f"{it} gave way to your edit, proposal {result.number}. Another lead decides that."
+            + theirs * any(choices)
+        )
     created = f" Entry {result.entry.number} is now current." if result.entry else ""
     return f"{it} is accepted{' with your edit' * result.edited}.{created}"
 

@@ -64,6 +64,27 @@ def test_under_independent_another_lead_accepts_the_edit(project, lead, second_l
     assert_verifies(project)
 
 
+@pytest.mark.parametrize("policy", ["standard", "independent"])
+@pytest.mark.parametrize("revised_late", [False, True])
+def test_an_edit_and_its_authors_revision_never_both_become_current(
+    project, lead, second_lead, member, policy, revised_late
+):
+    def accept_what_waits():
+        while waiting := pending(project):
+            approve(second_lead, waiting[0])
+
+    change_project(lead, policy=policy)
+    approve(lead, propose(member, "add", draft(TYPO)).proposal, edit=Edit(SOON))
+    if revised_late:
+        accept_what_waits()
+    propose(member, "add", draft("We send a greeting within two hours."), revises=1)
+    accept_what_waits()
+
+    is_outdated = policy == "independent" and not revised_late
+    assert served(member) == [SOON if is_outdated else "We send a greeting within two hours."]
+    assert_verifies(project)
+
+
 def test_an_edit_passes_the_gate_and_takes_a_lead(project, lead, member):
     add(member, "Invoices use EUR.")
     proposal = correct(member, add(member, DAY), TYPO)

@@ -42,6 +42,13 @@ def test_any_other_extension_is_a_proposal(lead, second_lead, member, offer):
     assert approve(second_lead, proposal).ends_on.day == 2
 
 
+def test_an_extension_that_another_overtakes_is_outdated(lead, member, offer):
+    shorter, longer = (extend(member, 1, LATER.replace(month=m)).proposal for m in (2, 9))
+    extend(lead, offer.number, LATER.replace(month=6))
+    assert fresh(shorter).status == "outdated"
+    assert approve(lead, longer).ends_on.month == 9
+
+
 def test_an_extension_lifts_no_suspension(lead, member, offer):
     resting = add(member, "Bring a mug.", premises=[1], ends=Ending("date", "2998-01-01"))
     approve(lead, retraction(member, offer))

@@ -9,6 +9,7 @@ from memory.actions.accept import accept_together
 from memory.actions.archive import archive_project
 from memory.actions.assign import assign
 from memory.actions.comment import comment
+from memory.actions.expiry import let_lapse
 from memory.actions.record_check import record_check
 from memory.actions.refuse import refuse
 from memory.actions.sync_source import sync_source
@@ -183,3 +184,8 @@ def test_a_lease_is_one_senders_and_a_lost_one_moves_nothing(hook, lead, member)
     skip_backlog(lead, hook.pk)
     slow.delivered()
     assert (slow.next_message(), told(hook)) == (None, [])
+
+
+def test_letting_an_entry_lapse_is_a_decision(hook, lead, member):
+    let_lapse(lead, add(member, "Tea is free.", ends=Ending("date", "2998-01-01")).number)
+    assert told(hook) == [[("lena chose to let entry 1 lapse on its date.", "entry", 1)]]

@@ -7,23 +7,24 @@ from django.utils import timezone
 from memory.actions.assign import assign
 from memory.actions.assistants import add_assistant
 from memory.actions.comment import comment
-from memory.actions.members import remove_member
+from memory.actions.members import remove_member, set_member
 from memory.actions.owners import name_owner
 from memory.actions.projects import change_project
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.resolve_conflict import resolve_conflict
+from memory.errors import Invalid
 from memory.gate.repetition import Filing
 from memory.ledger.append import locked
 from memory.ledger.events import BatchImported
 from memory.models import Door, Owner
-from memory.models.content import Content, Source
+from memory.models.content import Content, Ending, Source
 from memory.reads import queue
 from memory.reads.owners import pattern_for
 from memory.sql import fetch
 from memory.steps.filing import Filer
 from memory.tokens import authenticate
-from tests.support.acts import add, approve, correct, draft, retraction
+from tests.support.acts import add, approve, assert_verifies, correct, draft, retraction
 
 
 def proposed(caller, statement, revises=None, **fields):
@@ -130,6 +131,36 @@ def test_a_batch_leaves_its_reviewer_only_when_all_of_it_waits_for_answers(lead,
     assert turns(lead, member) == ["batch 1 OPEN", "batch 1 ASKED"]
     comment(lead, "proposal", 2, "Why?", asks=True)
     assert turns(lead, member) == ["batch 1 ELSEWHERE", "batch 1 ASKED"]
+    for number in (1, 2):
+        comment(member, "proposal", number, "They are dusty.")
+    assert turns(lead, member) == ["batch 1 RETURNED", "batch 1 ELSEWHERE"]
+
+
+def test_an_expirys_assignment_does_not_pass_to_the_recheck(lead, member):
+    offer = add(member, "Tea is free.", ends=Ending("date", str(member.project.today())))
+    add(member, "Bring a mug.", premises=[offer.number])
+    assign(lead, "entry", offer.number, member.actor.number)
+    approve(lead, retraction(member, offer))
+    assert turns(lead, member) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
+    assert_verifies(lead.project)
+
+
+def test_no_item_stays_with_an_assignee_who_cannot_decide_it(lead, second_lead, member):
+    premise = add(member, "Tea is free.")
+    add(second_lead, "Bring a mug.", premises=[premise.number])
+    approve(lead, retraction(member, premise))
+    proposed(member, "Plums are washed.")
+    for item in ("entry", 1), ("proposal", 2):
+        assign(lead, *item, second_lead.actor.number)
+
+    change_project(lead, policy="independent")
+    assert turns(lead) == ["cause 1 OPEN, proposal 2 COLLEAGUE"]
+    with pytest.raises(Invalid, match="cannot decide"):
+        assign(lead, "entry", 1, second_lead.actor.number)
+    for each in lead, second_lead:
+        change_project(each, policy="standard")
+    set_member(lead, second_lead.person, "member")
+    assert turns(lead) == ["cause 1 OPEN, proposal 2 OPEN"]
 
 
 def test_an_assignee_and_then_an_owner_get_an_item_first(lead, second_lead, member, assistant):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memory.actions.comment import comment
 from memory.actions.projects import change_project
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
@@ -18,7 +19,7 @@ from tests.support.acts import (
     retraction,
     served,
 )
-from tests.support.importing import asked, bring_folder, divergences
+from tests.support.importing import asked, bring, bring_folder, divergences
 from tests.support.pages import buttons, submit, unwrapped
 from tests.support.repositories import Checkout
 from tests.support.scanning import finding, scanned
@@ -131,6 +132,52 @@ def test_a_replacement_shows_under_both_commits_and_findings_follow(lena, member
     assert finding_left.request["PATH_INFO"] == f"{AT}entries/2/divergence/"
     submit(lena, finding_left, "Propose to retract")
     assert asked(member.project) == [("retract", [other.statement], "")]
+
+
+def test_a_batch_shows_what_was_said_of_a_line_and_leaves_it_unticked(lena, lead, member):
+    bring(member, rules("Use tabs.", "Never deploy at night."))
+    comment(lead, "proposal", 2, "Not even hotfixes?", asks=True)
+    assert "Not even hotfixes?" in lena.get(f"{AT}batches/1/").text
+    comment(member, "proposal", 2, "That line is wrong.")
+    page = lena.get(f"{AT}batches/1/")
+
+    assert "That line is wrong." in page.text
+    assert "That line is wrong." in lena.get("/queue/").text
+    submit(lena, page, "Accept ticked")
+    assert served(member) == ["Use tabs."]
+
+
+def test_a_question_is_no_longer_open_once_its_proposal_is_decided(lead, api, assistant):
+    proposal = propose(assistant, "add", draft(DAY)).proposal
+    comment(lead, "proposal", 1, "Says who?", asks=True)
+    assert api.get("proposals/1")["comments"][0]["open"]
+    approve(lead, proposal)
+    assert not api.get("proposals/1")["comments"][0]["open"]
+
+
+def test_an_edit_that_comes_too_late_is_shown_to_its_writer(lena, member):
+    propose(member, "add", draft(TYPO))
+    page = lena.get(f"{AT}proposals/1/")
+    propose(member, "add", draft(DAY), revises=1)
+    assert SOON in submit(lena, page, "Accept", statement=SOON).text
+    assert "were not used" not in submit(lena, page, "Accept").text
+
+
+def test_next_ignores_a_filter_that_another_tab_chose(lena, member):
+    for statement in DAY, "Tea is free.":
+        propose(member, "add", draft(statement))
+    page = lena.get(f"{AT}proposals/1/")
+    lena.get("/queue/?kind=conflicts")
+    assert submit(lena, page, "Accept").request["PATH_INFO"] == f"{AT}proposals/2/"
+
+
+def test_an_edit_for_another_lead_says_that_choices_are_theirs(lena, lead, second_lead, member):
+    old = add(member, DAY)
+    add(member, "The reminder follows.", premises=[old.number])
+    correct(member, old, TYPO)
+    change_project(lead, policy="independent")
+    chosen = {"statement": SOON, "choice-1-2": "confirm"}
+    assert "were not kept" in submit(lena, f"{AT}proposals/1/", "Accept", **chosen).text
 
 
 def test_every_item_names_the_author_of_a_synced_rule(lena, lead, member, tmp_path):
