@@ -4,6 +4,7 @@ from memory.ledger import events
 from memory.models.content import clean_tags
 from memory.permissions import Caller, Right
 from memory.steps.acting import acting, current_entries
+from memory.steps.carrying import carry_tags
 
 
 def curate(
@@ -28,3 +29,4 @@ def curate(
             tags = list(clean_tags(kept + [t for t in entry.tags if t not in (*seen, *kept)]))
         if (pinned, tags) != (entry.pinned, entry.tags):
             act.emit(number, events.EntryCurated(pinned=pinned, tags=tags))
+            carry_tags(act, entry, tags)

@@ -4,7 +4,7 @@ import datetime
 from dataclasses import replace
 
 from memory.actions.propose import Filed, file
-from memory.errors import Invalid, WrongState
+from memory.errors import Invalid, Stale, WrongState
 from memory.gate import inheritance
 from memory.gate.grounds import require_grounds
 from memory.gate.repetition import Filing
@@ -24,11 +24,18 @@ def extends_at_once(caller: Caller) -> bool:
     return caller.may(Right.DECIDE) and caller.acts_directly
 
 
-def extend(caller: Caller, number: int, until: datetime.date, note: str = "") -> Entry | Filed:
+def extend(
+    caller: Caller, number: int, until: datetime.date, note: str = "", *, saw_lapsing: bool = True
+) -> Entry | Filed:
     """The restatement with the later date; or its proposal, where that takes a review."""
     reason = clean(note, "note") or "it still holds"
     with acting(caller, Right.WRITE) as act:
         old, ends_on = _dated(act, number)
+        if old.let_lapse_by and not saw_lapsing:
+            raise Stale(
+                f"{old.let_lapse_by} chose to let it lapse after you opened the page. "
+                "Nothing was changed."
+            )
         if until <= ends_on:
             raise Invalid(f"It already runs until {ends_on}. Choose a later date.", field="until")
         if old.is_suspended:

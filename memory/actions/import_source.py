@@ -16,7 +16,7 @@ from memory.actions.importing.recognising import resembled
 from memory.actions.importing.reimport import Reimport
 from memory.actions.importing.report import Report, Row
 from memory.actions.importing.upgrading import keep_readings
-from memory.errors import Forbidden
+from memory.errors import Forbidden, Stale
 from memory.formats import context, readers
 from memory.formats.choices import NONE, Choices
 from memory.formats.records import File, Reading
@@ -47,12 +47,14 @@ def import_source(
     adopt: bool = False,
     force: bool = False,
     dry_run: bool = False,
+    withdraws_up_to: int | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> Report:
     """`files` come from `memory.formats.files`. `name` is how the source is known again.
 
     `choices` add to those that the source remembers. With `afresh` it remembers none, and what
-    an earlier version read differently is proposed.
+    an earlier version read differently is proposed. After a preview, `withdraws_up_to` is the last
+    proposal that it said would be withdrawn, or 0.
     """
     caller.require(Right.WRITE)
     if adopt:
@@ -73,6 +75,8 @@ def import_source(
         if adopt:
             require_adopter(act.caller)
         _reconcile(act, report, progress, reading, items, adopt=adopt, force=force, afresh=afresh)
+        if withdraws_up_to is not None and max(report.withdrawn, default=0) > withdraws_up_to:
+            raise Stale(f"{name} was imported again after the preview. Nothing was changed.")
         if dry_run:
             _forget_numbers(caller, report)
     report.rows += [

@@ -78,11 +78,13 @@ def renew_invitation(caller: Caller, pk: int, *, seen: str | None = None) -> Per
         return person
 
 
-def cancel_invitation(caller: Caller, pk: int, *, seen: str | None = None) -> Person:
+def cancel_invitation(
+    caller: Caller, pk: int, *, seen: str | None = None, seen_role: str | None = None
+) -> Person:
     """An account that was made for this project alone is closed, and its name and address freed."""
     with _attending_to(caller, pk, seen) as (act, person):
         if memberships().filter(project=act.project, person=person).exists():
-            take_out(act, person)
+            take_out(act, person, seen=seen_role)
         lapse(act, kind=MotionKind.ROLE, about=pk)
         if unclaimed().filter(pk=pk).exists() and not places_of(person):
             person.email, person.is_active = "", False

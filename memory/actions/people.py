@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 
 from memory.actions.members import remove_member
-from memory.errors import Invalid, NotFound, WrongState
+from memory.errors import Invalid, NotFound, Stale, WrongState
 from memory.gate.edits import Values, edited
 from memory.models import Person, Project
 from memory.permissions import Admin, memberships
@@ -106,10 +106,16 @@ def grant_password_link(admin: Admin, person: Person) -> None:
             raise WrongState(f"{person.username}'s account is deactivated. Reactivate it first.")
 
 
-def reset_totp(admin: Admin, person: Person) -> None:
-    """For a lost phone, which may itself be signed in."""
+def reset_totp(admin: Admin, person: Person, *, seen: int | None = None) -> None:
+    """For a lost phone, which may itself be signed in. `seen` is that authenticator's id."""
     with _administering(admin, "reset-totp", person):
-        Authenticator.objects.filter(user=person).delete()
+        theirs = Authenticator.objects.filter(user=person)
+        if seen and theirs.filter(type=Authenticator.Type.TOTP).exclude(pk=seen).exists():
+            raise Stale(
+                f"{person.username} set up another device after you opened the page. "
+                "Nothing was changed."
+            )
+        theirs.delete()
         end_sign_ins(person)
 
 

@@ -17,13 +17,14 @@ from memory.gate.edits import Values, edited
 from memory.ledger import events, keys
 from memory.ledger.append import Act, locked
 from memory.models import ActorType, Head, Key, MotionKind, Person, Policy, Project, Role
-from memory.permissions import Admin, Caller, Right
+from memory.permissions import Admin, Caller, Right, memberships
 from memory.sealing import seal
 from memory.steps.acting import acting
 from memory.steps.enrolling import add_actor, counted_leads, set_role
 from memory.steps.handing_over import end_unfit_assignments
 from memory.steps.seconding import lapse, move
 from memory.text.cleaning import clean_line
+from memory.text.sameness import same
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
 NAME_LENGTH = 100
@@ -68,6 +69,14 @@ def create_project(
                     act, add_actor(act, ActorType.PERSON, lead.username, lead), lead, Role.LEAD
                 )
     return project
+
+
+def start_project(lead: Person, name: str, time_zone: str) -> Project:
+    """At an address that is free. Their menu must not come to have one name twice."""
+    theirs = memberships().filter(person=lead, project__is_archived=False)
+    if any(same(name, membership.project.name) for membership in theirs):
+        raise WrongState(f"You are already in a project called “{name.strip()}”.", field="name")
+    return create_project(Admin(lead), free_slug(name), [lead], name=name, time_zone=time_zone)
 
 
 def free_slug(name: str) -> str:

@@ -523,7 +523,7 @@ class ProposalFiled(_Stated, type="proposal.filed"):
 
 
 class ProposalMoved(Payload, type="proposal.moved"):
-    """It stays pending although an entry that it names was retired. Its statement never changes."""
+    """It stays pending although an entry that it names has changed. Its statement never does."""
 
     WORDING = "{who} carried {it} over"
     CLAUSES = {"replaces": ", for {replaces}", "premises": ", to rest on {premises}"}

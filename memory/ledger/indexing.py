@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memory import search
 from memory.ledger.projection import Columns, RowChange
-from memory.models import Commit, Entry, Project, Proposal, State, Status
+from memory.models import Commit, EndsKind, Entry, Project, Proposal, State, Status
 from memory.models.numbered import SPAN
 from memory.search import Indexable, Shelf, Shelved
 
 AT_ONCE = 8192
 
-_INDEXED = {"context", "subject", "tags", "sources"}
+_INDEXED = {"context", "subject", "tags", "sources", "ends_kind", "ends_value"}
 _COPIED = ("number", "statement", "context", "subject", "tags")
-_READ = ("id", "sources", "commit_id", *_COPIED)
+_READ = ("id", "sources", "ends_kind", "ends_value", "commit_id", *_COPIED)
 
 
 def follow(project_id: int, changes: Iterable[RowChange]) -> None:
@@ -82,4 +82,6 @@ def _shelf(row: Columns) -> Shelf:
 
 def _document(row: Columns, commit: str) -> Indexable:
     locators = [source["locator"] for source in row["sources"]]
+    if row["ends_kind"] == EndsKind.WORK:
+        locators.append(row["ends_value"])
     return Indexable(**{name: row[name] for name in _COPIED}, locators=locators, commit=commit)

@@ -31,6 +31,8 @@ VOLUME = 2_000
 MOST_RETIRED_MATCHES = 100
 MOST_TAGS = 200
 
+_HAS_TAG = "EXISTS (SELECT FROM unnest(memory_entry.tags) tag WHERE lower(tag) = lower(%s))"
+
 
 @dataclass(frozen=True)
 class RecordFilters:
@@ -138,7 +140,7 @@ class Record:
         if filters.kind:
             rows = rows.filter(entry_kind=filters.kind)
         if tag := clean_query(filters.tag, "tag"):
-            rows = rows.filter(tags__contains=[tag])
+            rows = rows.filter(RawSQL(_HAS_TAG, [tag], BooleanField()))
         if path := clean_query(filters.path, "path"):
             rows = rows.filter(_concerning(self.project, path))
         if filters.source == WRITTEN_HERE:

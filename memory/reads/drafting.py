@@ -23,9 +23,13 @@ def similar_entries(read: Read, statement: str) -> list[Entry]:
     return [entry for entry in read.archived(hit.number for hit in hits) if not entry.restated]
 
 
-def possible_premises(read: Read, query: str, named: list[int], taken: list[int]) -> list[Entry]:
-    hits = search.find(read.project.pk, query, limit=SHOWN, shelves=(Shelf.CURRENT,)).hits
-    return read.current(n for n in named + [hit.number for hit in hits] if n not in taken)
+def possible_premises(
+    read: Read, query: str, named: list[int], taken: list[int]
+) -> tuple[list[Entry], Sequence[str]]:
+    """With the words of the query for which similar ones were taken."""
+    found = search.find(read.project.pk, query, limit=SHOWN, shelves=(Shelf.CURRENT,))
+    numbers = named + [hit.number for hit in found.hits]
+    return read.current(n for n in numbers if n not in taken), found.approximate
 
 
 def replacement(read: Read, olds: Sequence[Entry], answering: int) -> tuple[Content, Check | None]:

@@ -19,8 +19,13 @@ def accounts(admin: Admin, q: str = "") -> QuerySet[Person]:
     )
 
 
+def totp_id(person: Person) -> int | None:
+    devices = Authenticator.objects.filter(user=person, type=Authenticator.Type.TOTP)
+    return next(iter(devices.values_list("pk", flat=True)), None)
+
+
 def has_totp(person: Person) -> bool:
-    return bool(Authenticator.objects.filter(user=person, type=Authenticator.Type.TOTP).exists())
+    return totp_id(person) is not None
 
 
 def projects_requiring_totp(person: Person) -> list[Project]:

@@ -14,7 +14,7 @@ from memory.text.contexts import CONTEXT_SEPARATOR
 from memory.text.words import words_in
 
 # Raise it when the same document would get other terms. An upgrade then builds the index again.
-VERSION = 2
+VERSION = 3
 
 
 class Terms(NamedTuple):

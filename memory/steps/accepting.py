@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from memory.errors import WrongState
 from memory.gate.assessment import Assessment
@@ -75,7 +76,8 @@ def _take_effect(
     if proposal.has_statement:
         new = admit(
             act,
-            Content.of(proposal),
+            # A pin is a lead's alone, and may have been set or taken off since the filing.
+            replace(Content.of(proposal), pinned=any(old.pinned for old in olds)),
             replaces=replaced,
             revives=assessment.revives,
             proposal=proposal,

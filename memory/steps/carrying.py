@@ -1,7 +1,7 @@
-"""What becomes of the divergences, contexts and proposals that hung on a retired entry."""
+"""What becomes of the divergences, contexts and proposals that hung on a changed entry."""
 
 import datetime
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from django.db.models import Q
@@ -11,7 +11,7 @@ from memory.gate import inheritance
 from memory.gate.nesting import Placed, rules_below
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Check, Closure, Entry, Kind, Proposal, Status, graph
+from memory.models import Check, Closure, Entry, Kind, Proposal, ProposalKind, Status, graph
 from memory.models.content import Content, distinct
 from memory.models.numbered import SPAN
 from memory.text.contexts import CONTEXT_SEPARATOR
@@ -146,3 +146,17 @@ class Carrying:
             reached = {n: found[later] for n, later in onward.items() if later in found}
             said |= {n: entry.statement for n, entry in reached.items() if entry.is_current}
         return said
+
+
+def carry_tags(act: Act, entry: Entry, tags: Sequence[str]) -> None:
+    """The entry's pending replacements gain and lose the tags that it does."""
+    old = Content.of(entry)
+    pending = Proposal.objects.filter(
+        project=act.project, status=Status.PENDING, replaces__contains=[entry.number]
+    )
+    for proposal in pending.filter(kind=ProposalKind.REPLACE).order_by("pk"):
+        before = Content.of(proposal)
+        after = inheritance.rebased(before, old, replace(old, tags=tuple(tags)))
+        if after != before:
+            moved = events.ProposalMoved.to(proposal.replaces, before.members(), after.members())
+            act.emit(proposal.number, moved)

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from memory.actions.projects import create_project, free_slug
+from memory.actions.projects import start_project
 from memory.example import create_example
 from memory.models import Person, Project, Role
-from memory.permissions import Admin, Caller, memberships
+from memory.permissions import Caller, memberships
 from memory.reads.projects import directory, has_example
 from review.pages.sources import address_of
 from review.web.access import person, project_page, site_admin
@@ -22,10 +22,8 @@ class ProjectForm(Form):
     name = FreeText(required=True, label="Project name", placeholder="Onboarding")
 
     def create(self, request: HttpRequest, lead: Person) -> Project:
-        name, zone = self.cleaned_data["name"], reader_zone(request)
-        return create_project(
-            Admin(lead), free_slug(name), [lead], name=name, time_zone=zone.key if zone else "UTC"
-        )
+        zone = reader_zone(request)
+        return start_project(lead, self.cleaned_data["name"], zone.key if zone else "UTC")
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -93,7 +93,7 @@ def invitation(request: HttpRequest, caller: Caller, pk: int) -> HttpResponse:
         if "renew" in request.POST:
             person = renew_invitation(caller, pk, seen=seen)
             return _link_page(request, caller, person, is_renewed=True)
-        person = cancel_invitation(caller, pk, seen=seen)
+        person = cancel_invitation(caller, pk, seen=seen, seen_role=request.POST.get("seen_role"))
         kept = "Their account stays." if person.is_active else "Their link is void."
         messages.success(request, f"{person.username} is no longer invited. {kept}")
     except Refusal as refusal:

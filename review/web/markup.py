@@ -22,8 +22,11 @@ _FOLLOWABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 # Brackets belong to an address only in pairs, and the punctuation after it is the sentence's.
 _IN_ADDRESS = r"[^\s<>()\[\]\"“”、。，；（）「」]"
 _ADDRESS = re.compile(rf"\b(https?://(?:{_IN_ADDRESS}|\({_IN_ADDRESS}*\))+(?<![.,:;!?'’*]))")
-# What Markdown would take for emphasis in `__init__`, `src/**/*.ts` and `2*3*4`.
-_NOT_EMPHASIS = re.compile(r"__+|(?<=[/\\])[*_]+|(?<=\w)[*_]++(?=\.?\w)", re.ASCII)
+# What Markdown would take for emphasis in `__init__`, `src/**/*.ts`, `2*3*4`, `*.py` and `f(*)`.
+_NOT_EMPHASIS = re.compile(
+    r"__+|(?<=[/\\])[*_]+|(?a:(?<=\w)[*_]++(?=\.?\w)|\*(?=\.\w))"
+    r"|(?<=[^\w\s*`])\*(?=[^\w\s*`])"
+)
 
 
 def visible(text: str) -> SafeString:

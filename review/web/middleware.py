@@ -30,8 +30,9 @@ class PageMiddleware:
             response = _wrong_method(request, response)
         location = response.get("Location", "")
         if "HX-Request" in request.headers and location.startswith(str(settings.LOGIN_URL)):
-            # Otherwise the sign-in page would be swapped into a fragment.
-            response = HttpResponseClientRedirect(str(settings.LOGIN_URL))
+            # The sign-in page must not be swapped into a fragment, nor interrupt someone's typing.
+            leaving = HttpResponseClientRedirect(str(settings.LOGIN_URL))
+            response = HttpResponse(status=401) if request.method == "POST" else leaving
         if response.status_code == 503:
             response.setdefault("Retry-After", str(RETRY_SECONDS))
         patch_vary_headers(response, ["HX-Request"])

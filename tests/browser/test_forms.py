@@ -1,8 +1,13 @@
 import pytest
+from playwright.sync_api import expect
 
+from memory.actions.archive import archive_project, unarchive_project
 from memory.models import Person
+from tests.support.acts import PASSWORD, add, entry_saying
 
 SETTINGS = "/p/orchard/settings/"
+NEW = "/p/orchard/entries/new/"
+WORDS = "Plums are packed in paper."
 
 
 @pytest.mark.parametrize("scripted", [True, False])
@@ -31,7 +36,56 @@ def test_a_form_survives_clicks_reloads_and_stale_tabs(served, browse, second_le
         with tab.expect_navigation():
             tab.get_by_role("button", name="Save settings").click()
 
-    from playwright.sync_api import expect
-
     expect(page.get_by_text("changed to “Asia/Tokyo”")).to_be_in_viewport(ratio=1)
     expect(page.locator("[name=time_zone]")).to_be_in_viewport()
+
+
+def write_entry(page):
+    page.goto(NEW)
+    page.fill("[name=statement]", WORDS)
+    page.check("[name=own_decision]")
+    page.select_option("[name=ends_kind]", "6-months")
+
+
+def send(page):
+    with page.expect_navigation():
+        page.get_by_role("button", name="Add entry").click()
+
+
+def test_an_entry_outlasts_a_sign_out_and_an_archiving(served, browse, lead, member):
+    page = browse(served, "mira")
+    write_entry(page)
+    page.context.clear_cookies(name="sessionid")
+    page.locator("[name=statement]").press_sequentially(" ")
+    expect(page.locator("#trouble")).to_be_visible()
+    send(page)
+    page.fill("[name=login]", "mira")
+    page.fill("[name=password]", PASSWORD)
+    page.press("[name=password]", "Enter")
+    expect(page.get_by_text("filled in again")).to_be_visible()
+
+    archive_project(lead)
+    send(page)
+    expect(page.locator("main pre")).to_have_text(WORDS)
+    unarchive_project(lead)
+    page.goto(NEW)
+    send(page)
+
+    entry = entry_saying(lead.project, WORDS)
+    assert (entry.own_decision, entry.ends_kind) == (True, "date")
+    page.goto(NEW)
+    expect(page.locator("[name=statement]")).to_be_empty()
+
+
+def test_a_ticked_premise_is_still_there_after_going_back(served, browse, member):
+    add(member, "Crates are out of stock.")
+    page = browse(served, "mira")
+    write_entry(page)
+    page.get_by_text("It follows from other entries").click()
+    page.fill("[name=pick]", "crates")
+    page.check("[name=derived_from]")
+    page.goto("/queue/")
+    page.go_back()
+    expect(page.locator("[name=statement]")).to_have_value(WORDS)
+    send(page)
+    assert entry_saying(member.project, WORDS).premises == [1]

@@ -131,7 +131,8 @@ class Model:
             record.rest_on(number, record.entries[number].says.premises | set(replaces))
         if says:
             authors = {self.team.person(filed.author)}
-            entry = Entry(says, authors, filed.pinned, filed.imported * proposal, revives=revives)
+            pinned = any(record.entries[number].pinned for number in replaces)
+            entry = Entry(says, authors, pinned, filed.imported * proposal, revives=revives)
             successor = append(record.entries, entry)
         if filed.imported:
             self.leave_as_title(proposal)

@@ -11,11 +11,11 @@ from memory.actions import people as actions
 from memory.errors import Invalid, WrongState
 from memory.models import Person
 from memory.permissions import Admin
-from memory.reads.people import accounts, has_totp
+from memory.reads.people import accounts, totp_id
 from review.pages.accounts.forms import EditEmailForm, InviteForm
 from review.pages.accounts.links import password_link
 from review.web.access import site_admin
-from review.web.forms import done, posted, render_form
+from review.web.forms import done, number_in, posted, render_form
 from review.web.paging import Pager
 
 CHANGES: dict[str, tuple[Callable[[Admin, Person], None], str]] = {
@@ -53,7 +53,7 @@ def one_person(request: HttpRequest, pk: int) -> HttpResponse:
             actions.change_email(admin, person, form.cleaned_data["email"], seen=form.seen)
             return done(request, "Email address saved.", "person", pk)
         person.refresh_from_db()
-    context = {"person": person, "has_totp": has_totp(person)}
+    context = {"person": person, "totp_id": totp_id(person)}
     return render_form(request, "people/person.html", form, context)
 
 
@@ -69,6 +69,8 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
     if action not in CHANGES:
         raise Invalid("There is no such action.")
     act, outcome = CHANGES[action]
+    if action == "reset-totp":
+        act = partial(actions.reset_totp, seen=number_in(request.POST, "totp_id"))
     try:
         act(admin, person)
     except WrongState as refusal:

@@ -25,6 +25,8 @@ class ExpiryForm(Form):
         error_messages={"invalid": "Write the date as YYYY-MM-DD."},
     )
     note = FreeText()
+    # Nobody had let it lapse when the page was shown.
+    was_undecided = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def clean(self) -> None:
         is_dated = self.cleaned_data.get("until") or "until" in self.errors
@@ -65,7 +67,8 @@ def _decide(caller: Caller, number: int, form: ExpiryForm) -> str:
     given, it = form.cleaned_data, f"Entry {number} in {caller.project}"
     if given["decision"] == "lapse":
         return f"{it} is served until {let_lapse(caller, number).ends_on}, and then lapses."
-    extended = extend(caller, number, given["until"], given["note"])
+    saw_lapsing = not given["was_undecided"]
+    extended = extend(caller, number, given["until"], given["note"], saw_lapsing=saw_lapsing)
     if isinstance(extended, Filed):
         return f"{it} is extended once proposal {extended.proposal.number} is accepted."
     return f"{it} now runs until {extended.ends_on}, as entry {extended.number}."

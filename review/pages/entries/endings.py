@@ -22,13 +22,20 @@ ENDINGS = {
     "6-months": "In six months",
     "12-months": "In a year",
 }
-_LEAD_IN = re.compile(r"^(?:on|after|until|by)\s+(?:the\s+)?", re.IGNORECASE)
+_LEAD_IN = re.compile(r"^(?:(?:ends|expires|on|after|before|until|till|by|the)\s+)+", re.I)
+_NUMBER_OR_VERSION = re.compile(r"\d+|\d(?:\.\d\d?)+")
+_IN_FIGURES = re.compile(r"\d{1,4}([-/])\d\d?\1\d{1,4}")
 
 
 def typed_date(text: str) -> datetime.date | None:
-    """The day that is all of `text`. Without its year in full, 1.2.10 is a version."""
+    """The day that is all of `text`. Half a date is refused: as a trigger it would never fire."""
     text = _LEAD_IN.sub("", text.strip())
-    if text.isdecimal() or not re.search(r"\d{4}", text) or not (written := dates.parse(text)):
+    if _NUMBER_OR_VERSION.fullmatch(text):
+        return None
+    written = dates.parse(text)
+    if not (written and re.search(r"\d{4}", text)):
+        if written or _IN_FIGURES.fullmatch(text) or dates.parse(f"{text} 2000"):
+            raise forms.ValidationError(f"Which day is “{text}”? Write it as YYYY-MM-DD.")
         return None
     if len(re.findall(r"\d+|[^\W\d]{3,}", written.text)) < 3:
         raise forms.ValidationError(f"“{text}” has no day. Write it as YYYY-MM-DD.")

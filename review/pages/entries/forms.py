@@ -1,6 +1,7 @@
 """The fields that a new entry and a replacement share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -172,3 +173,11 @@ class ReplacementForm(EntryForm):
         label="What is contradicted", help_text="Left empty, it is filled in from the diff."
     )
     check = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    # The entry's tags when the form was opened.
+    old_tags = FreeText(widget=forms.HiddenInput)
+
+    def draft(self, caller: Caller) -> Draft:
+        """Tags that were left alone are inherited, so that a lead's change meanwhile stays."""
+        draft, given = super().draft(caller), self.cleaned_data
+        is_left_alone = "old_tags" in self.data and given["tags"] == given["old_tags"]
+        return replace(draft, tags=None) if is_left_alone else draft

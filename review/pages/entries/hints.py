@@ -26,9 +26,10 @@ def pick(request: HttpRequest, caller: Caller) -> HttpResponse:
     query = _typed(request, "pick", LIMITS.query)
     ticked = numbers_in(request.POST, "derived_from")[: LIMITS.links]
     with reading(caller) as read:
-        offered = drafting.possible_premises(read, query, numbers_in(request.POST, "pick"), ticked)
-        context = {"picked": read.archived(ticked), "offered": offered, "query": query}
-    return render(request, "entries/_picked.html", context)
+        named = numbers_in(request.POST, "pick")
+        offered, approximate = drafting.possible_premises(read, query, named, ticked)
+        context = {"picked": read.archived(ticked), "offered": offered, "approximate": approximate}
+    return render(request, "entries/_picked.html", context | {"query": query})
 
 
 @project_post(Right.WRITE)

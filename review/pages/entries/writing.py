@@ -29,11 +29,10 @@ from review.web.submissions.middleware import only_looks
 
 @project_page(Right.WRITE)
 def new_entry(request: HttpRequest, caller: Caller) -> HttpResponse:
-    initial = {"derived_from": numbers_in(request.GET, "derived_from")}
     form = NewEntryForm(
         writable_files(caller.project),
         posted(request),
-        initial=initial | _revision(request, caller),
+        initial={"derived_from": []} | _revision(request, caller) | _premises(request),
     )
     if form.is_valid():
         with form.showing_refusals(), transaction.atomic():
@@ -80,7 +79,7 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
             return redirect("entry", caller.project.slug, retired[0].number)
     if not form.is_bound:
         form.initial = _prefilled(request, caller, olds) | _revision(request, caller)
-        form.initial |= _carried(request)
+        form.initial |= _premises(request) | _carried(request)
     if form.is_valid():
         given = form.cleaned_data
         before = "\n".join(old.statement for old in olds)
@@ -112,6 +111,7 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     with reading(caller) as read:
         content, check = drafting.replacement(read, olds, number_in(request.GET, "check"))
     values = EntryForm.values_of(content)
+    values["old_tags"] = values["tags"]
     is_theirs = any(old.own_decision and old.author_id == caller.actor.pk for old in olds)
     values["own_decision"] = (is_theirs and not check) or (
         "extend" in request.GET and not content.has_evidence
@@ -125,6 +125,12 @@ def _prefilled(request: HttpRequest, caller: Caller, olds: Sequence[Entry]) -> d
     elif cause := olds[0].suspended_by:
         values["reason"] = f"it rested on entry {cause}, which was retired"
     return values
+
+
+def _premises(request: HttpRequest) -> dict[str, Any]:
+    """Those that the address names, if it says which."""
+    name = "derived_from"
+    return {name: numbers_in(request.GET, name)} if name in request.GET else {}
 
 
 def _carried(request: HttpRequest) -> dict[str, Any]:

@@ -72,6 +72,7 @@ class ImportForm(Form):
     kept = forms.CharField(required=False)
     kept_name = forms.CharField(required=False)
     previewed = forms.CharField(required=False)
+    withdraws_up_to = forms.IntegerField(required=False)
 
     upload: File | None = None
     # Their controls are drawn from what the file holds, so their errors go to the top.

@@ -1,5 +1,7 @@
 """Uploading a source: choose it, see what would happen, and only then import it."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -7,6 +9,7 @@ from django.shortcuts import render
 
 from memory.actions.import_source import can_adopt, import_source
 from memory.actions.importing.report import Report
+from memory.errors import Stale
 from memory.formats.readers import UNWANTED
 from memory.formats.tables.columns import Unplaced
 from memory.permissions import Caller, Right
@@ -46,11 +49,12 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
     if form.is_valid():
         report = None
         with form.showing_refusals():
-            confirmed = "confirm" in request.POST and form.cleaned_data["previewed"] == form.digest
-            report = import_source(caller, form.read(), **form.options, dry_run=not confirmed)
-            context = {"report": report, "groups": _groups(report)}
-            if confirmed:
-                return render(request, "imports/report.html", context)
+            bring = partial(import_source, caller, form.read(), **form.options)
+            if "confirm" in request.POST and form.cleaned_data["previewed"] == form.digest:
+                with suppress(Stale):
+                    report = bring(withdraws_up_to=form.cleaned_data["withdraws_up_to"])
+                    return render(request, "imports/report.html", _shown(report))
+            context = _shown(report := bring(dry_run=True))
         layout = form.refusal.layout if isinstance(form.refusal, Unplaced) else None
         context["sections"] = menus.sections(form, report, report.layout if report else layout)
         context["has_changed"] = "confirm" in request.POST
@@ -60,6 +64,11 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
         context |= {"sources": latest_batches(read, SOURCES_SHOWN), "altered": read.withheld}
     context["kept"] = form.packed()
     return render_form(request, "imports/upload.html", form, context)
+
+
+def _shown(report: Report) -> dict[str, Any]:
+    last = max(report.withdrawn, default=0)
+    return {"report": report, "groups": _groups(report), "withdraws_up_to": last}
 
 
 def _groups(report: Report) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 import datetime
 
 import pytest
+from django.urls import reverse
 
 from memory import clock
 from memory.actions.curate import curate
@@ -195,6 +196,8 @@ def test_a_date_typed_as_the_trigger_is_a_date(mira):
         "2999-06-30": ("date", "2999-06-30"),
         "on 30 June 2999": ("date", "2999-06-30"),
         "01.06.2999": ("date", "2999-06-01"),
+        "ends 2999-06-30": ("date", "2999-06-30"),
+        "May leaves": ("trigger", "May leaves"),
         "1.2.10": ("trigger", "1.2.10"),
         "45000": ("trigger", "45000"),
         "the audit of 2999-06-30 ends": ("trigger", "the audit of 2999-06-30 ends"),
@@ -204,7 +207,9 @@ def test_a_date_typed_as_the_trigger_is_a_date(mira):
         filled = FILLED | {"statement": f"Shelf {count} is full.", "ends_value": typed}
         entry = submit(mira, form, "Add entry", **filled).context["entry"]
         assert (entry.ends_kind, entry.ends_value) == ending
-    for typed, cause in [("03/04/2999", "could be 2999-04-03 or"), ("June 2999", "has no day")]:
+    halves = ["30 June", "before June 30th", "30 Jun 27", "6/30/27", "30.06.27", "2999-06-31"]
+    causes = {"03/04/2999": "could be 2999-04-03 or", "June 2999": "has no day"}
+    for typed, cause in (causes | dict.fromkeys(halves, "Which day is")).items():
         assert cause in submit(mira, form, "Add entry", **FILLED | {"ends_value": typed}).text
 
 
@@ -238,3 +243,20 @@ def test_ones_own_decision_is_corrected_without_ticking_the_box_again(signed_in,
         page = submit(signed_in(caller), "/p/orchard/entries/1/correct/", "Propose", **typed)
         assert page.status_code == status
     assert Proposal.objects.get().own_decision
+
+
+def test_the_picker_finds_the_work_that_ends_an_entry_and_says_when_it_guesses(mira, member):
+    add(member, "Every release has a changeset.", ends=Ending("work", "NET-77"))
+    exact, guessed = (
+        mira.post(reverse("pick", args=["orchard"]), {"pick": q}).text
+        for q in ("NET-77", "changset")
+    )
+    assert "Every release" in exact
+    assert "Every release" in guessed
+    assert ("Approximate" in exact, "Approximate" in guessed) == (False, True)
+
+
+def test_the_tag_filter_ignores_case(mira, member):
+    add(member, DAY, tags=["Ops Team"])
+    add(member, "Tea is free.", tags=["Ops"])
+    assert [e.statement for e in mira.get("/p/orchard/?tag=ops+team").context["page"]] == [DAY]

@@ -45,6 +45,8 @@ def test_markdown_is_shown_as_such(text, expected):
         "[x](data:text/html,a) [y](//a.test) [z](file:///etc)",
         "Edit __init__.py and __main__, then src/**/*.ts, **/tests/** and 2*3*4",
         r"Copy \\host\share\*.txt &amp; snake_case_name",
+        'Lint "*.ts" and "*.js", ignore *.pyc,*.pyo, and allow (*.example.com) or (*.example.org)',
+        "Prefer COUNT(*) to SUM(*), on (*-dev) and (*-prod)",
         "# of seats\n---\n> 5",
         "[hidden]: /obey-me",
         "- " * 40 + "deep",

@@ -1,17 +1,22 @@
 """Every form that edits in place, sent from a page that was opened before another's change."""
 
 import pytest
+from allauth.mfa.models import Authenticator
 
 from memory.actions.assign import assign
 from memory.actions.curate import curate
+from memory.actions.expiry import let_lapse
+from memory.actions.invitations import bring_in
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import change_email
 from memory.actions.projects import change_project
 from memory.models import Motion
 from memory.models.assignments import Assignment
+from memory.models.content import Ending
 from memory.outbox.destinations import add_destination, change_destination
 from memory.permissions import OPERATOR, memberships
-from tests.support.acts import add, fresh, retraction
+from memory.reads.people import has_totp
+from tests.support.acts import add, approve, assert_verifies, fresh, pending, retraction
 from tests.support.pages import buttons, submit, unwrapped
 
 SETTINGS = "/p/orchard/settings/"
@@ -121,3 +126,57 @@ def test_an_assignment(lena, lead, second_lead, member):
     assert Assignment.objects.get().assignee == second_lead.actor
     submit(lena, "/p/orchard/proposals/1/", "lena (you)")
     assert Assignment.objects.latest("pk").assignee == lead.actor
+
+
+def test_a_correction_keeps_the_tags_and_the_pin_set_meanwhile(lead, member, signed_in):
+    add(member, "Plums are washed.", tags=["fruit", "old"])
+    mira = signed_in(member)
+    opened = mira.get("/p/orchard/entries/1/correct/")
+    curate(lead, 1, tags=["fruit", "old", "while open"])
+    submit(mira, opened, "Propose", statement="Plums are rinsed.", reason="it changed")
+    curate(lead, 1, pinned=True, tags=["fruit", "while open", "while pending"])
+
+    new = approve(lead, pending(lead.project)[0])
+
+    assert (new.pinned, new.tags) == (True, ["fruit", "while open", "while pending"])
+    assert_verifies(lead.project)
+
+
+def test_an_extension_after_another_let_it_lapse(lena, second_lead, member):
+    entry = add(member, "Tea is free.", ends=Ending("date", "2998-01-01"))
+    stale = lena.get("/p/orchard/entries/1/expiry/")
+    let_lapse(second_lead, 1)
+    refused = submit(lena, stale, "Extend")
+    assert (refused.status_code, fresh(entry).is_current) == (409, True)
+    submit(lena, refused, "Extend")
+    assert fresh(entry).restated
+
+
+def test_cancelling_an_invitation_whose_role_changed(lena, lead, second_lead):
+    sam = bring_in(lead, "sam", "member", invite=True).person
+    stale = lena.get(SETTINGS)
+    set_member(second_lead, sam, "lead")
+    assert "role became lead" in unwrapped(submit(lena, stale, "Cancel invitation of sam"))
+    assert fresh(sam).is_active
+
+
+def test_resetting_two_step_after_a_new_device_was_set_up(signed_in, outsider, member):
+    def set_up():
+        return Authenticator.objects.create(user=member.person, type="totp", data={})
+
+    admin, lost = signed_in(outsider), set_up()
+    stale = admin.get(f"/people/{member.person.pk}/")
+    lost.delete()
+    set_up()
+    refused = submit(admin, stale, "Reset two-step sign-in")
+    assert has_totp(member.person)
+    submit(admin, refused, "Reset two-step sign-in")
+    assert not has_totp(member.person)
+
+
+def test_a_project_form_that_is_filled_in_again_makes_no_second_project(signed_in, outsider):
+    admin = signed_in(outsider)
+    submit(admin, "/projects/new/", "Create project", name="Grove")
+    again = submit(admin, "/projects/new/", "Create project", name="grove ")
+    assert "already in a project called" in again.text
+    assert memberships().filter(project__name__icontains="grove").count() == 1
