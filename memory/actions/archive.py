@@ -5,6 +5,7 @@ from memory.ledger import events
 from memory.models import Key, Policy, Role
 from memory.permissions import Caller, Right, memberships
 from memory.steps.acting import acting
+from memory.steps.handing_over import end_unfit_assignments
 
 
 def archive_project(caller: Caller) -> None:
@@ -26,3 +27,5 @@ def unarchive_project(caller: Caller) -> None:
                 "Whoever runs this server can add one."
             )
         act.emit(Key.ROOT_NUMBER, events.ProjectUnarchived())
+        act.project.is_archived = False
+        end_unfit_assignments(act)

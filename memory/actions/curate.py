@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from memory.gate.inheritance import merged
 from memory.ledger import events
 from memory.models.content import clean_tags
 from memory.permissions import Caller, Right
@@ -24,9 +25,7 @@ def curate(
         pinned = entry.pinned if pinned is None else pinned
         tags = entry.tags if tags is None else list(clean_tags(tags))
         if seen_tags is not None:
-            seen = clean_tags(seen_tags)
-            kept = [tag for tag in tags if tag in entry.tags or tag not in seen]
-            tags = list(clean_tags(kept + [t for t in entry.tags if t not in (*seen, *kept)]))
+            tags = list(clean_tags(merged(tags, clean_tags(seen_tags), entry.tags)))
         if (pinned, tags) != (entry.pinned, entry.tags):
             act.emit(number, events.EntryCurated(pinned=pinned, tags=tags))
-            carry_tags(act, entry, tags)
+            carry_tags(act, entry)

@@ -12,7 +12,7 @@ from memory.gate.repetition import Filing
 from memory.ledger import events
 from memory.ledger.append import Act
 from memory.models import Check, Entry, Proposal, ProposalKind
-from memory.models.content import Content, Draft, limited
+from memory.models.content import Content, Draft, clean_tags, limited
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Deciders, Right
 from memory.steps.acting import acting, current_entries
@@ -38,10 +38,11 @@ def propose(
     check: int | None = None,
     revises: int | None = None,
     unlike: Sequence[int] | None = None,
+    seen_tags: Sequence[str] | None = None,
 ) -> Filed:
     """`add` and `replace` take a draft; all but `add` take entries and a reason.
 
-    `unlike` is as for `add_entry`.
+    `unlike` is as for `add_entry`, and `seen_tags` as for `curate`.
     """
     _require_shape(kind, draft, replaces)
     filing = Filing(
@@ -59,6 +60,9 @@ def propose(
         content = None
         if draft and olds:
             content = inheritance.replacement(act.project, draft, olds, answered)
+            if seen_tags is not None:
+                seen, now = clean_tags(seen_tags), inheritance.tags_of(olds)
+                content = replace(content, tags=inheritance.merged(content.tags, seen, now))
             if inheritance.changes_nothing(content, olds):
                 raise Invalid(
                     f"This changes nothing: entry {olds[0].number} already says exactly that.",

@@ -28,10 +28,14 @@ def replacement(
         # An episode is evidence for the old words, and for no others.
         episodes=_episodes(project, first) if restates(draft.statement.strip(), olds) else (),
         subject=next((old.subject for old in olds if old.subject), ""),
-        tags=distinct(tag for old in olds for tag in old.tags),
+        tags=tags_of(olds),
         pinned=any(old.pinned for old in olds),
     )
     return Content.drafted(draft, inherited)
+
+
+def tags_of(olds: Iterable[Entry]) -> tuple[str, ...]:
+    return distinct(tag for old in olds for tag in old.tags)
 
 
 def most_telling(divergences: Iterable[Check]) -> Check | None:
@@ -94,14 +98,14 @@ def rebased(asked: Content, old: Content, new: Content) -> Content:
         if getattr(asked, name) == getattr(old, name)
     }
     was, wanted, now = old.ends.date, asked.ends.date, new.ends.date
-    if was and wanted and now and was < wanted <= now:
+    if was and wanted and now and was < wanted <= now and asked.statement == old.statement:
         followed["ends"] = new.ends  # An extension that another has overtaken must not shorten it.
     return replace(
         asked,
         **followed,
-        tags=_merged(asked.tags, old.tags, new.tags),
-        premises=_merged(asked.premises, old.premises, new.premises),
-        sources=_merged(
+        tags=merged(asked.tags, old.tags, new.tags),
+        premises=merged(asked.premises, old.premises, new.premises),
+        sources=merged(
             asked.sources,
             old.sources,
             [Source(s.locator) for s in new.sources],
@@ -110,12 +114,13 @@ def rebased(asked: Content, old: Content, new: Content) -> Content:
     )
 
 
-def _merged(
+def merged(
     asked: Sequence[T],
     old: Sequence[T],
     new: Sequence[T],
     key: Callable[[T], Hashable] = lambda item: item,
 ) -> tuple[T, ...]:
+    """What was asked for instead of `old`, with what `new` has added to that or dropped from it."""
     dropped = set(map(key, old)) - set(map(key, new))
     known = {*map(key, old), *map(key, asked)}
     kept = (item for item in asked if key(item) not in dropped)

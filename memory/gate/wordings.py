@@ -2,20 +2,24 @@
 
 from django.db.models import Q
 
-from memory.models import Entry, Project, Proposal, graph
+from memory.models import Actor, Entry, Project, Proposal, graph
 from memory.models.numbered import SPAN
 
 
-def accepted_instead(project: Project, revised: int) -> list[Entry]:
-    """What is said now, if one of this proposal's wordings has been accepted."""
-    became: dict[int, int | None] = {}
+def accepted_instead(project: Project, revised: int, author: Actor) -> list[Entry]:
+    """What is said now, if one of this proposal's wordings has been accepted.
+
+    The author's own other revisions do not count: that is how a proposal is split.
+    """
+    found: dict[int, Proposal] = {}
     reached = {revised}
     while reached:
         near = Proposal.objects.of(project, after=min(reached) - 1).filter(
             Q(number__in=reached) | Q(revises__in=reached)
         )
-        rows = list(near.values_list("number", "revises", "entry"))
-        became |= {number: entry for number, _, entry in rows if number in reached}
-        reached = {n for *linked, _ in rows for n in linked if n and n not in became} - reached
-    now = graph.successors(project, [entry % SPAN for entry in became.values() if entry])
+        linked = {n for proposal in near for n in (proposal.number, proposal.revises) if n}
+        found |= {proposal.number: proposal for proposal in near if proposal.number in reached}
+        reached = linked - reached - found.keys()
+    others = (p for p in found.values() if p.number <= revised or p.author_id != author.pk)
+    now = graph.successors(project, [p.entry_id % SPAN for p in others if p.entry_id])
     return list(Entry.objects.numbered(project, set().union(*now.values())).order_by("pk"))

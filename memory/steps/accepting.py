@@ -4,6 +4,8 @@ import datetime
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from django.db.models import Q
+
 from memory.errors import WrongState
 from memory.gate.assessment import Assessment
 from memory.ledger import events
@@ -127,9 +129,11 @@ def _outdate_other_wordings(act: Act, accepted: Sequence[Proposal]) -> None:
             number = before
         return number
 
-    for number in (each.number for each in accepted if each.has_statement and revises):
-        others = [other for other in revises if original(other) == original(number)]
+    for proposal in (each for each in accepted if each.has_statement and revises):
+        others = [other for other in revises if original(other) == original(proposal.number)]
         additions = proposals.filter(status=Status.PENDING, kind=ProposalKind.ADD)
-        for other in additions.numbered(act.project, others).order_by("pk"):
-            note = f"Another wording of it, proposal {number}, was accepted."
+        # Several revisions by one author are its parts.
+        parts = Q(author=proposal.author_id, revises=proposal.revises)
+        for other in additions.numbered(act.project, others).exclude(parts).order_by("pk"):
+            note = f"Another wording of it, proposal {proposal.number}, was accepted."
             act.emit(other.number, events.ProposalOutdated(note=note))

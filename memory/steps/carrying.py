@@ -1,7 +1,7 @@
 """What becomes of the divergences, contexts and proposals that hung on a changed entry."""
 
 import datetime
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from django.db.models import Q
@@ -148,15 +148,16 @@ class Carrying:
         return said
 
 
-def carry_tags(act: Act, entry: Entry, tags: Sequence[str]) -> None:
-    """The entry's pending replacements gain and lose the tags that it does."""
-    old = Content.of(entry)
+def carry_tags(act: Act, before: Entry) -> None:
+    """Pending replacements gain and lose the tags that this entry has since gained and lost."""
     pending = Proposal.objects.filter(
-        project=act.project, status=Status.PENDING, replaces__contains=[entry.number]
+        project=act.project, status=Status.PENDING, replaces__contains=[before.number]
     )
     for proposal in pending.filter(kind=ProposalKind.REPLACE).order_by("pk"):
-        before = Content.of(proposal)
-        after = inheritance.rebased(before, old, replace(old, tags=tuple(tags)))
-        if after != before:
-            moved = events.ProposalMoved.to(proposal.replaces, before.members(), after.members())
+        olds = Entry.objects.by_number(act.project, proposal.replaces)
+        had, has = (inheritance.tags_of(e.values()) for e in (olds | {before.number: before}, olds))
+        asked = Content.of(proposal)
+        after = replace(asked, tags=inheritance.merged(asked.tags, had, has))
+        if after != asked:
+            moved = events.ProposalMoved.to(proposal.replaces, asked.members(), after.members())
             act.emit(proposal.number, moved)

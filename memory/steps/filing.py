@@ -144,7 +144,8 @@ class Filer:
         self._require_grounds(content, filing.replaces)
         if filing.replaces:
             return filing
-        if filing.revises and (olds := accepted_instead(project, filing.revises)):
+        author = self.act.caller.actor
+        if filing.revises and (olds := accepted_instead(project, filing.revises, author)):
             contradicted = "the wording that was accepted"
             reason = f"it revises proposal {filing.revises}, which was decided first"
         elif revived := self.precedents.brought_back(fingerprint, content):
@@ -156,8 +157,9 @@ class Filer:
             return filing
         if not (replaces := [old.number for old in olds]):
             return filing
-        if self.origin and graph.foundations(project, content.premises) & set(replaces):
-            return filing  # It cannot replace what it rests on. Its reviewer is told so.
+        may_stay = self.origin or filing.revises
+        if may_stay and graph.foundations(project, content.premises) & set(replaces):
+            return filing  # It cannot replace what it rests on.
         content = inheritance.displacing(project, content, filing.draft, olds)
         filing = replace(
             filing,

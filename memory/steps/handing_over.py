@@ -36,17 +36,17 @@ def end_expiry_assignments(act: Act, retired: Collection[int]) -> None:
         _end(act, assignment)
 
 
-def end_unfit_assignments(act: Act) -> None:
+def end_unfit_assignments(act: Act, nouns: Collection[str] = tuple(ASSIGNABLE)) -> None:
     """After a change of who may decide what: no item stays with someone who cannot move it."""
     if act.project.is_archived:
         return
     with act.heeding_the_ledger():
-        held = list(Assignment.objects.filter(project=act.project, is_open=True).order_by("pk"))
+        held = Assignment.objects.filter(project=act.project, noun__in=nouns, is_open=True)
         items = {
             noun: model.objects.by_number(act.project, [a.about for a in held if a.noun == noun])
             for noun, model in ASSIGNABLE.items()
         }
-        for assignment in held:
+        for assignment in sorted(held, key=lambda each: each.pk):
             row = items[assignment.noun].get(assignment.about)
             if not (row and talking.is_waiting(row)):
                 continue

@@ -25,7 +25,7 @@ _ADDRESS = re.compile(rf"\b(https?://(?:{_IN_ADDRESS}|\({_IN_ADDRESS}*\))+(?<![.
 # What Markdown would take for emphasis in `__init__`, `src/**/*.ts`, `2*3*4`, `*.py` and `f(*)`.
 _NOT_EMPHASIS = re.compile(
     r"__+|(?<=[/\\])[*_]+|(?a:(?<=\w)[*_]++(?=\.?\w)|\*(?=\.\w))"
-    r"|(?<=[^\w\s*`])\*(?=[^\w\s*`])"
+    r"|(?<=\()\*(?=[-)])|(?<=\")\*(?=\")"
 )
 
 

@@ -118,9 +118,11 @@ for (const editor of document.querySelectorAll("[data-editor]")) {
 let sending = null;
 document.addEventListener("submit", ({ target }) => (sending = target));
 addEventListener("beforeunload", (event) => {
-  const fields = [...document.querySelectorAll(".desk textarea")].filter((field) => field.form !== sending);
+  const fields = shown(".desk :is(textarea, [name=note])").filter((field) => field.form !== sending);
+  const isTyped = (field) =>
+    "returned" in field.dataset ? isEdited(field) : field.value.trim() !== field.defaultValue.trim();
   sending = null;
-  if (fields.some((field) => field.value.trim() !== field.defaultValue.trim())) event.preventDefault();
+  if (fields.some(isTyped)) event.preventDefault();
 });
 
 // <output data-ticked="name"> counts the ticked boxes of that name, which may be off the screen.

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from memory.actions.archive import archive_project, unarchive_project
+from memory.actions.archive import archive_project
 from memory.models import Person
 from tests.support.acts import PASSWORD, add, entry_saying
 
@@ -52,29 +52,41 @@ def send(page):
         page.get_by_role("button", name="Add entry").click()
 
 
-def test_an_entry_outlasts_a_sign_out_and_an_archiving(served, browse, lead, member):
-    page = browse(served, "mira")
-    write_entry(page)
+def send_signed_out_and_sign_in(page, username):
     page.context.clear_cookies(name="sessionid")
     page.locator("[name=statement]").press_sequentially(" ")
     expect(page.locator("#trouble")).to_be_visible()
     send(page)
-    page.fill("[name=login]", "mira")
+    page.fill("[name=login]", username)
     page.fill("[name=password]", PASSWORD)
-    page.press("[name=password]", "Enter")
-    expect(page.get_by_text("filled in again")).to_be_visible()
+    with page.expect_navigation():
+        page.press("[name=password]", "Enter")
 
+
+def test_an_entry_outlasts_a_sign_out_for_its_writer_alone(served, browse, member):
+    page = browse(served, "mira")
+    write_entry(page)
+    send_signed_out_and_sign_in(page, "lena")
+    expect(page.locator("[name=statement]")).to_have_value("")
+
+    write_entry(page)
+    send_signed_out_and_sign_in(page, "lena")
+    expect(page.locator("#unsent")).to_contain_text(WORDS)
+    send(page)
+
+    entry = entry_saying(member.project, WORDS)
+    assert (entry.own_decision, entry.ends_kind) == (True, "date")
+    expect(page.locator("#unsent")).to_be_hidden()
+
+
+def test_a_refusal_gives_the_words_back_once(served, browse, lead):
+    page = browse(served, "lena")
+    write_entry(page)
     archive_project(lead)
     send(page)
-    expect(page.locator("main pre")).to_have_text(WORDS)
-    unarchive_project(lead)
-    page.goto(NEW)
-    send(page)
-
-    entry = entry_saying(lead.project, WORDS)
-    assert (entry.own_decision, entry.ends_kind) == (True, "date")
-    page.goto(NEW)
-    expect(page.locator("[name=statement]")).to_be_empty()
+    expect(page.locator("#unsent pre")).to_have_text(WORDS)
+    page.goto("/p/orchard/entries/9/")
+    expect(page.locator("#unsent")).to_be_hidden()
 
 
 def test_a_ticked_premise_is_still_there_after_going_back(served, browse, member):

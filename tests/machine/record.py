@@ -341,7 +341,11 @@ class Record:
                 name: vars(now)[name] for name in details if vars(asked)[name] == vars(was)[name]
             }
             kinds, days = zip(was.ends, asked.ends, now.ends, strict=True)
-            if set(kinds) == {"date"} and days[0] < days[1] <= days[2]:
+            if (
+                set(kinds) == {"date"}
+                and days[0] < days[1] <= days[2]
+                and asked.statement == was.statement
+            ):
                 left["ends"] = now.ends
             premises = asked.premises - (was.premises - now.premises) | now.premises - was.premises
             asked = replace(asked, **left, premises=premises)

@@ -1,7 +1,6 @@
 """The fields that a new entry and a replacement share."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -176,8 +175,7 @@ class ReplacementForm(EntryForm):
     # The entry's tags when the form was opened.
     old_tags = FreeText(widget=forms.HiddenInput)
 
-    def draft(self, caller: Caller) -> Draft:
-        """Tags that were left alone are inherited, so that a lead's change meanwhile stays."""
-        draft, given = super().draft(caller), self.cleaned_data
-        is_left_alone = "old_tags" in self.data and given["tags"] == given["old_tags"]
-        return replace(draft, tags=None) if is_left_alone else draft
+    @property
+    def seen_tags(self) -> list[str] | None:
+        """A script need not say what it saw, and then its tags stand."""
+        return self.cleaned_data["old_tags"].split(",") if "old_tags" in self.data else None

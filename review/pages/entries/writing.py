@@ -96,6 +96,7 @@ def _replace(request: HttpRequest, caller: Caller, numbers: Sequence[int]) -> Ht
                 check=given["check"],
                 revises=given["revises"],
                 unlike=given["unlike"],
+                seen_tags=form.seen_tags,
             )
             return filed(request, caller, result)
     only_looks(request)

@@ -85,6 +85,25 @@ def test_an_edit_and_its_authors_revision_never_both_become_current(
     assert_verifies(project)
 
 
+def test_an_author_splits_a_proposal_by_revising_it_several_times(lead, member):
+    def revise(statement, **fields):
+        return propose(member, "add", draft(statement, **fields), revises=1).proposal
+
+    propose(member, "add", draft("Tea is free, parking is not, and lunch is at noon."))
+    for part in [revise("Tea is free."), revise("Parking costs money.")]:
+        approve(lead, part)
+    approve(lead, revise("Lunch is at noon."))
+    assert len(served(member)) == 3
+
+
+def test_a_late_revision_that_rests_on_the_accepted_wording_stays_an_addition(lead, member):
+    approve(lead, propose(member, "add", draft("Tea is free.")).proposal)
+    assert (
+        propose(member, "add", draft("Bring a mug.", premises=[1]), revises=1).proposal.kind
+        == "add"
+    )
+
+
 def test_an_edit_passes_the_gate_and_takes_a_lead(project, lead, member):
     add(member, "Invoices use EUR.")
     proposal = correct(member, add(member, DAY), TYPO)

@@ -7,7 +7,7 @@ from memory.actions.projects import change_project
 from memory.errors import Forbidden, Invalid, WrongState
 from memory.models.content import Ending, Source
 from memory.reads import queue
-from tests.support.acts import add, approve, assert_verifies, fresh, retraction, served
+from tests.support.acts import add, approve, assert_verifies, correct, fresh, retraction, served
 from tests.support.importing import head
 
 LATER = datetime.date(2999, 1, 1)
@@ -44,8 +44,9 @@ def test_any_other_extension_is_a_proposal(lead, second_lead, member, offer):
 
 def test_an_extension_that_another_overtakes_is_outdated(lead, member, offer):
     shorter, longer = (extend(member, 1, LATER.replace(month=m)).proposal for m in (2, 9))
+    reworded = correct(member, offer, "Tea is half price.", ends=Ending("date", str(LATER)))
     extend(lead, offer.number, LATER.replace(month=6))
-    assert fresh(shorter).status == "outdated"
+    assert (fresh(shorter).status, fresh(reworded).ends_value) == ("outdated", str(LATER))
     assert approve(lead, longer).ends_on.month == 9
 
 

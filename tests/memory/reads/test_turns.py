@@ -4,6 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from memory.actions.archive import archive_project, unarchive_project
 from memory.actions.assign import assign
 from memory.actions.assistants import add_assistant
 from memory.actions.comment import comment
@@ -24,7 +25,7 @@ from memory.reads.owners import pattern_for
 from memory.sql import fetch
 from memory.steps.filing import Filer
 from memory.tokens import authenticate
-from tests.support.acts import add, approve, assert_verifies, correct, draft, retraction
+from tests.support.acts import add, approve, assert_verifies, confirm, correct, draft, retraction
 
 
 def proposed(caller, statement, revises=None, **fields):
@@ -159,8 +160,21 @@ def test_no_item_stays_with_an_assignee_who_cannot_decide_it(lead, second_lead, 
         assign(lead, "entry", 1, second_lead.actor.number)
     for each in lead, second_lead:
         change_project(each, policy="standard")
+    archive_project(lead)
     set_member(lead, second_lead.person, "member")
+    unarchive_project(lead)
     assert turns(lead) == ["cause 1 OPEN, proposal 2 OPEN"]
+
+
+def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_lead, member):
+    premise = add(member, "Tea is free.")
+    for author, statement in (member, "Bring a mug."), (second_lead, "Bring a spoon."):
+        add(author, statement, premises=[premise.number])
+    approve(lead, retraction(member, premise))
+    change_project(lead, policy="independent")
+    assign(lead, "entry", 1, second_lead.actor.number)
+    confirm(second_lead, [2])
+    assert turns(lead, second_lead) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
 
 
 def test_an_assignee_and_then_an_owner_get_an_item_first(lead, second_lead, member, assistant):

@@ -198,6 +198,7 @@ def test_a_date_typed_as_the_trigger_is_a_date(mira):
         "01.06.2999": ("date", "2999-06-01"),
         "ends 2999-06-30": ("date", "2999-06-30"),
         "May leaves": ("trigger", "May leaves"),
+        "18.2.10": ("trigger", "18.2.10"),
         "1.2.10": ("trigger", "1.2.10"),
         "45000": ("trigger", "45000"),
         "the audit of 2999-06-30 ends": ("trigger", "the audit of 2999-06-30 ends"),

@@ -84,3 +84,8 @@ def test_any_text_gives_balanced_inline_elements_with_no_link_in_a_link(text, li
             assert name != "a" or "a" not in inside
             inside.append(name)
     assert not inside
+
+
+@pytest.mark.parametrize("text", ["*(optional)*: a flag", 'Say *"no"*, always', "So (*really!*)"])
+def test_emphasis_beside_punctuation_is_emphasis(text):
+    assert "<em>" in rendered(text, linked=False)

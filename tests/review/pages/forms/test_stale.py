@@ -16,7 +16,7 @@ from memory.models.content import Ending
 from memory.outbox.destinations import add_destination, change_destination
 from memory.permissions import OPERATOR, memberships
 from memory.reads.people import has_totp
-from tests.support.acts import add, approve, assert_verifies, fresh, pending, retraction
+from tests.support.acts import add, approve, assert_verifies, correct, fresh, pending, retraction
 from tests.support.pages import buttons, submit, unwrapped
 
 SETTINGS = "/p/orchard/settings/"
@@ -133,13 +133,24 @@ def test_a_correction_keeps_the_tags_and_the_pin_set_meanwhile(lead, member, sig
     mira = signed_in(member)
     opened = mira.get("/p/orchard/entries/1/correct/")
     curate(lead, 1, tags=["fruit", "old", "while open"])
-    submit(mira, opened, "Propose", statement="Plums are rinsed.", reason="it changed")
+    submit(
+        mira, opened, "Propose", statement="Plums are rinsed.", reason="so", tags="fruit, old, mine"
+    )
     curate(lead, 1, pinned=True, tags=["fruit", "while open", "while pending"])
 
     new = approve(lead, pending(lead.project)[0])
 
-    assert (new.pinned, new.tags) == (True, ["fruit", "while open", "while pending"])
+    assert (new.pinned, new.tags) == (True, ["fruit", "mine", "while open", "while pending"])
     assert_verifies(lead.project)
+
+
+def test_a_merge_keeps_a_tag_that_one_of_its_entries_still_has(lead, member):
+    olds = [add(member, f"{drink} is free.", tags=["kitchen"]) for drink in ("Tea", "Coffee")]
+    merge = correct(member, olds, "Tea and Coffee are free.")
+    curate(lead, 1, tags=[])
+    assert fresh(merge).tags == ["kitchen"]
+    curate(lead, 2, tags=[])
+    assert fresh(merge).tags == []
 
 
 def test_an_extension_after_another_let_it_lapse(lena, second_lead, member):
