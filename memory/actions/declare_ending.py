@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from memory.errors import Invalid
+from memory.errors import Invalid, Stale
 from memory.ledger.events import EntryRetired
 from memory.models import EndsKind, Entry, Policy, Project, ProposalKind, State
 from memory.models.content import Ending, clean_ending
@@ -53,6 +53,12 @@ def declare_ending(
         matching = ending_with(act.project, ending)
         entries = list(matching if only is None else matching.filter(number__in=only))
         numbers = [entry.number for entry in entries]
+        ticked = Entry.objects.numbered(act.project, only or ())
+        if only and (gone := ticked.exclude(state=State.CURRENT).first()):
+            raise Stale(
+                f"Entry {gone.number} was ended or corrected after you opened the page. "
+                "Nothing was changed."
+            )
         granted_by = _grant(act.caller, ending)
         if act.caller.acts_directly or granted_by:
             retire(

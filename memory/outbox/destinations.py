@@ -8,7 +8,7 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 
 from memory import clock
-from memory.errors import Invalid, NotFound, WrongState
+from memory.errors import Invalid, NotFound, Stale, WrongState
 from memory.gate.edits import Values, edited
 from memory.ledger.append import Act
 from memory.models import Destination, Occasion, Outbox, Project, Role, Service
@@ -93,6 +93,14 @@ def change_destination(
     address = _checked(address) if address.strip() else ""
     with acting(caller, Right.OVERSEE) as act:
         destination = find_destination(act.caller, number)
+        count = destination.address_number
+        if address and seen and seen.get("address_number") not in (None, count):
+            raise Stale(
+                "It was given another address after you opened the page. "
+                "Nothing was saved. Save again to replace it.",
+                field="address_number",
+                now=count,
+            )
         destination.address_number += address not in ("", destination.address)
         wanted = {"name": name, "occasions": list(occasions), "quotes": quotes}
         now = {field: getattr(destination, field) for field in wanted}
@@ -111,10 +119,15 @@ def try_again(caller: Caller, number: int) -> None:
     outbox.update(retry_at=None, is_stopped=False)
 
 
-def skip_backlog(caller: Caller, number: int) -> None:
-    """Give up the acts that it has not been told of. A sender who is at it loses the lease."""
+def skip_backlog(caller: Caller, number: int, *, seen: int | None = None) -> None:
+    """Give up the acts that it has not been told of. A sender who is at it loses the lease.
+
+    `seen` is the position at which it was shown to be held up.
+    """
     with acting(caller, Right.OVERSEE) as act:
         outbox = Outbox.objects.filter(pk=find_destination(act.caller, number).pk)
+        if seen is not None and not outbox.filter(position=seen).exists():
+            raise Stale("It has moved on since you opened the page. Nothing was dropped.")
         outbox.update(position=act.head.seq, errand=None, lease=None, is_stopped=False, **HEALTHY)
 
 

@@ -74,12 +74,13 @@ class Lease:
             if message := message_for(outbox, self._errand):
                 self.deadline = time.monotonic() + ATTEMPT_SECONDS
                 return message if self._renew(errand=self._errand._asdict()) else None
-            self._renew(errand=None, **self._errand.leads_to, **HEALTHY)
+            self._renew(errand=None, **self._errand.leads_to, **HEALTHY if outbox.failures else {})
         return None
 
-    def delivered(self) -> None:
+    def delivered(self, problem: str = "") -> None:
         assert self._errand
-        self._renew(errand=None, delivered_at=Now(), **self._errand.leads_to, **HEALTHY)
+        health = HEALTHY | {"problem": problem}
+        self._renew(errand=None, delivered_at=Now(), **self._errand.leads_to, **health)
 
     def failed(self, failure: Undelivered) -> None:
         failures = self._row.values_list("failures", flat=True).first() or 0

@@ -46,3 +46,7 @@ class Undelivered(Refusal):
         super().__init__(message)
         self.retry_after = retry_after
         self.is_final = is_final
+
+
+class PartlyDelivered(Undelivered):
+    """It is shown, and not sent again: those who have it would get it at every attempt."""

@@ -9,10 +9,11 @@ from django.db.models import Case, Count, Q, QuerySet, When
 from memory.gate.assessment import Assessment, assess_all
 from memory.models import Batch, Check, Comment, Entry, Proposal, ProposalKind, Status
 from memory.models.imports import ImportedLine
-from memory.models.numbered import SPAN
+from memory.models.numbered import number_of
 from memory.permissions import Deciders
 from memory.reads.affected import Consequences, consequences_of
 from memory.reads.claims import Findings, findings_of
+from memory.reads.findings import found_untrue, unanswered, unquestioned
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.reads.threads import comments_by_proposal
@@ -68,10 +69,16 @@ class BatchReview(NamedTuple):
     findings: Findings
     # A scan's entries for which no proposal waits, each with what was found.
     unanswered: list[tuple[Entry, list[Check]]]
+    # Those of them about which a question is open.
+    questioned: set[int]
     # How many of its proposals have each status.
     tally: list[tuple[str, int]]
     # The latest decisions, each as the proposals that it was about.
     decisions: list[list[Proposal]]
+
+    @property
+    def last_comment(self) -> int:
+        return max((said.number for line in self.lines for said in line.thread), default=0)
 
 
 def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
@@ -104,26 +111,14 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
         _by_file(read, lines),
         findings,
         [(entry, findings.open[number]) for number, entry in left.items()],
+        left.keys() - unquestioned(batch) if left else set(),
         list(tally),
         _decisions(read, proposals),
     )
 
 
 def has_proposals(batch: Batch) -> bool:
-    return _waiting(batch, _found_untrue(batch)).exists()
-
-
-def unanswered(batch: Batch) -> list[int]:
-    """The entries that a scan found untrue, and that no proposal would change."""
-    untrue = _found_untrue(batch)
-    pending = Proposal.objects.filter(project=batch.project_id, status=Status.PENDING)
-    answered = pending.filter(replaces__overlap=untrue).values_list("replaces", flat=True)
-    return sorted(set(untrue).difference(*answered))
-
-
-def _found_untrue(batch: Batch) -> list[int]:
-    found = Check.objects.filter(batch=batch, is_open=True).values_list("entry", flat=True)
-    return [entry % SPAN for entry in found] if batch.is_scan else []
+    return _waiting(batch, found_untrue(batch)).exists()
 
 
 def _waiting(batch: Batch, untrue: Collection[int]) -> QuerySet[Proposal]:
@@ -135,14 +130,20 @@ def _waiting(batch: Batch, untrue: Collection[int]) -> QuerySet[Proposal]:
 
 
 def _by_file(read: Read, lines: Sequence[Line]) -> list[tuple[str, list[Line]]]:
-    numbers = [line.proposal.number for line in lines]
-    olds = [old.number for line in lines for old in line.assessment.replaces]
+    olds = [old for line in lines for old in line.assessment.replaces]
+    # A line learns of its entry only at its source's next import.
+    numbers = [line.proposal.number for line in lines] + [number_of(o.proposal_id) for o in olds]
     imported = ImportedLine.objects.filter(source__project=read.project).exclude(file="")
-    of_proposal = dict(imported.filter(proposal__in=numbers).values_list("proposal", "file"))
-    of_entry = dict(imported.filter(entry__in=olds).values_list("entry", "file"))
+    of_proposal = dict(
+        imported.filter(proposal__in=filter(None, numbers)).values_list("proposal", "file")
+    )
+    of_entry = dict(
+        imported.filter(entry__in=[o.number for o in olds]).values_list("entry", "file")
+    )
 
     def file_of(proposal: Proposal, replaces: list[Entry]) -> str:
         known = [of_proposal.get(proposal.number), *(of_entry.get(old.number) for old in replaces)]
+        known += [of_proposal.get(number_of(old.proposal_id)) for old in replaces]
         return next(filter(None, known), "")
 
     files = defaultdict(list)

@@ -20,7 +20,6 @@ from memory.models import (
     Actor,
     Answer,
     Batch,
-    Check,
     Comment,
     Door,
     Owner,
@@ -32,6 +31,7 @@ from memory.models import (
 from memory.models.assignments import ASSIGNABLE
 from memory.models.numbered import SPAN
 from memory.permissions import Caller, Deciders, memberships
+from memory.reads.findings import unanswered
 from memory.reads.owners import pattern_for
 from memory.sql import fetch
 
@@ -231,8 +231,6 @@ def _of_batch(batch: int, asked: Sequence[tuple[Comment, Turn]]) -> Iterator[Mar
     pending = Proposal.objects.filter(batch=batch, status=Status.PENDING)
     if not held or pending.exclude(pk__in=[q.proposal_id or 0 for q in held]).exists():
         return
-    findings = Check.objects.filter(batch=batch, batch__format=Batch.SCAN, is_open=True)
-    answered = [number for proposal in pending for number in proposal.replaces]
-    left = findings.exclude(pk__in=[question.divergence_id or 0 for question in held])
-    if not left.exclude(entry__number__in=answered).exists():
+    left = set(unanswered(Batch.objects.get(pk=batch)))
+    if not left - {q.divergence.entry_id % SPAN for q in held if q.divergence}:
         yield Mark(key, Turn.ELSEWHERE, held[0].pk)

@@ -62,9 +62,9 @@ REASONS = {
         "batch",
         f"""SELECT id, 0, imported_at, id, (SELECT author_id {_IN_BATCH} b.id LIMIT 1),
                 NOT EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0) AND NOT EXISTS (
-                    SELECT FROM memory_check
+                    SELECT FROM memory_check c
                     WHERE is_open AND entry_id BETWEEN low AND high AND batch_id = b.id
-                      AND NOT {_ANSWERED.format("(entry_id - low)::int")} OFFSET 0)
+                      AND NOT {_ANSWERED.format("(c.entry_id - low)::int")} OFFSET 0)
             FROM memory_batch b
             WHERE id IN ({_SCANS}) AND (
                 id IN (SELECT batch_id FROM memory_check

@@ -12,7 +12,7 @@ from django.db import Error, connection
 
 from memory.errors import Refusal
 from memory.outbox import leases
-from memory.outbox.messages import Undelivered
+from memory.outbox.messages import PartlyDelivered, Undelivered
 from memory.reads.digest import due_readers
 from review.installation import mail
 from review.installation.outages import AWAY, outage_of
@@ -82,8 +82,12 @@ def deliver(destination: int, stopping: threading.Event) -> None:
             if not (message := lease.next_message()):
                 break
             connection.close()  # Back to the pool, while the receiver takes its time.
-            services.send(lease.outbox.destination, message, lease.deadline)
-            lease.delivered()
+            try:
+                services.send(lease.outbox.destination, message, lease.deadline)
+            except PartlyDelivered as shortfall:
+                lease.delivered(shortfall.message)
+            else:
+                lease.delivered()
     except Undelivered as failure:
         if failure.message != lease.outbox.problem:
             slug = lease.outbox.destination.project.slug

@@ -18,7 +18,7 @@ from memory.permissions import Caller, Right
 from review.installation import mail
 from review.outbox import services
 from review.web.access import project_page, project_post
-from review.web.forms import EditForm, Form, FreeText, done, posted, render_form
+from review.web.forms import EditForm, Form, FreeText, done, number_in, posted, render_form
 
 
 class DestinationForm(Form):
@@ -48,8 +48,12 @@ class NewForm(DestinationForm):
 
 
 class ChangeForm(DestinationForm, EditForm):
+    # The address is never shown, so this stands for it.
+    address_number = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
     def __init__(self, destination: Destination, *args: Any) -> None:
-        shown = {name: getattr(destination, name) for name in ("name", "occasions", "quotes")}
+        names = ("name", "occasions", "quotes", "address_number")
+        shown = {name: getattr(destination, name) for name in names}
         super().__init__(*args, initial=shown)
         self.fields["address"].label = "New address"
         self.fields["address"].help_text = "Leave it empty to keep the present one."
@@ -85,6 +89,7 @@ def destination(request: HttpRequest, caller: Caller, number: int) -> HttpRespon
     form = ChangeForm(found, posted(request))
     if form.is_valid():
         with form.showing_refusals():
+            del form.cleaned_data["address_number"]
             record.change_destination(caller, number, seen=form.seen, **form.cleaned_data)
             return done(request, "Saved.", "destinations", caller.project.slug)
     return render_form(request, "destinations/change.html", form, _row(found))
@@ -111,7 +116,8 @@ def retry(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
 
 @project_post(Right.OVERSEE)
 def skip(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
-    record.skip_backlog(caller, number)
+    seen = number_in(request.POST, "seen") if "seen" in request.POST else None
+    record.skip_backlog(caller, number, seen=seen)
     return done(request, "It will hear only of what is new.", "destinations", caller.project.slug)
 
 

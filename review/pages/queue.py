@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from memory.models import Check, Entry, Project, Proposal
+from memory.models import Batch, Check, Entry, Project, Proposal
 from memory.models.assignments import Assignable
 from memory.models.numbered import SPAN, row_id
 from memory.permissions import Caller
 from memory.reads import queue
+from memory.reads.doubts import scan_of
+from memory.reads.findings import unquestioned
 from memory.reads.turns import Turn
 from review.web.context import chrome_of
 from review.web.paging import Pager
@@ -122,14 +124,21 @@ def page_of(row: Assignable) -> str:
     return reverse(name, args=[row.project.slug, number])
 
 
+class Finding(NamedTuple):
+    scan: Batch
+    # With 0, one stands before the first.
+    entry: int = 0
+
+
 class QueuePlace:
     """An item's place in the queue, noted before a decision takes the item out of it."""
 
     def __init__(
-        self, request: HttpRequest, key: tuple[str, int], proposal: Proposal | None = None
+        self, request: HttpRequest, key: tuple[str, int], part: Proposal | Finding | None = None
     ) -> None:
+        """`part` is where in a batch one stands."""
         self.key = key
-        self.proposal = proposal
+        self.part = part
         own = Filter.of(request, request.GET)
         self.filter = own if own.chosen else Filter.of(request, request.session.get(REMEMBERED, {}))
         self.before = self._waiting()
@@ -146,12 +155,16 @@ class QueuePlace:
             return cls(request, ("entry", row_id(proposal.project_id, proposal.replaces[0])))
         return cls(request, ("proposal", proposal.pk))
 
+    @classmethod
+    def of_divergence(cls, request: HttpRequest, entry_id: int) -> "QueuePlace":
+        if scan := scan_of(entry_id):
+            return cls(request, ("batch", scan.pk), Finding(scan, entry_id % SPAN))
+        return cls(request, ("entry", entry_id))
+
     def onward(self, step: int = 1) -> str:
         """The address of the next item of this person's, or with `step=-1` of the one before."""
         if sibling := self._sibling(step):
-            return self.filter.keep(
-                reverse("proposal", args=[sibling.project.slug, sibling.number])
-            )
+            return self.filter.keep(sibling)
         here = self.before.get(self.key)
         # Whoever has opened a colleague's item is standing in, and is shown the others too.
         furthest = Turn.COLLEAGUE if here and here.turn == Turn.COLLEAGUE else Turn.OPEN
@@ -172,10 +185,15 @@ class QueuePlace:
             if key in waiting:
                 yield waiting.pop(key)
 
-    def _sibling(self, step: int) -> Proposal | None:
+    def _sibling(self, step: int) -> str | None:
+        if isinstance(self.part, Finding):
+            scan, here = self.part
+            ahead = [n for n in unquestioned(scan)[::step] if (n - here) * step > 0]
+            return reverse("divergence", args=[scan.project.slug, ahead[0]]) if ahead else None
         for caller in self.filter.everywhere:
-            if self.proposal and caller.project.pk == self.proposal.project_id:
-                return queue.next_in_batch(caller, self.proposal, step)
+            if self.part and caller.project.pk == self.part.project_id:
+                nearest = queue.next_in_batch(caller, self.part, step)
+                return page_of(nearest) if nearest else None
         return None
 
     def _waiting(self) -> dict[tuple[str, int], queue.Item]:

@@ -74,9 +74,7 @@ def assignee(request: HttpRequest, caller: Caller, noun: str, number: int) -> Ht
 def _place(request: HttpRequest, topic: Topic) -> QueuePlace:
     if isinstance(topic, Proposal):
         return QueuePlace.of_proposal(request, topic)
-    if topic.batch and topic.batch.is_scan:
-        return QueuePlace(request, ("batch", topic.batch.pk))
-    return QueuePlace(request, ("entry", topic.entry_id))
+    return QueuePlace.of_divergence(request, topic.entry_id)
 
 
 FOLDERS = {noun: f"{noun}s" for noun in ASSIGNABLE} | {"batch": "batches", "entry": "entries"}

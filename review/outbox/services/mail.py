@@ -4,7 +4,7 @@ from django.conf import settings
 
 from memory.models import Destination, Occasion
 from memory.outbox.destinations import auditors_addresses
-from memory.outbox.messages import Message, Undelivered
+from memory.outbox.messages import Message, PartlyDelivered, Undelivered
 from review.installation import mail
 from review.outbox.wording import link
 
@@ -24,10 +24,18 @@ def send(destination: Destination, message: Message, deadline: float) -> None:
     )
     lines = [(notice.text, link(message, notice)) for notice in message.notices]
     letter = mail.compose(auditors[0], subject, "notices", message=message, lines=lines)
-    letter.to += auditors[1:]
     letter.extra_headers["Message-ID"] = f"<{message.id}@{settings.ALLOWED_HOSTS[0]}>"
     if signed := message.checkpoint:
         name = f"{signed.project}-checkpoint-{signed.at[:10]}.json"
         letter.attach(name, signed.line().encode(), "application/json")
-    if not mail.deliver(letter):
+    # One by one, since a server that refuses only some of a letter's readers raises no error.
+    refused = 0
+    for auditor in auditors:
+        letter.to = [auditor]
+        refused += not mail.deliver(letter)
+    if refused == len(auditors):
         raise Undelivered("The mail server did not take it.")
+    if refused:
+        raise PartlyDelivered(
+            f"The mail server refused the last message for {refused} of {len(auditors)} auditors."
+        )

@@ -10,13 +10,13 @@ from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
 from memory.models import Batch
 from memory.permissions import Caller, Right
-from memory.reads.batches import BatchReview, Line, batch_review, has_proposals, unanswered
+from memory.reads.batches import BatchReview, Line, batch_review, has_proposals
 from memory.reads.reading import reading
 from memory.text.plurals import counted
 from review.pages.desk.choices import Asked, asked_about, choices_in
 from review.pages.desk.frame import Action, Bar, desk_page, placed_as
 from review.pages.desk.proposal import DECISIONS
-from review.pages.queue import QueuePlace
+from review.pages.queue import Finding, QueuePlace
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
 
@@ -28,6 +28,7 @@ class BatchForm(Form):
     proposals = Numbers(required=True, error_messages={"required": "Tick at least one proposal."})
     keeping_old = Numbers()
     note = FreeText()
+    last_comment = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class Row(NamedTuple):
@@ -42,19 +43,19 @@ class Row(NamedTuple):
 def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     form = BatchForm(posted(request))
     if form.is_valid():
-        decided, here = Batch.objects.find(caller.project, number), place(request, caller, number)
+        decided = Batch.objects.find(caller.project, number)
+        here = QueuePlace(request, ("batch", decided.pk), Finding(decided))
         with form.showing_refusals():
             outcome = _decide(request, caller, form)
             remain = has_proposals(decided)
-            return done(
-                request, outcome, request.get_full_path() if remain else onward(decided, here)
-            )
+            return done(request, outcome, request.get_full_path() if remain else here.onward())
     pager = Pager(request, "page", 200)
     with reading(caller) as read:
         found = batch_review(read, number, pager.portion)
     objections = [line.objection for line in found.lines]
     context = found._asdict() | {
         "files": [(file, [_row(caller, form, x) for x in lines]) for file, lines in found.files],
+        "last_comment": found.last_comment,
         "bar": _bar(caller, found),
         "objection": objections[0] if objections and all(objections) else None,
         "altered": read.withheld,
@@ -62,19 +63,13 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     return render_form(request, "desk/batch.html", form, context | pager.showing(found.lines))
 
 
-def onward(scan: Batch, here: QueuePlace) -> str:
-    """To a scan's next finding that has no replacement, before the next item."""
-    for number in unanswered(scan):
-        return reverse("divergence", args=[scan.project.slug, number])
-    return here.onward()
-
-
 def _row(caller: Caller, form: BatchForm, line: Line) -> Row:
     number, leads = line.proposal.number, caller.may(Right.DECIDE) and not line.objection
     given = form.cleaned_data if form.is_bound else None
+    is_ticked = number in given.get("proposals", []) if given else line.is_routine
     return Row(
         line,
-        is_ticked=number in given.get("proposals", []) if given else line.is_routine,
+        is_ticked=is_ticked and not (form.is_stale and line.thread),
         asked=asked_about(line.consequences.affected, number, form, may_choose=leads),
         can_keep_old=leads and line.assessment.is_unrelated,
         keeps_old=bool(given and number in given.get("keeping_old", [])),
@@ -92,7 +87,9 @@ def _bar(caller: Caller, found: BatchReview) -> Bar | None:
         refusing = Action("r", "Refuse ticked", "refuse", needs="id_note")
         return Bar([accepting, refusing], "Needed to refuse")
     if found.unanswered and caller.may(Right.WRITE):
-        return Bar([opening("Go through them", "divergence", found.unanswered[0][0].number)])
+        numbers = [entry.number for entry, _ in found.unanswered]
+        first = min(numbers, key=found.questioned.__contains__)
+        return Bar([opening("Go through them", "divergence", first)])
     return None
 
 
@@ -107,5 +104,6 @@ def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:
         note,
         choices={number: choices_in(request.POST, number) for number in numbers},
         keeping_old=form.cleaned_data["keeping_old"],
+        last_comment=form.cleaned_data["last_comment"],
     )
     return f"{counted(accepted, 'proposal')} accepted."

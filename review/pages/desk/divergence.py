@@ -8,10 +8,9 @@ from memory.actions.answer import correct_divergence, retract_divergence
 from memory.actions.dismiss import dismiss_together
 from memory.models.numbered import row_id
 from memory.permissions import Caller, Right
-from memory.reads.doubts import DivergenceReview, divergence_review, scan_of
+from memory.reads.doubts import DivergenceReview, divergence_review
 from memory.reads.reading import reading
-from review.pages.desk import batch
-from review.pages.desk.frame import Action, Bar, Editor, desk_page, placed_as, typed_edit, withheld
+from review.pages.desk.frame import Action, Bar, Editor, desk_page, typed_edit, withheld
 from review.pages.queue import QueuePlace
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 
@@ -29,9 +28,7 @@ class DivergenceForm(Form):
 
 
 def place(request: HttpRequest, caller: Caller, number: int) -> QueuePlace:
-    if scan := scan_of(row_id(caller.project.pk, number)):
-        return batch.place(request, caller, scan.number)
-    return placed_as("entry")(request, caller, number)
+    return QueuePlace.of_divergence(request, row_id(caller.project.pk, number))
 
 
 @desk_page(place, to_post=Right.WRITE)
@@ -50,9 +47,7 @@ def divergence(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
     if form.is_valid():
         here = place(request, caller, number)
         with form.showing_refusals():
-            outcome = _decide(caller, found, form, editor)
-            onward = batch.onward(found.scan, here) if found.scan else here.onward()
-            return done(request, outcome, onward)
+            return done(request, _decide(caller, found, form, editor), here.onward())
     can_answer = bool(found.open) and caller.may(Right.WRITE)
     context = found.standing._asdict() | {
         "review": found,

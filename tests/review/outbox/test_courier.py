@@ -14,7 +14,7 @@ from memory.models import Destination, Outbox
 from memory.outbox import leases
 from memory.reads.digest import choose_digest
 from review.outbox.courier import deliver, deliver_digests
-from tests.support.acts import add, correct
+from tests.support.acts import add, correct, join
 from tests.support.pages import submit, unwrapped
 
 PAGE = "/p/orchard/settings/notifications/"
@@ -129,6 +129,17 @@ def test_auditors_are_mailed_a_checkpoint_that_verifies(browser, auditor, smtp, 
     [file] = letter.iter_attachments()
     assert letter["To"] == "otto@example.com"
     assert verify(project, Checkpoint.read(io.BytesIO(file.get_content()))).problem == ""
+
+
+def test_mail_that_misses_one_auditor_is_shown_and_not_repeated(browser, auditor, member, smtp):
+    join(auditor.project, "olga", "auditor")
+    submit(browser, PAGE, "Mail 2 auditors")
+    smtp.refusing.add("otto@example.com")
+    go_round()
+    propose(member, "Plums")
+    go_round()
+    assert [letter["To"] for letter in smtp.inbox] == ["olga@example.com"]
+    assert "for 1 of 2 auditors" in browser.get(PAGE).text
 
 
 def test_the_digest_goes_once_a_day_whoever_sends_it(browser, lead, member, smtp, settings):

@@ -147,6 +147,47 @@ def test_a_batch_shows_what_was_said_of_a_line_and_leaves_it_unticked(lena, lead
     assert served(member) == ["Use tabs."]
 
 
+def test_a_stale_batch_accepts_nothing_over_a_comment(lena, member):
+    bring(member, rules("Use tabs.", "Never deploy at night."))
+    stale = lena.get(f"{AT}batches/1/")
+    comment(member, "proposal", 2, "That line is wrong.")
+    refused = submit(lena, stale, "Accept ticked")
+    assert (refused.status_code, served(member)) == (409, [])
+    submit(lena, refused, "Accept ticked")
+    assert served(member) == ["Use tabs."]
+
+
+def test_a_scans_findings_are_gone_through_past_a_question(lena, second_lead, member, assistant):
+    olds = [add(member, f"Read `{name}.md`.") for name in "abc"]
+    scanned(
+        assistant,
+        {old: [finding(old, f"{name}.md")] for old, name in zip(olds, "abc", strict=True)},
+    )
+
+    def own_turn():
+        return lena.get("/queue/").context["mine"]
+
+    first = lena.get(f"{AT}entries/1/divergence/?kind=scans")
+    page = submit(lena, first, "Ask for changes", text="Did it move?")
+    assert page.request["PATH_INFO"] == f"{AT}entries/2/divergence/"
+    assert f"{AT}entries/2/divergence/?kind=scans" in lena.get(f"{AT}batches/1/?kind=scans").text
+    page = submit(lena, page, "Propose to retract")
+    assert page.request["QUERY_STRING"] == "kind=scans"
+    submit(lena, page, "Propose to retract")
+    assert own_turn() == 0
+    submit(lena, submit(lena, first.request["PATH_INFO"], "Stop waiting"), "Propose to retract")
+    assert own_turn() == 0
+
+
+def test_a_scans_replacement_stands_under_the_file_of_a_reviewed_rule(
+    lena, lead, member, assistant
+):
+    bring(member, rules("Run `a.sh` first."))
+    old = approve(lead, pending(lead.project)[0])
+    scanned(assistant, {old: [finding(old, "a.sh", "b.sh")]})
+    assert [file for file, _ in lena.get(f"{AT}batches/2/").context["files"]] == ["AGENTS.md"]
+
+
 def test_a_question_is_no_longer_open_once_its_proposal_is_decided(lead, api, assistant):
     proposal = propose(assistant, "add", draft(DAY)).proposal
     comment(lead, "proposal", 1, "Says who?", asks=True)

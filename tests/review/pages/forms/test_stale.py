@@ -10,7 +10,7 @@ from memory.actions.invitations import bring_in
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import change_email
 from memory.actions.projects import change_project
-from memory.models import Motion
+from memory.models import Motion, Outbox
 from memory.models.assignments import Assignment
 from memory.models.content import Ending
 from memory.outbox.destinations import add_destination, change_destination
@@ -115,6 +115,33 @@ def test_a_destination(lena, second_lead, receiver):
     assert refused.status_code == 409
     submit(lena, refused, "Save")
     assert fresh(hook).occasions == ["checkpoint"]
+
+
+def test_a_destinations_address_and_backlog(lena, second_lead, receiver):
+    hook = add_destination(second_lead, "webhook", address=receiver.url)
+    stale = lena.get(f"{SETTINGS}notifications/{hook.pk}/")
+    theirs, mine = (f"{receiver.url}?{name}" for name in ("leo", "lena"))
+    change_destination(second_lead, hook.pk, address=theirs, name="", occasions=hook.occasions)
+    refused = submit(lena, stale, "Save", address=mine)
+    assert (refused.status_code, fresh(hook).address) == (409, theirs)
+    submit(lena, refused, "Save")
+    assert fresh(hook).address == mine
+
+    Outbox.objects.update(failures=1, position=1)
+    stale = lena.get(f"{SETTINGS}notifications/")
+    Outbox.objects.update(position=2)
+    submit(lena, stale, f"Drop unsent messages for {hook.name}")
+    assert Outbox.objects.get().position == 2
+
+
+def test_declaring_an_ending_of_an_entry_that_was_corrected(lena, lead, member):
+    old = add(member, "Nets stay on.", ends=Ending("work", "OPS-1"))
+    stale = lena.get("/p/orchard/entries/1/end/")
+    new = approve(lead, correct(member, old, "Both nets stay on."))
+    refused = submit(lena, stale, "Declare ended", reason="it shipped")
+    assert (refused.status_code, "Both nets" in refused.text) == (409, True)
+    submit(lena, refused, "Declare ended", entries=new.number)
+    assert fresh(new).retired_reason == "it shipped"
 
 
 @edits("assign")

@@ -1,0 +1,25 @@
+"""Which of a scan's findings still want a person's answer."""
+
+from memory.gate.talking import open_questions
+from memory.models import Batch, Check, Proposal, Status
+from memory.models.numbered import SPAN
+
+
+def found_untrue(batch: Batch) -> list[int]:
+    found = Check.objects.filter(batch=batch, is_open=True).values_list("entry", flat=True)
+    return [entry % SPAN for entry in found] if batch.is_scan else []
+
+
+def unanswered(batch: Batch) -> list[int]:
+    """The entries that a scan found untrue, and that no proposal would change."""
+    untrue = found_untrue(batch)
+    pending = Proposal.objects.filter(project=batch.project_id, status=Status.PENDING)
+    answered = pending.filter(replaces__overlap=untrue).values_list("replaces", flat=True)
+    return sorted(set(untrue).difference(*answered))
+
+
+def unquestioned(batch: Batch) -> list[int]:
+    """Those of them that wait for no answer in their threads."""
+    asked = open_questions().filter(divergence__batch=batch)
+    held = {entry % SPAN for entry in asked.values_list("divergence__entry", flat=True)}
+    return [number for number in unanswered(batch) if number not in held]
