@@ -3,6 +3,7 @@
 
 // A form that was turned away unread, as after signing out, is given back on the next page.
 const WRITTEN = "textarea, select, input:not([type]), [type=text], [type=checkbox], [type=radio]";
+// Empty while nobody is signed in, and missing on a page that cannot tell.
 const { reader } = document.body.dataset;
 const isBox = (field) => field.matches("[type=checkbox], [type=radio]");
 const keyOf = (field) => (isBox(field) ? `${field.name}=${field.value}` : field.id || field.name);
@@ -33,7 +34,7 @@ addEventListener("load", () => {
   const unsent = JSON.parse(sessionStorage.unsent ?? "null");
   delete sessionStorage.unsent;
   if (!unsent) return;
-  if (!reader) sessionStorage.unsent = JSON.stringify({ ...unsent, wasSignedOut: true });
+  if (reader === "") sessionStorage.unsent = JSON.stringify({ ...unsent, wasSignedOut: true });
   const isTurnedAway = unsent.wasSignedOut || document.querySelector("[data-turned-away]");
   if (isTurnedAway && unsent.reader === reader) giveBack(unsent);
 });

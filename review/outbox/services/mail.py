@@ -1,5 +1,7 @@
 """To whoever is an auditor of the project when the message goes."""
 
+import time
+
 from django.conf import settings
 
 from memory.models import Destination, Occasion
@@ -32,10 +34,10 @@ def send(destination: Destination, message: Message, deadline: float) -> None:
     refused = 0
     for auditor in auditors:
         letter.to = [auditor]
-        refused += not mail.deliver(letter)
+        refused += time.monotonic() > deadline or not mail.deliver(letter)
     if refused == len(auditors):
         raise Undelivered("The mail server did not take it.")
     if refused:
         raise PartlyDelivered(
-            f"The mail server refused the last message for {refused} of {len(auditors)} auditors."
+            f"The mail server did not take the last one for {refused} of {len(auditors)} auditors."
         )
