@@ -144,8 +144,7 @@ class Filer:
         self._require_grounds(content, filing.replaces)
         if filing.replaces:
             return filing
-        author = self.act.caller.actor
-        if filing.revises and (olds := accepted_instead(project, filing.revises, author)):
+        if olds := self._accepted_instead(filing.revises, content):
             contradicted = "the wording that was accepted"
             reason = f"it revises proposal {filing.revises}, which was decided first"
         elif revived := self.precedents.brought_back(fingerprint, content):
@@ -157,9 +156,8 @@ class Filer:
             return filing
         if not (replaces := [old.number for old in olds]):
             return filing
-        may_stay = self.origin or filing.revises
-        if may_stay and graph.foundations(project, content.premises) & set(replaces):
-            return filing  # It cannot replace what it rests on.
+        if self.origin and graph.foundations(project, content.premises) & set(replaces):
+            return filing  # It cannot replace what it rests on. Its reviewer is told so.
         content = inheritance.displacing(project, content, filing.draft, olds)
         filing = replace(
             filing,
@@ -170,6 +168,14 @@ class Filer:
             reason=filing.reason or reason,
         )
         return self._through_gate(filing, content, fingerprint)
+
+    def _accepted_instead(self, revises: int | None, content: Content) -> list[Entry]:
+        """A revision that rests on the accepted wording adds to it, and does not replace it."""
+        if revises is None:
+            return []
+        beneath = graph.foundations(self.act.project, content.premises)
+        accepted = accepted_instead(self.act.project, revises, self.act.caller.actor)
+        return [entry for entry in accepted if entry.number not in beneath]
 
     def _require_grounds(self, content: Content, replaces: Collection[int]) -> None:
         # An author can mend it now. An imported record waits, and its reviewer is told the fault.

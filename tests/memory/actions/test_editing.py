@@ -104,6 +104,15 @@ def test_a_late_revision_that_rests_on_the_accepted_wording_stays_an_addition(le
     )
 
 
+def test_an_edit_may_not_bring_back_what_its_premise_replaced(project, lead, second_lead, member):
+    successor = approve(lead, correct(member, add(member, DAY), SOON))
+    resting = propose(member, "add", draft("Tea is free.", premises=[successor.number])).proposal
+    change_project(lead, policy="independent")
+    with pytest.raises(Invalid, match="may not derive"):
+        approve(lead, resting, edit=Edit(DAY))
+    assert pending(project) == [resting]
+
+
 def test_an_edit_passes_the_gate_and_takes_a_lead(project, lead, member):
     add(member, "Invoices use EUR.")
     proposal = correct(member, add(member, DAY), TYPO)
