@@ -55,8 +55,8 @@ def close(act: Act, motion: Motion, fate: Fate) -> None:
 
 def lapse(act: Act, **which: Any) -> None:
     """Close the motions that have been overtaken. An erasure never is."""
-    overtaken = open_motions(act.project).filter(**which).values_list("number", flat=True)
-    for motion in act.signed(Motion, overtaken).values():
+    numbers = open_motions(act.project).values_list("number", flat=True)
+    for motion in act.signed(Motion, numbers).values():
         is_meant = all(getattr(motion, name) == value for name, value in which.items())
         if motion.is_open and is_meant and motion.kind != MotionKind.ERASURE:
             with act.heeding_the_ledger():

@@ -8,7 +8,7 @@ from memory.actions.projects import change_project
 from memory.models import Entry, Motion, Project
 from memory.models.content import Ending
 from memory.permissions import Caller
-from tests.memory.ledger.tampering import erase_all
+from tests.memory.ledger.tampering import erase_all, sql
 from tests.support.acts import add, approve, assert_verifies, correct, join, served
 from tests.support.pages import buttons, submit, unwrapped
 
@@ -144,3 +144,11 @@ def test_an_invitation_says_whether_it_waits(lena, role, waits):
 
     assert 'id="link"' in page.text
     assert ("not in this project until another lead agrees" in unwrapped(page)) == waits
+
+
+def test_a_demoted_leads_motion_lapses_whoever_the_table_says_moved_it(project, lead, second_lead):
+    join(project, "lou", "lead")
+    change_project(lead, policy="standard")
+    sql("UPDATE memory_motion SET author_id = %s", second_lead.actor.pk)
+    set_member(lead, lead.person, "member")
+    assert Motion.objects.get().fate == "lapsed"
