@@ -75,7 +75,7 @@ def import_source(
         if adopt:
             require_adopter(act.caller)
         _reconcile(act, report, progress, reading, items, adopt=adopt, force=force, afresh=afresh)
-        if withdraws_up_to is not None and max(report.withdrawn, default=0) > withdraws_up_to:
+        if withdraws_up_to is not None and report.last_withdrawn > withdraws_up_to:
             raise Stale(f"{name} was imported again after the preview. Nothing was changed.")
         if dry_run:
             _forget_numbers(caller, report)

@@ -85,8 +85,9 @@ def take_out(act: Act, person: Person, *, seen: str | None = None) -> None:
 
 
 def _settle(act: Act, person: Person, before: Membership | None) -> None:
-    """Motions about their role lapse, and so do their own: only a lead's can be seconded."""
+    """What follows from a change of their role."""
     end_unfit_assignments(act)
+    # Motions about their role lapse, and so do their own: only a lead's can be seconded.
     lapse(act, kind=MotionKind.ROLE, about=person.pk)
     if before and before.role == Role.LEAD:
         lapse(act, author_id=before.pk)

@@ -13,7 +13,7 @@ from memory.models.numbered import number_of
 from memory.permissions import Deciders
 from memory.reads.affected import Consequences, consequences_of
 from memory.reads.claims import Findings, findings_of
-from memory.reads.findings import found_untrue, unanswered, unquestioned
+from memory.reads.findings import found_untrue, questioned, unanswered
 from memory.reads.paging import Page, Portion
 from memory.reads.reading import Read
 from memory.reads.threads import comments_by_proposal
@@ -111,7 +111,7 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
         _by_file(read, lines),
         findings,
         [(entry, findings.open[number]) for number, entry in left.items()],
-        left.keys() - unquestioned(batch) if left else set(),
+        left.keys() & questioned(batch) if left else set(),
         list(tally),
         _decisions(read, proposals),
     )

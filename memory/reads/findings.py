@@ -18,8 +18,7 @@ def unanswered(batch: Batch) -> list[int]:
     return sorted(set(untrue).difference(*answered))
 
 
-def unquestioned(batch: Batch) -> list[int]:
-    """Those of them that wait for no answer in their threads."""
+def questioned(batch: Batch) -> set[int]:
+    """The entries whose findings wait for an answer in their threads."""
     asked = open_questions().filter(divergence__batch=batch)
-    held = {entry % SPAN for entry in asked.values_list("divergence__entry", flat=True)}
-    return [number for number in unanswered(batch) if number not in held]
+    return {entry % SPAN for entry in asked.values_list("divergence__entry", flat=True)}

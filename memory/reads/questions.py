@@ -11,5 +11,5 @@ def questions_for(read: Read) -> list[Comment]:
     """The oldest open questions on the caller's own proposals and divergences."""
     if not read.is_asked:
         return []
-    asked = open_questions().filter(asks=read.caller.actor).select_related("author")
-    return read.intact(asked[:MOST])
+    asked = open_questions().filter(asks=read.caller.actor)
+    return read.intact(asked.select_related("author", "proposal", "divergence")[:MOST])

@@ -15,7 +15,7 @@ from memory.models.numbered import SPAN, row_id
 from memory.permissions import Caller
 from memory.reads import queue
 from memory.reads.doubts import scan_of
-from memory.reads.findings import unquestioned
+from memory.reads.findings import questioned, unanswered
 from memory.reads.turns import Turn
 from review.web.context import chrome_of
 from review.web.paging import Pager
@@ -188,7 +188,8 @@ class QueuePlace:
     def _sibling(self, step: int) -> str | None:
         if isinstance(self.part, Finding):
             scan, here = self.part
-            ahead = [n for n in unquestioned(scan)[::step] if (n - here) * step > 0]
+            held = questioned(scan)
+            ahead = [n for n in unanswered(scan)[::step] if (n - here) * step > 0 and n not in held]
             return reverse("divergence", args=[scan.project.slug, ahead[0]]) if ahead else None
         for caller in self.filter.everywhere:
             if self.part and caller.project.pk == self.part.project_id:

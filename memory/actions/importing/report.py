@@ -81,6 +81,10 @@ class Report:
         return {outcome: counted[outcome] for outcome in OUTCOMES if counted[outcome]}
 
     @property
+    def last_withdrawn(self) -> int:
+        return max(self.withdrawn, default=0)
+
+    @property
     def withdrawals(self) -> str:
         some = ", ".join(map(str, self.withdrawn[:NAMED])) + ", …" * (len(self.withdrawn) > NAMED)
         return (

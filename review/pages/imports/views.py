@@ -67,8 +67,7 @@ def upload(request: HttpRequest, caller: Caller) -> HttpResponse:
 
 
 def _shown(report: Report) -> dict[str, Any]:
-    last = max(report.withdrawn, default=0)
-    return {"report": report, "groups": _groups(report), "withdraws_up_to": last}
+    return {"report": report, "groups": _groups(report)}
 
 
 def _groups(report: Report) -> list[dict[str, Any]]:
