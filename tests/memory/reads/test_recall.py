@@ -153,7 +153,6 @@ def test_old_receipts_are_cleared(project, assistant):
 def test_reads_clear_old_receipts_a_few_at_a_time(assistant, member, outsider, monkeypatch):
     entry = add(member, "Use room 4")
     other = authenticate(add_assistant(outsider, "other", outsider.person).secret, Door.API)
-    monkeypatch.setattr(receipts, "PRUNE_EVERY", 2**128)
     with clock.stopped_at(clock.now() - datetime.timedelta(days=401)):
         old = [recall(assistant, Question()).receipt for _ in range(3)]
         elsewhere = recall(other, Question()).receipt
