@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 
+from django.db.models import QuerySet
+
 from memory.models import Actor, Entry, Project, graph
 from memory.models.graph import Dependent
 from memory.models.numbered import row_id
@@ -10,6 +12,18 @@ from memory.permissions import Caller
 
 # Each of an entry's retired premises, with the current entries that it has become.
 Changes = Mapping[int, Sequence[int]]
+
+
+def suspended_by(project_id: int, cause: int) -> QuerySet[Entry, int]:
+    suspended = Entry.objects.filter(project=project_id, suspended_by=cause)
+    return suspended.order_by("number").values_list("number", flat=True)
+
+
+def confirmable(caller: Caller, cause: int) -> set[int]:
+    """Of the entries that this one suspended, those that this lead could confirm now."""
+    # Any other is served again, or comes up, once what it rests on has been decided.
+    first = set(suspended_by(caller.project.pk, cause).filter(premises__contains=[cause]))
+    return first - left_to_others(caller, first)
 
 
 def changed_premises(

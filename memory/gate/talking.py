@@ -2,6 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
+from memory.gate.rechecking import confirmable, suspended_by
 from memory.models import (
     Actor,
     Assignment,
@@ -39,7 +40,8 @@ def is_waiting(row: Assignable) -> bool:
         pending = Proposal.objects.filter(batch=row, status=Status.PENDING)
         return pending.exists() or (row.is_scan and found.exists())
     if isinstance(row, Entry):
-        return row.ends_on is not None if row.is_current else _suspended_by(row).exists()
+        suspended = suspended_by(row.project_id, row.number)
+        return row.ends_on is not None if row.is_current else suspended.exists()
     return row.is_open
 
 
@@ -98,8 +100,7 @@ def can_decide(caller: Caller, row: Assignable, deciders: Deciders) -> bool:
         first = Proposal.objects.filter(batch=row, status=Status.PENDING).order_by("pk").first()
         return can_decide(caller, first, deciders) if first else caller.may(Right.DECIDE)
     if isinstance(row, Entry) and not row.is_current and caller.needs_seconding:
-        by_others = _suspended_by(row).exclude(author__person=caller.person)
-        return caller.may(Right.DECIDE) and by_others.exists()
+        return caller.may(Right.DECIDE) and bool(confirmable(caller, row.number))
     is_own_motion = isinstance(row, Motion) and row.author_id == caller.actor.pk
     return caller.may(Right.DECIDE) and not is_own_motion
 
@@ -125,7 +126,3 @@ def candidates(project: Project, row: Assignable) -> list[Actor]:
 def assignment_of(row: Assignable) -> QuerySet[Assignment]:
     place = {"project": row.project_id, "noun": noun_of(row), "about": row.number}
     return Assignment.objects.filter(**place, is_open=True)
-
-
-def _suspended_by(cause: Entry) -> QuerySet[Entry]:
-    return Entry.objects.filter(project=cause.project_id, suspended_by=cause.number)

@@ -2,9 +2,15 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from memory.gate.rechecking import changed_premises, digest_of, left_to_others
+from memory.gate.rechecking import (
+    changed_premises,
+    confirmable,
+    digest_of,
+    left_to_others,
+    suspended_by,
+)
 from memory.gate.undeclared import rewrite_after
 from memory.models import (
     Choice,
@@ -14,7 +20,6 @@ from memory.models import (
     Motion,
     MotionKind,
     Person,
-    Project,
     Proposal,
     Status,
 )
@@ -66,22 +71,16 @@ class ConflictReview(NamedTuple):
     rulings: list[Motion]
 
 
-def suspended_by(project: Project, cause: int) -> QuerySet[Entry, int]:
-    suspended = Entry.objects.filter(project=project, suspended_by=cause)
-    return suspended.order_by("number").values_list("number", flat=True)
-
-
 def left_to_recheck(caller: Caller, cause: int) -> bool:
     """Whether any is still suspended that this lead could confirm, and that no proposal answers."""
-    # Any other is served again, or comes up, once what it rests on has been decided.
-    first = list(suspended_by(caller.project, cause).filter(premises__contains=[cause]))
+    theirs = confirmable(caller, cause)
     pending = Proposal.objects.filter(project=caller.project, status=Status.PENDING)
-    answered = pending.filter(replaces__overlap=first).values_list("replaces", flat=True)
-    return bool(set(first).difference(left_to_others(caller, first), *answered))
+    answered = pending.filter(replaces__overlap=list(theirs)).values_list("replaces", flat=True)
+    return bool(theirs.difference(*answered))
 
 
 def rechecks(read: Read, cause: Entry, portion: Portion) -> Page[Recheck]:
-    page = portion.of_counted(suspended_by(read.project, cause.number))
+    page = portion.of_counted(suspended_by(read.project.pk, cause.number))
     entries = read.load(page)
     changed = changed_premises(read.project, entries.values())
     shown, own = changes_shown(read, changed), left_to_others(read.caller, entries)

@@ -177,6 +177,20 @@ def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_
     assert turns(lead, second_lead) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
 
 
+def test_a_leads_entry_that_another_extended_is_not_their_turn(lead, second_lead, member):
+    premise = add(member, "Tea is free.")
+    own = add(lead, "Bring a mug.", premises=[premise.number])
+    approve(lead, correct(member, own, own.statement, ends=Ending("work", "OPS-1")))
+    approve(lead, retraction(member, premise))
+    assign(lead, "entry", 1, lead.actor.number)
+
+    change_project(lead, policy="independent")
+
+    assert turns(lead, second_lead) == ["cause 1 ELSEWHERE", "cause 1 OPEN"]
+    with pytest.raises(Invalid, match="cannot decide"):
+        assign(lead.again(), "entry", 1, lead.actor.number)
+
+
 def test_an_assignee_and_then_an_owner_get_an_item_first(lead, second_lead, member, assistant):
     name_owner(lead, second_lead.actor.number, path="billing/")
     name_owner(lead, member.actor.number, tag="Mail")
