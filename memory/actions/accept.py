@@ -4,17 +4,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from memory.actions.propose import file
-from memory.errors import Invalid, Stale, WrongState
+from memory.errors import Invalid, WrongState
 from memory.gate.amending import edited
 from memory.gate.assessment import Assessment, assess, assess_all, assess_rules, copies_to_suspend
 from memory.gate.repetition import Filing
+from memory.gate.talking import require_heard
 from memory.gate.undeclared import rewrite_for, undeclared_dependents
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Check, Closure, Comment, Entry, Proposal
+from memory.models import Check, Closure, Entry, Proposal
 from memory.models.content import NO_EDIT, Edit
 from memory.models.numbered import number_of
 from memory.permissions import Caller, Deciders, Right
@@ -61,6 +60,7 @@ def accept(
     suspend: Collection[int] = (),
     rewrite: Collection[int] = (),
     edit: Edit = NO_EDIT,
+    last_comment: int | None = None,
 ) -> Proposal:
     """`seen` is the digest of the assessment that the reviewer read, with or without their edit.
 
@@ -71,6 +71,7 @@ def accept(
     with acting(caller, Right.WRITE) as act:
         proposal = pending_proposal(act, number)
         Deciders(act.project).require(act.caller, proposal)
+        require_heard(act.caller, [proposal], last_comment)
         assessment = asked = assess(act.project, proposal)
         if changed := edited(asked, edit):
             act.caller.require(Right.DECIDE)
@@ -101,7 +102,6 @@ def accept_together(
     """Accept routine proposals, given as {number: digest seen}. Returns how many were accepted.
 
     One that an earlier one of them outdates, or makes more than routine, is left for its own page.
-    `last_comment` is the latest on any of them that the reviewer was shown, or 0.
     """
     note = clean(note, "note")
     chosen = {n: Choices() if n in keeping_old else choices.get(n, Choices()) for n in seen}
@@ -109,8 +109,7 @@ def accept_together(
         deciders, proposals = Deciders(act.project), pending_proposals(act, seen)
         for proposal in proposals:
             deciders.require(act.caller, proposal)
-        if last_comment is not None:
-            _require_heard(act, proposals, last_comment)
+        require_heard(act.caller, proposals, last_comment)
         assessments = assess_all(act.project, proposals)
         for asked in assessments:
             number = asked.proposal.number
@@ -134,15 +133,6 @@ def accept_together(
                 carry_out(act, group, note)
             accepted += len(group)
         return accepted
-
-
-def _require_heard(act: Act, proposals: Collection[Proposal], last_comment: int) -> None:
-    on_them = Q(proposal__in=proposals) | Q(divergence__in={p.answers_id for p in proposals})
-    if said := Comment.objects.of(act.project, after=last_comment).filter(on_them).first():
-        raise Stale(
-            f"{said.author} commented on one of them while you were reading. "
-            "Nothing was decided. Look again."
-        )
 
 
 def _keeping_old(act: Act, asked: Assessment) -> Assessment:

@@ -62,7 +62,8 @@ def propose(
             content = inheritance.replacement(act.project, draft, olds, answered)
             if seen_tags is not None:
                 seen, now = clean_tags(seen_tags), inheritance.tags_of(olds)
-                content = replace(content, tags=inheritance.merged(content.tags, seen, now))
+                tags = clean_tags(inheritance.merged(content.tags, seen, now))
+                content = replace(content, tags=tags)
             if inheritance.changes_nothing(content, olds):
                 raise Invalid(
                     f"This changes nothing: entry {olds[0].number} already says exactly that.",

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from memory.errors import Invalid
+from memory.gate.talking import require_heard
 from memory.ledger import events
 from memory.models import Check, Closure, Entry
 from memory.permissions import Caller, Deciders, Right
@@ -9,7 +10,12 @@ from memory.text.cleaning import clean
 
 
 def refuse(
-    caller: Caller, numbers: Iterable[int], note: str, *, entry_is_right: bool = False
+    caller: Caller,
+    numbers: Iterable[int],
+    note: str,
+    *,
+    entry_is_right: bool = False,
+    last_comment: int | None = None,
 ) -> None:
     """Refuse proposals. `entry_is_right` also dismisses the divergences of their entries."""
     with acting(caller, Right.DECIDE if entry_is_right else Right.WRITE) as act:
@@ -17,6 +23,7 @@ def refuse(
         proposals = pending_proposals(act, dict.fromkeys(numbers))
         for proposal in proposals:
             deciders.require(act.caller, proposal)
+        require_heard(act.caller, proposals, last_comment)
         if not (note := clean(note, "note")):
             raise Invalid("Say why you refuse it. Its author will read the note.", field="note")
         for proposal in proposals:

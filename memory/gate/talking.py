@@ -1,7 +1,10 @@
 """Who may ask for changes, whom a question waits for, and who can be given an item."""
 
+from collections.abc import Collection
+
 from django.db.models import Q, QuerySet
 
+from memory.errors import Stale
 from memory.gate.rechecking import confirmable, suspended_by
 from memory.models import (
     Actor,
@@ -48,6 +51,25 @@ def is_waiting(row: Assignable) -> bool:
 def comments_on(topic: Topic) -> QuerySet[Comment]:
     column = "proposal" if isinstance(topic, Proposal) else "divergence"
     return Comment.objects.filter(**{column: topic}).order_by("pk")
+
+
+def latest_comment(project: Project) -> int:
+    """Its number, or 0. A page that shows threads sends it back for `require_heard`."""
+    return Comment.objects.of(project).order_by("pk").values_list("number", flat=True).last() or 0
+
+
+def require_heard(
+    caller: Caller, proposals: Collection[Proposal], last_comment: int | None
+) -> None:
+    """Nothing is decided over what someone else has said since. A script need not say when."""
+    if last_comment is None:
+        return
+    on_them = Q(proposal__in=proposals) | Q(divergence__in={p.answers_id for p in proposals})
+    since = Comment.objects.of(caller.project, after=last_comment).exclude(author=caller.actor)
+    if said := since.filter(on_them).first():
+        raise Stale(
+            f"{said.author} commented while you were reading. Nothing was decided. Look again."
+        )
 
 
 def open_questions() -> QuerySet[Comment]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Q, QuerySet, When
 
 from memory.gate.assessment import Assessment, assess_all
+from memory.gate.talking import latest_comment
 from memory.models import Batch, Check, Comment, Entry, Proposal, ProposalKind, Status
 from memory.models.imports import ImportedLine
 from memory.models.numbered import number_of
@@ -75,10 +76,7 @@ class BatchReview(NamedTuple):
     tally: list[tuple[str, int]]
     # The latest decisions, each as the proposals that it was about.
     decisions: list[list[Proposal]]
-
-    @property
-    def last_comment(self) -> int:
-        return max((said.number for line in self.lines for said in line.thread), default=0)
+    last_comment: int
 
 
 def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
@@ -114,6 +112,7 @@ def batch_review(read: Read, number: int, portion: Portion) -> BatchReview:
         left.keys() & questioned(batch) if left else set(),
         list(tally),
         _decisions(read, proposals),
+        latest_comment(read.project),
     )
 
 

@@ -8,6 +8,7 @@ from django.db.models import Count
 from memory.errors import Invalid
 from memory.gate.amending import edited
 from memory.gate.assessment import Assessment, assess
+from memory.gate.talking import latest_comment
 from memory.models import Batch, Check, Commit, Entry, Episode, Proposal, Status
 from memory.models.content import NO_EDIT, Content, Edit, Source
 from memory.permissions import Caller, Right, visible_receipts
@@ -51,6 +52,7 @@ class Dossier:
     # {"times": 14, "readers": 3}, since the first open divergence.
     served: dict[str, int] | None = None
     last_scan: LastScan | None = None
+    last_comment: int = 0
     withheld: list[str] = field(default_factory=list)
     # Entries that it would retire and that do not match the ledger. Nothing is judged by those.
     altered_olds: list[int] = field(default_factory=list)
@@ -110,6 +112,7 @@ def gather(caller: Caller, number: int, edit: Edit = NO_EDIT) -> Dossier:
         dossier.batch = next(iter(read.intact(filter(None, [proposal.batch]))), None)
         replaced = proposal.replaces or (proposal.entry.replaces if proposal.entry else [])
         if proposal.is_pending:
+            dossier.last_comment = latest_comment(project)
             dossier.assessment = dossier.asked = assess(project, proposal)
             # An edit that cannot stand is the form's to explain.
             with suppress(Invalid):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 
 from memory.models import Check, Comment, Proposal
 from memory.models.numbered import row_id
@@ -54,7 +54,9 @@ def versions(read: Read, proposals: Sequence[Proposal]) -> dict[int, list[Propos
 
 def _comments(read: Read, which: Q) -> list[Comment]:
     rows = Comment.objects.filter(which).select_related("author__person", "asks")
-    return read.intact(rows.order_by("pk"))
+    comments = read.intact(rows.order_by("pk"))
+    prefetch_related_objects([each for each in comments if each.is_open], "proposal", "divergence")
+    return comments
 
 
 def _is_on(comment: Comment, proposal: Proposal) -> bool:

@@ -55,7 +55,6 @@ def batch(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     objections = [line.objection for line in found.lines]
     context = found._asdict() | {
         "files": [(file, [_row(caller, form, x) for x in lines]) for file, lines in found.files],
-        "last_comment": found.last_comment,
         "bar": _bar(caller, found),
         "objection": objections[0] if objections and all(objections) else None,
         "altered": read.withheld,
@@ -95,8 +94,9 @@ def _bar(caller: Caller, found: BatchReview) -> Bar | None:
 
 def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:
     numbers, note = form.cleaned_data["proposals"], form.cleaned_data["note"]
+    last_comment = form.cleaned_data["last_comment"]
     if form.cleaned_data["decision"] == "refuse":
-        refuse(caller, numbers, note)
+        refuse(caller, numbers, note, last_comment=last_comment)
         return f"{counted(len(numbers), 'proposal')} refused."
     accepted = accept_together(
         caller,
@@ -104,6 +104,6 @@ def _decide(request: HttpRequest, caller: Caller, form: BatchForm) -> str:
         note,
         choices={number: choices_in(request.POST, number) for number in numbers},
         keeping_old=form.cleaned_data["keeping_old"],
-        last_comment=form.cleaned_data["last_comment"],
+        last_comment=last_comment,
     )
     return f"{counted(accepted, 'proposal')} accepted."

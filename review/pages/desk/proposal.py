@@ -27,6 +27,7 @@ DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 class DecisionForm(Form):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
+    last_comment = forms.IntegerField(required=False, widget=forms.HiddenInput)
     note = FreeText()
     statement = FreeText(rows=3)
     keeps_old = forms.BooleanField(required=False)
@@ -114,7 +115,13 @@ def _bar(caller: Caller, dossier: Dossier, *, can_edit: bool) -> Bar:
 def _decide(request: HttpRequest, caller: Caller, number: int, form: DecisionForm) -> str:
     given, it = form.cleaned_data, f"Proposal {number} in {caller.project}"
     if given["decision"] == "refuse":
-        refuse(caller, [number], given["note"], entry_is_right=given["entry_is_right"])
+        refuse(
+            caller,
+            [number],
+            given["note"],
+            entry_is_right=given["entry_is_right"],
+            last_comment=given["last_comment"],
+        )
         return f"{it} is refused."
     choices = choices_in(request.POST, number)
     result = accept(
@@ -127,6 +134,7 @@ def _decide(request: HttpRequest, caller: Caller, number: int, form: DecisionFor
         suspend={*choices.suspend, *given["suspend"]},
         rewrite=choices.rewrite,
         edit=form.edit,
+        last_comment=given["last_comment"],
     )
     if result.is_pending:
         theirs = " Your choices about other entries were not kept: they make those too."

@@ -151,6 +151,7 @@ def test_a_stale_batch_accepts_nothing_over_a_comment(lena, member):
     bring(member, rules("Use tabs.", "Never deploy at night."))
     stale = lena.get(f"{AT}batches/1/")
     comment(member, "proposal", 2, "That line is wrong.")
+    assert submit(lena, stale, "Refuse ticked", note="No.").status_code == 409
     refused = submit(lena, stale, "Accept ticked")
     assert (refused.status_code, served(member)) == (409, [])
     submit(lena, refused, "Accept ticked")

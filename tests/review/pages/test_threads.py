@@ -1,3 +1,4 @@
+import pytest
 from django.test import Client
 
 from memory.actions.comment import comment
@@ -5,7 +6,7 @@ from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.models import Comment
 from tests.memory.ledger.tampering import sql
-from tests.support.acts import add, draft
+from tests.support.acts import add, draft, fresh, served
 from tests.support.pages import buttons, submit, unwrapped
 
 ROOT = "/p/orchard/"
@@ -19,6 +20,24 @@ def browser(caller):
 
 def proposed(caller, statement, revises=None, **fields):
     return propose(caller, "add", draft(statement, **fields), revises=revises).proposal
+
+
+@pytest.mark.parametrize(("button", "status"), [("Accept", "accepted"), ("Refuse", "refused")])
+def test_no_decision_is_made_over_a_comment_that_was_not_shown(lead, member, button, status):
+    lena, proposal = browser(lead), proposed(member, "Plums are washed.")
+    proposed(member, "Pears are dried.")
+    stale = lena.get(f"{ROOT}proposals/1/")
+    comment(member, "proposal", 1, "Wait, I meant pears.")
+
+    back = submit(lena, stale, button, note="My note", statement="Plums are rinsed.")
+    assert (back.status_code, fresh(proposal).status) == (409, "pending")
+    assert "Wait, I meant pears." in back.text
+
+    comment(lead, "proposal", 1, "From another tab of mine.")
+    comment(member, "proposal", 2, "About another proposal.")
+    submit(lena, back, button)
+    assert fresh(proposal).status == status
+    assert served(member) == ["Plums are rinsed."] * (status == "accepted")
 
 
 def test_a_question_reaches_its_author_and_a_revision_shows_what_changed(lead, member):
