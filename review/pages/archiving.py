@@ -10,7 +10,7 @@ from memory.models import Project
 from memory.permissions import Caller, Right
 from memory.reads.projects import archived, deletable, needs_ledger
 from review.pages.ledger.integrity import ledger_file
-from review.web.access import project_post, site_admin
+from review.web.access import project_button, site_admin
 from review.web.forms import Form, done, posted, render_form
 
 
@@ -29,17 +29,16 @@ class DeletionForm(Form):
             raise forms.ValidationError(f"That is not {self.slug}. Nothing was deleted.")
 
 
-@project_post(Right.OVERSEE)
-def archive(request: HttpRequest, caller: Caller) -> HttpResponse:
+@project_button(Right.OVERSEE, on="settings")
+def archive(request: HttpRequest, caller: Caller) -> str:
     archive_project(caller)
-    outcome = f"{caller.project} has left the queue and the menu. Find it under All projects."
-    return done(request, outcome, "settings", caller.project.slug)
+    return f"{caller.project} has left the queue and the menu. Find it under All projects."
 
 
-@project_post(Right.OVERSEE)
-def unarchive(request: HttpRequest, caller: Caller) -> HttpResponse:
+@project_button(Right.OVERSEE, on="settings")
+def unarchive(request: HttpRequest, caller: Caller) -> str:
     unarchive_project(caller)
-    return done(request, f"{caller.project} is in use again.", "settings", caller.project.slug)
+    return f"{caller.project} is in use again."
 
 
 def delete(request: HttpRequest, pk: int) -> HttpResponse:

@@ -5,11 +5,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.urls import path
 
+from memory.errors import WrongState
 from memory.models import Destination, Occasion, Service
 from memory.outbox import destinations as record
 from memory.outbox.leases import ATTEMPT_SECONDS
@@ -17,7 +16,7 @@ from memory.outbox.messages import Undelivered
 from memory.permissions import Caller, Right
 from review.installation import mail
 from review.outbox import services
-from review.web.access import project_page, project_post
+from review.web.access import project_button, project_page
 from review.web.forms import EditForm, Form, FreeText, done, number_in, posted, render_form
 
 
@@ -78,9 +77,10 @@ def destinations(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render_form(request, "destinations/list.html", form, context)
 
 
-@project_post(Right.OVERSEE)
-def mail_auditors(request: HttpRequest, caller: Caller) -> HttpResponse:
-    return _added(request, caller, record.add_destination(caller, Service.MAIL))
+@project_button(Right.OVERSEE, on="destinations")
+def mail_auditors(request: HttpRequest, caller: Caller) -> str:
+    new = record.add_destination(caller, Service.MAIL)
+    return f"{new.name} is added."
 
 
 @project_page(Right.OVERSEE)
@@ -95,36 +95,34 @@ def destination(request: HttpRequest, caller: Caller, number: int) -> HttpRespon
     return render_form(request, "destinations/change.html", form, _row(found))
 
 
-@project_post(Right.OVERSEE)
-def send_test(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.OVERSEE, on="destinations")
+def send_test(request: HttpRequest, caller: Caller, number: int) -> str:
     found = record.find_destination(caller, number)
     try:
         services.send(found, record.trial_message(caller), time.monotonic() + ATTEMPT_SECONDS)
     except Undelivered as failure:
-        messages.error(request, f"The test did not reach {found.name}. {failure.message}")
-    else:
-        record.try_again(caller, number)
-        messages.success(request, f"{found.name} took the test message.")
-    return redirect("destinations", caller.project.slug)
-
-
-@project_post(Right.OVERSEE)
-def retry(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+        raise WrongState(f"The test did not reach {found.name}. {failure.message}") from failure
     record.try_again(caller, number)
-    return done(request, "It will be tried again in a moment.", "destinations", caller.project.slug)
+    return f"{found.name} took the test message."
 
 
-@project_post(Right.OVERSEE)
-def skip(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.OVERSEE, on="destinations")
+def retry(request: HttpRequest, caller: Caller, number: int) -> str:
+    record.try_again(caller, number)
+    return "It will be tried again in a moment."
+
+
+@project_button(Right.OVERSEE, on="destinations")
+def skip(request: HttpRequest, caller: Caller, number: int) -> str:
     seen = number_in(request.POST, "seen") if "seen" in request.POST else None
     record.skip_backlog(caller, number, seen=seen)
-    return done(request, "It will hear only of what is new.", "destinations", caller.project.slug)
+    return "It will hear only of what is new."
 
 
-@project_post(Right.OVERSEE)
-def remove(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.OVERSEE, on="destinations")
+def remove(request: HttpRequest, caller: Caller, number: int) -> str:
     record.remove_destination(caller, number)
-    return done(request, "The destination is removed.", "destinations", caller.project.slug)
+    return "The destination is removed."
 
 
 def _added(request: HttpRequest, caller: Caller, new: Destination) -> HttpResponse:

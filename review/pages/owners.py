@@ -8,7 +8,7 @@ from memory.permissions import Caller, Right
 from memory.reads.owners import owners, possible_owners
 from memory.reads.reading import reading
 from memory.reads.turns import PATIENCE
-from review.web.access import project_page, project_post
+from review.web.access import project_button, project_page
 from review.web.forms import Form, FreeText, done, posted, render_form
 
 
@@ -47,7 +47,7 @@ def page(request: HttpRequest, caller: Caller) -> HttpResponse:
     return render_form(request, "project/owners.html", form, context)
 
 
-@project_post(Right.MANAGE)
-def remove(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.MANAGE, on="owners")
+def remove(request: HttpRequest, caller: Caller, number: int) -> str:
     remove_owner(caller, number)
-    return done(request, "The owner is removed.", "owners", caller.project.slug)
+    return "The owner is removed."

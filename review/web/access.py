@@ -4,14 +4,18 @@ import functools
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, cast
 
+from django.contrib import messages
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from memory.errors import NotFound, WrongState
 from memory.models import Door, Person
 from memory.permissions import Admin, Caller, Right
 from memory.reads.reading import Read, enter, reading
+from review.web import submissions
 from review.web.forms import Form, render_form
 
 P = ParamSpec("P")
@@ -54,6 +58,31 @@ def project_page(
 def project_post(right: Right = Right.READ) -> Callable[[ProjectView[P]], View]:
     """For an address that a form is sent to, and that has no page of its own."""
     return lambda view: require_POST(project_page(right)(view))
+
+
+def project_button(
+    right: Right = Right.READ, *, on: str, numbered: bool = False
+) -> Callable[[Callable[Concatenate[HttpRequest, Caller, P], str]], View]:
+    """For a button of the page named `on`, to which it leads back. The view gives the outcome.
+
+    Where that page was out of date, it is shown afresh with the reason. A script gets the status.
+    With `numbered`, the page is that of the row which the button is about.
+    """
+
+    def decorate(view: Callable[..., str]) -> View:
+        @functools.wraps(view)
+        def press(request: HttpRequest, caller: Caller, **arguments: Any) -> HttpResponseBase:
+            try:
+                messages.success(request, view(request, caller, **arguments))
+            except (WrongState, NotFound) as refusal:
+                if submissions.FIELD not in request.POST:
+                    raise
+                messages.error(request, refusal.message)
+            return redirect(on, caller.project.slug, *(arguments.values() if numbered else ()))
+
+        return project_post(right)(cast(View, press))
+
+    return decorate
 
 
 def read_page(

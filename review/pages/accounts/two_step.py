@@ -16,8 +16,9 @@ from django.urls import reverse
 
 from memory.actions.people import end_sign_ins
 from memory.models import Person
-from memory.reads.people import projects_requiring_totp
+from memory.reads.people import has_totp, projects_requiring_totp
 from review.web.access import person as signed_in
+from review.web.forms import done
 from review.web.submissions.models import REPLAYED_FOR
 
 CODES_SHOWN_UNTIL = "codes_shown_until"
@@ -58,6 +59,11 @@ class TurnOff(totp.DeactivateTOTPView):
     """Allowed even where a project requires it, since that is how one moves to a new phone."""
 
     success_url = "/accounts/"
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if not has_totp(signed_in(request)):
+            return done(request, "Two-step sign-in is already off.", self.success_url)
+        return super().dispatch(request, *args, **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
         response: HttpResponse = super().form_valid(form)

@@ -17,9 +17,9 @@ from memory.reads.exports.context import agents_md
 from review.operations.addresses import mcp_address
 from review.pages.assistants.clients import PLACEHOLDER, signing_in, with_token
 from review.pages.assistants.forms import AssistantForm, TokenForm
-from review.web.access import person, project_page, project_post
+from review.web.access import person, project_button, project_page, project_post
 from review.web.attachments import saved_as
-from review.web.forms import done, posted, render_form
+from review.web.forms import posted, render_form
 
 
 class AssistantRow(NamedTuple):
@@ -62,33 +62,30 @@ def new_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse
     return _show_once(request, caller, issued)
 
 
-@project_post(Right.MANAGE)
-def may_end(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.MANAGE, on="assistants")
+def may_end(request: HttpRequest, caller: Caller, number: int) -> str:
     granted = "grant" in request.POST
     actions.set_may_end(caller, number, granted)
-    outcome = "It may now declare work done." if granted else "Its endings now go through review."
-    return done(request, outcome, "assistants", caller.project.slug)
+    return "It may now declare work done." if granted else "Its endings now go through review."
 
 
-@project_post(Right.MANAGE)
-def reviewed_in_git(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.MANAGE, on="assistants")
+def reviewed_in_git(request: HttpRequest, caller: Caller, number: int) -> str:
     granted = "grant" in request.POST
     actions.set_reviewed_in_git(caller, number, granted)
-    outcome = "Its syncs now take effect at once." if granted else "Its syncs now wait for review."
-    return done(request, outcome, "assistants", caller.project.slug)
+    return "Its syncs now take effect at once." if granted else "Its syncs now wait for review."
 
 
-@project_post()
-def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(on="assistants")
+def revoke(request: HttpRequest, caller: Caller, number: int) -> str:
     actions.revoke_assistant(caller, number)
-    outcome = "The assistant is revoked. History keeps its name."
-    return done(request, outcome, "assistants", caller.project.slug)
+    return "The assistant is revoked. History keeps its name."
 
 
-@project_post()
-def revoke_one_token(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(on="assistants")
+def revoke_one_token(request: HttpRequest, caller: Caller, number: int) -> str:
     actions.revoke_token(caller, number)
-    return done(request, "The token is revoked.", "assistants", caller.project.slug)
+    return "The token is revoked."
 
 
 @require_safe

@@ -16,7 +16,7 @@ from memory.reads.proposals import own_proposals
 from review.pages.desk.choices import asked_about, choices_in
 from review.pages.desk.frame import Action, Bar, Editor, desk_page, typed_edit, withheld
 from review.pages.queue import QueuePlace
-from review.web.access import project_page, project_post
+from review.web.access import project_button, project_page
 from review.web.context import chrome_of
 from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
 from review.web.paging import Pager
@@ -151,11 +151,10 @@ def neighbour(request: HttpRequest, caller: Caller, number: int, step: int) -> H
     return redirect(place(request, caller, number).onward(step))
 
 
-@project_post(Right.WRITE)
-def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.WRITE, on="proposal", numbered=True)
+def withdraw_proposal(request: HttpRequest, caller: Caller, number: int) -> str:
     withdraw(caller, number)
-    outcome = f"Proposal {number} is withdrawn."
-    return done(request, outcome, "proposal", caller.project.slug, number)
+    return f"Proposal {number} is withdrawn."
 
 
 def mine(request: HttpRequest) -> HttpResponse:

@@ -1,15 +1,14 @@
 """The keys that sign a project's events."""
 
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from memory.actions.keys import revoke_key, rotate_key
 from memory.models import Key
 from memory.permissions import Caller, Right
 from memory.reads.events import root_key
 from memory.reads.reading import Read
-from review.web.access import Context, project_post, read_page
-from review.web.forms import done
+from review.web.access import Context, project_button, read_page
 from review.web.paging import Pager
 
 
@@ -22,15 +21,13 @@ def keys(request: HttpRequest, read: Read) -> Context:
     return pager.showing(page.holding(read.intact(page)), root=root_key(read))
 
 
-@project_post(Right.OVERSEE)
-def rotate(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.OVERSEE, on="keys")
+def rotate(request: HttpRequest, caller: Caller, number: int) -> str:
     rotate_key(caller, number)
-    outcome = f"Key {number} is revoked, and a new one has taken its place."
-    return done(request, outcome, "keys", caller.project.slug)
+    return f"Key {number} is revoked, and a new one has taken its place."
 
 
-@project_post(Right.OVERSEE)
-def revoke(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
+@project_button(Right.OVERSEE, on="keys")
+def revoke(request: HttpRequest, caller: Caller, number: int) -> str:
     revoke_key(caller, number)
-    outcome = f"Key {number} is revoked. Its holder's next act makes a new one."
-    return done(request, outcome, "keys", caller.project.slug)
+    return f"Key {number} is revoked. Its holder's next act makes a new one."

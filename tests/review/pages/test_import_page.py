@@ -36,19 +36,6 @@ def test_options_that_were_not_previewed_are_previewed_first(signed_in, lead):
     assert len(served(lead)) == 2
 
 
-def test_a_stale_preview_withdraws_nobodys_proposals_unseen(signed_in, lead, member, project):
-    bring(lead, "- Be kind", adopt=True)
-    client = signed_in(lead)
-    stale = preview(client)
-    bring(member, "- Be kind\n- Ship daily")
-
-    page = confirm(client, stale)
-    assert "withdraws proposals that were waiting: 1" in page.text
-    assert [each.statement for each in pending(project)] == ["Ship daily"]
-    confirm(client, page)
-    assert [each.statement for each in pending(project)] == ["Use <b>tabs</b>"]
-
-
 def test_the_preview_names_the_encoding_and_takes_another(signed_in, member):
     page = preview(signed_in(member), "- Счета в евро".encode("cp866"), encoding="cp866")
     assert ("was read as cp866" in page.text, "Счета в евро" in page.text) == (True, True)

@@ -4,28 +4,32 @@ import pytest
 from allauth.mfa.models import Authenticator
 
 from memory.actions.assign import assign
+from memory.actions.assistants import add_assistant, revoke_assistant
 from memory.actions.curate import curate
 from memory.actions.expiry import let_lapse
 from memory.actions.invitations import bring_in
+from memory.actions.keys import rotate_key
 from memory.actions.members import remove_member, set_member
 from memory.actions.people import change_email
 from memory.actions.projects import change_project
-from memory.models import Motion, Outbox
+from memory.models import Assistant, Destination, Key, Motion, Outbox
 from memory.models.assignments import Assignment
 from memory.models.content import Ending
-from memory.outbox.destinations import add_destination, change_destination
+from memory.outbox.destinations import add_destination, change_destination, remove_destination
 from memory.permissions import OPERATOR, memberships
 from memory.reads.people import has_totp
+from tests.review.pages.test_import_page import confirm, preview
 from tests.support.acts import add, approve, assert_verifies, correct, fresh, pending, retraction
+from tests.support.importing import bring
 from tests.support.pages import buttons, submit, unwrapped
 
 SETTINGS = "/p/orchard/settings/"
-# The route of each test's form. test_twice.py fails for a form that is filled in and not here.
+# The route of each test's form. test_twice.py fails for a form that is missing without a reason.
 EDITS = []
 
 
-def edits(route):
-    EDITS.append(route)
+def edits(*routes):
+    EDITS.extend(routes)
     return lambda test: test
 
 
@@ -117,6 +121,7 @@ def test_a_destination(lena, second_lead, receiver):
     assert fresh(hook).occasions == ["checkpoint"]
 
 
+@edits("destination_skip")
 def test_a_destinations_address_and_backlog(lena, second_lead, receiver):
     hook = add_destination(second_lead, "webhook", address=receiver.url)
     stale = lena.get(f"{SETTINGS}notifications/{hook.pk}/")
@@ -134,6 +139,7 @@ def test_a_destinations_address_and_backlog(lena, second_lead, receiver):
     assert Outbox.objects.get().position == 2
 
 
+@edits("entry_end")
 def test_declaring_an_ending_of_an_entry_that_was_corrected(lena, lead, member):
     old = add(member, "Nets stay on.", ends=Ending("work", "OPS-1"))
     stale = lena.get("/p/orchard/entries/1/end/")
@@ -180,6 +186,7 @@ def test_a_merge_keeps_a_tag_that_one_of_its_entries_still_has(lead, member):
     assert fresh(merge).tags == []
 
 
+@edits("expiry")
 def test_an_extension_after_another_let_it_lapse(lena, second_lead, member):
     entry = add(member, "Tea is free.", ends=Ending("date", "2998-01-01"))
     stale = lena.get("/p/orchard/entries/1/expiry/")
@@ -190,6 +197,7 @@ def test_an_extension_after_another_let_it_lapse(lena, second_lead, member):
     assert fresh(entry).restated
 
 
+@edits("invitation")
 def test_cancelling_an_invitation_whose_role_changed(lena, lead, second_lead):
     sam = bring_in(lead, "sam", "member", invite=True).person
     stale = lena.get(SETTINGS)
@@ -198,6 +206,7 @@ def test_cancelling_an_invitation_whose_role_changed(lena, lead, second_lead):
     assert fresh(sam).is_active
 
 
+@edits("person_change")
 def test_resetting_two_step_after_a_new_device_was_set_up(signed_in, outsider, member):
     def set_up():
         return Authenticator.objects.create(user=member.person, type="totp", data={})
@@ -218,3 +227,68 @@ def test_a_project_form_that_is_filled_in_again_makes_no_second_project(signed_i
     again = submit(admin, "/projects/new/", "Create project", name="grove ")
     assert "already in a project called" in again.text
     assert memberships().filter(project__name__icontains="grove").count() == 1
+
+
+@edits("mail_auditors", "destination_remove")
+def test_what_another_lead_has_added_or_removed(lena, second_lead, auditor, receiver, settings):
+    settings.EMAIL_HOST = "localhost"
+    hook = add_destination(second_lead, "webhook", address=receiver.url)
+    listed, own = (lena.get(f"{SETTINGS}notifications/{path}") for path in ("", f"{hook.pk}/"))
+    remove_destination(second_lead, hook.pk)
+    theirs = add_destination(second_lead, "mail", name="Theirs")
+
+    for stale, button, reason in [
+        (own, "Remove destination", "It may have been removed."),
+        (listed, "Mail 1 auditor", "“Theirs” already sends there."),
+    ]:
+        back = submit(lena, stale, button)
+        assert (back.resolver_match.url_name, reason in back.text) == ("destinations", True)
+    assert list(Destination.objects.all()) == [theirs]
+    assert lena.post(f"{SETTINGS}notifications/{hook.pk}/remove/").status_code == 404
+
+
+@edits("proposal_withdraw")
+def test_withdrawing_what_was_accepted_meanwhile(lead, member, signed_in):
+    proposal = retraction(member, add(member, "Plums are washed."))
+    mira = signed_in(member)
+    stale = mira.get("/p/orchard/proposals/1/")
+    approve(lead, proposal)
+    back = submit(mira, stale, "Withdraw")
+    assert (back.resolver_match.url_name, fresh(proposal).status) == ("proposal", "accepted")
+    assert "Proposal 1 is already accepted." in back.text
+
+
+@edits("key_rotate", "key_revoke")
+def test_a_key_that_another_lead_has_replaced(lena, lead, second_lead):
+    hers = Key.objects.filter(actor=lead.actor, revoked_at=None)
+    stale, old = lena.get("/p/orchard/ledger/keys/"), hers.get()
+    rotate_key(second_lead, old.number)
+    new = hers.get()
+    for verb in ("Rotate", "Revoke"):
+        back = submit(lena, stale, verb)
+        assert (back.resolver_match.url_name, hers.get()) == ("keys", new)
+        assert "already revoked" in back.text
+
+
+@edits("revoke_assistant")
+def test_revoking_an_assistant_whose_name_has_passed_to_another(lena, member, assistant):
+    stale = lena.get("/p/orchard/assistants/")
+    revoke_assistant(member, assistant.actor.number)
+    add_assistant(member, "scheduler-bot", member.person)
+    back = submit(lena, stale, "Revoke assistant")
+    assert "There is no active assistant" in back.text
+    assert Assistant.objects.filter(is_active=True).count() == 1
+
+
+@edits("import")
+def test_a_stale_preview_withdraws_nobodys_proposals_unseen(signed_in, lead, member, project):
+    bring(lead, "- Be kind", adopt=True)
+    client = signed_in(lead)
+    stale = preview(client)
+    bring(member, "- Be kind\n- Ship daily")
+
+    page = confirm(client, stale)
+    assert "withdraws proposals that were waiting: 1" in page.text
+    assert [each.statement for each in pending(project)] == ["Ship daily"]
+    confirm(client, page)
+    assert [each.statement for each in pending(project)] == ["Use <b>tabs</b>"]

@@ -39,20 +39,38 @@ FORMLESS = {
     "openid_connect_callback",
     "project_ledger",
 }
-# Routes whose forms come filled in, and yet file something new rather than edit in place.
-FILLED_IN = {
-    "entry_new", "entry_correct", "merge", "entry_check", "entry_end", "conflict_new", "member_add",
-    "connect_repository", "destinations", "owners", "consent", "change_email",
+# Every route that a form is sent to has a test of a stale page, or one of these reasons for none.
+NO_STALE_TEST = {
+    "It files something new.": {
+        "entry_new", "entry_correct", "merge", "entry_check", "entry_retract", "conflict_new",
+        "proposal_thread", "check_thread", "member_add", "invite", "project_new", "example",
+        "assistants", "connect", "connect_repository", "new_token", "destinations", "owners",
+    },
+    "It decides an item. The tests of the desk and of erasure send those from stale pages.": {
+        "proposal", "batch", "divergence", "recheck", "conflict", "motion", "check_dismiss",
+        *(f"{noun}_erase" for noun in ERASED),
+    },
+    "It names one state, which the button shows, and touches nothing else.": {
+        "may_end", "reviewed_in_git", "revoke_token", "owner_remove", "project_archive",
+        "project_unarchive", "project_delete", "destination_retry", "ledger_explain",
+    },
+    "It changes nothing that anyone has set.": {
+        "draft", "destination_test", "ledger_verify", "ledger_repair",
+    },
+    "It is about one's own account.": {
+        "first_run", "account_login", "account_logout", "account_reauthenticate", "forgotten",
+        "openid_connect_login", "choose_password", "change_password", "change_email",
+        "confirm_email", "choose_digest", "consent", "new_recovery_codes", "mfa_authenticate",
+        "mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp",
+    },
 }  # fmt: skip
-# Those that decide an item. Each says what it saw, which the tests of the desk and of erasure try.
-DECIDING = {"proposal", "batch", "expiry", *(f"{noun}_erase" for noun in ERASED)}
 TEXTS = ("text", "textarea", "email", "password", "search", "url", "date")
 
 
 class Presser:
     def __init__(self):
         # A form is known by the place of its {% csrf_token %}: (template, line).
-        self.places, self.pressed, self.routes, self.filled_in = {}, set(), set(), set()
+        self.places, self.pressed, self.routes = {}, set(), set()
         self.faults = []
         self.client, self.stage = Client(enforce_csrf_checks=True), scenes.Scene()
 
@@ -86,8 +104,6 @@ class Presser:
         is_new_form = all(earlier[:2] != button[:2] for earlier in self.pressed)
         self.pressed.add(button)
         self.routes.add(route)
-        if is_filled_in(form):
-            self.filled_in.add(route)
         try:
             if is_new_form:
                 with undone():
@@ -115,7 +131,10 @@ def press_twice(client, address, values, only_looks):
     assert second.content == first.content
     for query in queries:
         assert re.search(r'SAVEPOINT|FROM "submissions_', query["sql"]), query["sql"]
-    assert_is_clear(post(client, address, values | {"submission": "from another tab"}))
+    late = post(client, address, values | {"submission": "from another tab"})
+    assert_is_clear(late)
+    is_dead_end = "refused.html" in [template.name for template in late.templates]
+    assert not is_dead_end or late.resolver_match.url_name == "project_delete", "a dead end"
 
 
 def go_astray(client, address, form, values):
@@ -160,11 +179,6 @@ def filled(form, typed, route):
             values[name] = scenes.TYPED[name]
     own = {name: value for name, value in typed.items() if name in form["controls"]}
     return values | scenes.CHOSEN.get(route, {}) | own
-
-
-def is_filled_in(form):
-    shown = (name for name, kind in form["controls"].items() if kind != "hidden")
-    return any(any(form["values"].get(name, ())) for name in shown)
 
 
 def post(client, address, values):
@@ -223,10 +237,12 @@ def test_every_form_acts_once_and_shows_its_errors(db, presser, request, setting
     toured = (scenes.ROOT + path.format(receipt=receipt) for path in PAGES | DOWNLOADS)
     reached = presser.routes | {resolve(urlsplit(address).path).url_name for address in toured}
     routes = set(names_of(urls.urlpatterns + account_urls.urlpatterns))
+    sent_to, stale = {b[1] for b in presser.pressed}, set(EDITS).union(*NO_STALE_TEST.values())
     left_out = {
         "forms that no scene shows": forms_in_templates() - {b[0] for b in presser.pressed},
         "routes that no scene reaches": routes - reached - FORMLESS,
-        "edits with no test of a stale page": presser.filled_in - FILLED_IN - DECIDING - set(EDITS),
+        "forms with no test of a stale page": sent_to - stale,
+        "routes that are named, and have no form": stale - sent_to,
     }
     faults = presser.faults + [f"{what}: {sorted(it)}" for what, it in left_out.items() if it]
     assert not faults, "\n".join(faults)
