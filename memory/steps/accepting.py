@@ -4,13 +4,12 @@ import datetime
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from django.db.models import Q
-
 from memory.errors import WrongState
 from memory.gate.assessment import Assessment
+from memory.gate.wordings import left_behind
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Closure, Commit, Kind, Proposal, ProposalKind, State, Status
+from memory.models import Closure, Commit, Kind, ProposalKind, State
 from memory.models.content import Content
 from memory.models.numbered import SPAN, number_of
 from memory.steps.acting import current_entries
@@ -41,7 +40,10 @@ def carry_out(
         _confirm_kept(act, kept, is_granted=bool(granted_by))
     nest(act, rules)
     join_subjects(act, (each.proposal.subject for each in assessments if _joins_subject(each)))
-    _outdate_other_wordings(act, [each.proposal for each in assessments])
+    # An addition retires nothing, so it would stay pending beside its other wordings.
+    for other, number in left_behind(act.project, [each.proposal for each in assessments]):
+        why = f"Another wording of it, proposal {number}, was accepted."
+        act.emit(other.number, events.ProposalOutdated(note=why))
 
 
 def _joins_subject(assessment: Assessment) -> bool:
@@ -112,28 +114,3 @@ def _take_effect(
     for number in replaced:
         act.emit(number, ruling, effective=moment)
     return new
-
-
-def _outdate_other_wordings(act: Act, accepted: Sequence[Proposal]) -> None:
-    """An addition retires nothing, so it would stay pending beside its other wordings."""
-    proposals = Proposal.objects.of(act.project)
-    waiting = proposals.filter(status=Status.PENDING, batch=None, revises__isnull=False)
-    revises = dict(waiting.values_list("number", "revises"))
-    revises |= {each.number: each.revises for each in accepted if each.revises}
-    while unseen := set(filter(None, revises.values())) - revises.keys():
-        found = proposals.numbered(act.project, unseen).values_list("number", "revises")
-        revises |= dict.fromkeys(unseen) | dict(found)
-
-    def original(number: int) -> int:
-        while 0 < (before := revises.get(number) or 0) < number:
-            number = before
-        return number
-
-    for proposal in (each for each in accepted if each.has_statement and revises):
-        others = [other for other in revises if original(other) == original(proposal.number)]
-        additions = proposals.filter(status=Status.PENDING, kind=ProposalKind.ADD)
-        # Several revisions by one author are its parts.
-        parts = Q(author=proposal.author_id, revises=proposal.revises)
-        for other in additions.numbered(act.project, others).exclude(parts).order_by("pk"):
-            note = f"Another wording of it, proposal {proposal.number}, was accepted."
-            act.emit(other.number, events.ProposalOutdated(note=note))

@@ -96,6 +96,41 @@ def test_an_author_splits_a_proposal_by_revising_it_several_times(lead, member):
     assert len(served(member)) == 3
 
 
+@pytest.mark.parametrize("how", ["revised before", "revised after", "edited"])
+def test_a_part_is_reworded_without_harm_to_the_others(project, lead, second_lead, member, how):
+    def revise(number, statement):
+        return propose(member, "add", draft(statement), revises=number).proposal
+
+    change_project(lead, policy="independent")
+    propose(member, "add", draft("Tea is free and parking is not."))
+    tea, parking = revise(1, "Tea is free."), revise(1, "Parking costs mony.")
+    if how == "revised before":
+        revise(parking.number, "Parking costs money.")
+    approve(lead, tea)
+    if how == "revised after":
+        revise(parking.number, "Parking costs money.")
+    if how == "edited":
+        approve(lead, parking, edit=Edit("Parking costs money."))
+    approve(second_lead, *pending(project))
+    assert sorted(served(member)) == ["Parking costs money.", "Tea is free."]
+
+    approve(lead, revise(parking.number, "Parking is three euros."))
+    assert "Tea is free." in served(member)
+    assert_verifies(project)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_only_its_author_splits_a_proposal(project, lead, second_lead, member, is_late):
+    propose(member, "add", draft("Tea is fre."))
+    first = propose(lead, "add", draft("Tea is free."), revises=1).proposal
+    if is_late:
+        approve(second_lead, first)
+    propose(lead, "add", draft("Staff pay nothing for tea."), revises=1)
+    approve(second_lead, pending(project)[0])
+    assert pending(project) == []
+    assert served(member) == ["Staff pay nothing for tea." if is_late else "Tea is free."]
+
+
 def test_a_late_revision_that_rests_on_the_accepted_wording_stays_an_addition(lead, member):
     approve(lead, propose(member, "add", draft("Tea is free.")).proposal)
     assert (
