@@ -13,7 +13,6 @@ from memory.steps.acting import acting, current_entries
 from memory.steps.cascading import require_another_lead
 from memory.steps.dependents import confirm_entries, settle_dependents
 from memory.steps.filing import propose_endings
-from memory.steps.handing_over import end_unfit_assignments
 from memory.steps.retiring import retire
 from memory.text.cleaning import clean
 
@@ -25,8 +24,6 @@ def confirm(caller: Caller, seen: Mapping[int, str], note: str = "") -> None:
         require_another_lead(act, seen)
         _require_seen(act, entries, seen)
         confirm_entries(act, seen, clean(note, "note"))
-        if act.caller.needs_seconding:
-            end_unfit_assignments(act, ["entry"])  # All that is left may be its assignee's own.
 
 
 def take_rewrites(caller: Caller, seen: Mapping[int, str], note: str = "") -> list[int]:

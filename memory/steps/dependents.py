@@ -14,6 +14,7 @@ from memory.steps.accepting import carry_out
 from memory.steps.acting import current_entries
 from memory.steps.cascading import reaffirm
 from memory.steps.filing import Filer
+from memory.steps.handing_over import end_unfit_rechecks
 from memory.steps.nesting import nest
 from memory.text.diff import contradicted
 
@@ -39,6 +40,7 @@ def confirm_entries(act: Act, numbers: Collection[int], note: str) -> None:
     if numbers:
         reaffirm(act, current_entries(act, sorted(numbers)), note)
         nest(act, numbers)
+        end_unfit_rechecks(act)
 
 
 def _rewrite(act: Act, number: int, statement: str, note: str) -> list[int]:

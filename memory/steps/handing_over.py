@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from memory.gate import talking
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Actor, Answer, Assignment, Comment, Proposal
+from memory.models import Actor, Answer, Assignment, Comment, Policy, Proposal
 from memory.models.assignments import ASSIGNABLE, Assignable
 
 
@@ -34,6 +34,12 @@ def end_expiry_assignments(act: Act, retired: Collection[int]) -> None:
     )
     for assignment in act.signed(Assignment, held.values_list("number", flat=True)).values():
         _end(act, assignment)
+
+
+def end_unfit_rechecks(act: Act) -> None:
+    """After suspended entries are settled: all that is left may be the assignee's own."""
+    if act.project.policy == Policy.INDEPENDENT:
+        end_unfit_assignments(act, ["entry"])
 
 
 def end_unfit_assignments(act: Act, nouns: Collection[str] = tuple(ASSIGNABLE)) -> None:

@@ -8,7 +8,7 @@ from memory.models import Entry
 from memory.steps.carrying import Carrying
 from memory.steps.cascading import cascade, move_dependents
 from memory.steps.conflicts import leave_conflicts
-from memory.steps.handing_over import end_expiry_assignments
+from memory.steps.handing_over import end_expiry_assignments, end_unfit_rechecks
 
 
 def retire(act: Act, numbers: Sequence[int], ruling: events.EntryRetired) -> None:
@@ -37,4 +37,5 @@ def settle_retirements(act: Act, numbers: Sequence[int], *, again: bool = False)
         if not again:
             carrying.contexts()
             end_expiry_assignments(act, numbers)
+            end_unfit_rechecks(act)
         carrying.proposals()

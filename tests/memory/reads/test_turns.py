@@ -166,14 +166,20 @@ def test_no_item_stays_with_an_assignee_who_cannot_decide_it(lead, second_lead, 
     assert turns(lead) == ["cause 1 OPEN, proposal 2 OPEN"]
 
 
-def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_lead, member):
+@pytest.mark.parametrize("how", ["confirmed", "retracted", "corrected"])
+def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_lead, member, how):
     premise = add(member, "Tea is free.")
-    for author, statement in (member, "Bring a mug."), (second_lead, "Bring a spoon."):
-        add(author, statement, premises=[premise.number])
+    mug = add(member, "Bring a mug.", premises=[premise.number])
+    add(second_lead, "Bring a spoon.", premises=[premise.number])
     approve(lead, retraction(member, premise))
     change_project(lead, policy="independent")
     assign(lead, "entry", 1, second_lead.actor.number)
-    confirm(second_lead, [2])
+    if how == "confirmed":
+        confirm(second_lead, [mug.number])
+    elif how == "retracted":
+        approve(second_lead, retraction(member, mug))
+    else:
+        approve(second_lead, correct(member, mug, "Bring a cup.", premises=[]))
     assert turns(lead, second_lead) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
 
 
