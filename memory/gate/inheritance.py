@@ -144,5 +144,6 @@ def changes_nothing(content: Content, olds: Sequence[Entry]) -> bool:
         sources=old.sources,
         own_decision=content.own_decision or old.own_decision,
         claimed_author=old.claimed_author,
+        pinned=old.pinned,
     )
     return same_sources and rest.matches(old)

@@ -158,6 +158,9 @@ def carry_tags(act: Act, before: Entry) -> None:
         had, has = (inheritance.tags_of(e.values()) for e in (olds | {before.number: before}, olds))
         asked = Content.of(proposal)
         after = replace(asked, tags=inheritance.merged(asked.tags, had, has))
-        if after != asked:
+        if had != has and inheritance.changes_nothing(after, list(olds.values())):
+            note = f"Entry {before.number} was given the tags that it asked for."
+            act.emit(proposal.number, events.ProposalOutdated(note=note))
+        elif after != asked:
             moved = events.ProposalMoved.to(proposal.replaces, asked.members(), after.members())
             act.emit(proposal.number, moved)

@@ -1,12 +1,14 @@
 """Every form that edits in place, sent from a page that was opened before another's change."""
 
+import datetime
+
 import pytest
 from allauth.mfa.models import Authenticator
 
 from memory.actions.assign import assign
 from memory.actions.assistants import add_assistant, revoke_assistant
 from memory.actions.curate import curate
-from memory.actions.expiry import let_lapse
+from memory.actions.expiry import extend, let_lapse
 from memory.actions.invitations import bring_in
 from memory.actions.keys import rotate_key
 from memory.actions.members import remove_member, set_member
@@ -184,6 +186,19 @@ def test_a_merge_keeps_a_tag_that_one_of_its_entries_still_has(lead, member):
     assert fresh(merge).tags == ["kitchen"]
     curate(lead, 2, tags=[])
     assert fresh(merge).tags == []
+
+
+def test_a_proposal_that_a_lead_has_overtaken_in_all_leaves_the_queue(lead, member):
+    tea = add(member, "Tea is free.", ends=Ending("date", "2998-01-01"))
+    tagging = correct(member, tea, tea.statement, tags=["kitchen"], ends=None, sources=None)
+    extension = extend(member, 1, datetime.date(2998, 3, 1)).proposal
+    curate(lead, 1, pinned=True)
+    assert pending(lead.project) == [tagging, extension]
+    curate(lead, 1, tags=["kitchen"])
+    assert pending(lead.project) == [extension]
+    extend(lead, 1, datetime.date(2998, 9, 1))
+    assert {fresh(each).status for each in (tagging, extension)} == {"outdated"}
+    assert_verifies(lead.project)
 
 
 @edits("expiry")
