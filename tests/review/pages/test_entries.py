@@ -210,6 +210,7 @@ def test_a_date_typed_as_the_trigger_is_a_date(mira):
         assert (entry.ends_kind, entry.ends_value) == ending
     halves = ["30 June", "before June 30th", "30 Jun 27", "6/30/27", "30.06.27", "2999-06-31"]
     causes = {"03/04/2999": "could be 2999-04-03 or", "June 2999": "has no day"}
+    causes["at the end of June 2999"] = "has no day"
     for typed, cause in (causes | dict.fromkeys(halves, "Which day is")).items():
         assert cause in submit(mira, form, "Add entry", **FILLED | {"ends_value": typed}).text
 
