@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
+FAILURES = (OSError, UnicodeError)  # smtplib takes only ASCII for a password.
+
 logger = logging.getLogger(__name__)
 
 
@@ -25,7 +27,7 @@ def compose(to: str, subject: str, template: str, **context: Any) -> EmailMessag
 def deliver(message: EmailMessage) -> bool:
     try:
         message.send()
-    except (OSError, UnicodeError):  # smtplib takes only ASCII for a password.
+    except FAILURES:
         logger.exception("The mail server did not take a message.")
         return False
     return True

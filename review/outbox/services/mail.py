@@ -1,8 +1,12 @@
 """To whoever is an auditor of the project when the message goes."""
 
 import time
+from smtplib import SMTP
+from typing import cast
 
 from django.conf import settings
+from django.core.mail import EmailMessage
+from django.core.mail.backends.smtp import EmailBackend
 
 from memory.models import Destination, Occasion
 from memory.outbox.destinations import auditors_addresses
@@ -26,18 +30,22 @@ def send(destination: Destination, message: Message, deadline: float) -> None:
     )
     lines = [(notice.text, link(message, notice)) for notice in message.notices]
     letter = mail.compose(auditors[0], subject, "notices", message=message, lines=lines)
+    letter.to = auditors
     letter.extra_headers["Message-ID"] = f"<{message.id}@{settings.ALLOWED_HOSTS[0]}>"
     if signed := message.checkpoint:
         name = f"{signed.project}-checkpoint-{signed.at[:10]}.json"
         letter.attach(name, signed.line().encode(), "application/json")
-    # One by one, since a server that refuses only some of a letter's readers raises no error.
-    refused = 0
-    for auditor in auditors:
-        letter.to = [auditor]
-        refused += time.monotonic() > deadline or not mail.deliver(letter)
-    if refused == len(auditors):
-        raise Undelivered("The mail server did not take it.")
-    if refused:
+    if refused := _hand_over(letter, deadline):
         raise PartlyDelivered(
             f"The mail server did not take the last one for {refused} of {len(auditors)} auditors."
         )
+
+
+def _hand_over(letter: EmailMessage, deadline: float) -> int:
+    """How many readers the server refused. It takes the letter for all the others, or for none."""
+    try:
+        with EmailBackend(timeout=max(deadline - time.monotonic(), 1)) as server:
+            # Django's `send` would not tell of the readers that were refused.
+            return len(cast(SMTP, server.connection).send_message(letter.message()))
+    except mail.FAILURES as error:
+        raise Undelivered(f"The mail server did not take it ({type(error).__name__}).") from error

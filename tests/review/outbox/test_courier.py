@@ -8,6 +8,8 @@ import pytest
 from django.core.management import call_command
 
 from memory import clock
+from memory.actions.people import set_email
+from memory.actions.projects import change_project
 from memory.chain.checkpoints import Checkpoint
 from memory.ledger.verify import verify
 from memory.models import Destination, Outbox
@@ -138,8 +140,24 @@ def test_mail_that_misses_one_auditor_is_shown_and_not_repeated(browser, auditor
     go_round()
     propose(member, "Plums")
     go_round()
-    assert [letter["To"] for letter in smtp.inbox] == ["olga@example.com"]
+    assert smtp.readers == ["olga@example.com"]
     assert "for 1 of 2 auditors" in browser.get(PAGE).text
+
+
+def test_mail_that_is_cut_off_reaches_each_auditor_once(browser, lead, auditor, smtp):
+    set_email(join(auditor.project, "olga", "auditor").person, "o'hara@bücher.example")
+    change_project(lead, name="Gärten 果樹園")
+    submit(browser, PAGE, "Mail 2 auditors")
+    smtp.closing_at.add("hara")
+    go_round()
+    assert (smtp.readers, Outbox.objects.get().failures) == ([], 1)
+    smtp.closing_at.clear()
+    Outbox.objects.update(retry_at=None)
+    go_round()
+    assert smtp.readers == ["otto@example.com", "o'hara@xn--bcher-kva.example"]
+    [letter] = smtp.inbox
+    assert "Gärten 果樹園" in letter["Subject"]
+    assert "Gärten 果樹園" in letter.get_body().get_content()
 
 
 def test_the_digest_goes_once_a_day_whoever_sends_it(browser, lead, member, smtp, settings):

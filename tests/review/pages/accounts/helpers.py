@@ -70,22 +70,32 @@ def use_provider(settings, issuer, **more):
 class _Smtp(socketserver.StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"220 ready\r\n")
+        readers = []
         for line in self.rfile:
             verb, reply = line[:4].upper(), b"250 ok"
             if verb == b"RCPT" and any(name.encode() in line for name in self.server.refusing):
                 reply = b"550 no such mailbox"
+            elif verb == b"RCPT" and any(name.encode() in line for name in self.server.closing_at):
+                self.wfile.write(b"421 try again later\r\n")
+                return
+            elif verb == b"RCPT":
+                readers.append(line.decode().partition("<")[2].partition(">")[0])
             elif verb == b"DATA":
                 self.wfile.write(b"354 go on\r\n")
                 raw = b"".join(iter(self.rfile.readline, b".\r\n"))
                 self.server.inbox.append(email.message_from_bytes(raw, policy=email.policy.default))
+                self.server.readers += readers
             self.wfile.write(reply + b"\r\n")
 
 
 @contextmanager
 def mail_server():
-    """Keeps what it is sent in `inbox`, and refuses the addresses in `refusing`."""
+    """Keeps what it is sent in `inbox`, and whom that is for in `readers`.
+
+    It refuses the addresses in `refusing`, and hangs up at those in `closing_at`.
+    """
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Smtp) as server:
-        server.inbox, server.refusing = [], set()
+        server.inbox, server.readers, server.refusing, server.closing_at = [], [], set(), set()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
             yield server
