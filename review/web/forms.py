@@ -50,6 +50,8 @@ class EditForm(Form):
         super().__init__(*args, **kwargs)
         for field in self.fields.values():
             field.show_hidden_initial = True
+            # On Back a browser would put the old value beside the fresh hidden one, as an edit.
+            field.widget.attrs["autocomplete"] = "off"
 
     @property
     def seen(self) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 "use strict";
 
 // A form that was turned away unread, as after signing out, is given back on the next page.
-const WRITTEN = "textarea, select, input:not([type]), [type=text], [type=checkbox], [type=radio]";
+// Its tags go with the ones that they began from.
+const WRITTEN = "textarea, select, input:not([type]), [type=text], [type=checkbox], [type=radio], [name=old_tags]";
 // Empty while nobody is signed in, and missing on a page that cannot tell.
 const { reader } = document.body.dataset;
 const isBox = (field) => field.matches("[type=checkbox], [type=radio]");
@@ -10,7 +11,7 @@ const keyOf = (field) => (isBox(field) ? `${field.name}=${field.value}` : field.
 const here = () => location.pathname + location.search;
 
 document.addEventListener("submit", ({ target: form }) => {
-  const given = form.elements.before?.value.trim();
+  const given = form.elements.offered?.value.trim();
   const texts = [...form.querySelectorAll("textarea, [name=note]")].map((field) => field.value.trim());
   const words = texts.filter((text) => text && text !== given).join("\n\n");
   // Ticks on the desk are about what was shown then, so they are made anew.
@@ -48,4 +49,13 @@ document.addEventListener("change", ({ target }) => {
     url.searchParams.append("derived_from", box.value);
   }
   history.replaceState(history.state, "", url);
+});
+
+// On Back a browser would restore the desk's boxes by position, onto lines that may have changed. So
+// they have autocomplete="off", and only what was unticked is kept, by what it stands for.
+const tickedAtFirst = [...document.querySelectorAll(".desk [type=checkbox][checked]")];
+for (const box of tickedAtFirst) box.checked = !history.state?.unticked?.includes(keyOf(box));
+document.querySelector(".desk")?.addEventListener("change", () => {
+  const unticked = tickedAtFirst.filter((box) => !box.checked).map(keyOf);
+  history.replaceState({ ...history.state, unticked }, "");
 });

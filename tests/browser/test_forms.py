@@ -2,8 +2,14 @@ import pytest
 from playwright.sync_api import expect
 
 from memory.actions.archive import archive_project
-from memory.models import Person
-from tests.support.acts import PASSWORD, add, entry_saying
+from memory.actions.comment import comment
+from memory.actions.curate import curate
+from memory.actions.members import set_member
+from memory.actions.projects import change_project
+from memory.models import Motion, Person
+from tests.support.acts import PASSWORD, add, approve, entry_saying, fresh, pending
+from tests.support.importing import bring
+from tests.support.syncing import rules
 
 SETTINGS = "/p/orchard/settings/"
 NEW = "/p/orchard/entries/new/"
@@ -47,16 +53,16 @@ def write_entry(page):
     page.select_option("[name=ends_kind]", "6-months")
 
 
-def send(page):
+def press(page, button):
     with page.expect_navigation():
-        page.get_by_role("button", name="Add entry").click()
+        page.get_by_role("button", name=button).first.click()
 
 
 def send_signed_out_and_sign_in(page, username):
     page.context.clear_cookies(name="sessionid")
     page.locator("[name=statement]").press_sequentially(" ")
     expect(page.locator("#trouble")).to_be_visible()
-    send(page)
+    press(page, "Add entry")
     page.fill("[name=login]", username)
     page.fill("[name=password]", PASSWORD)
     with page.expect_navigation():
@@ -72,7 +78,7 @@ def test_an_entry_outlasts_a_sign_out_for_its_writer_alone(served, browse, membe
     write_entry(page)
     send_signed_out_and_sign_in(page, "lena")
     expect(page.locator("#unsent")).to_contain_text(WORDS)
-    send(page)
+    press(page, "Add entry")
 
     entry = entry_saying(member.project, WORDS)
     assert (entry.own_decision, entry.ends_kind) == (True, "date")
@@ -83,7 +89,7 @@ def test_a_refusal_gives_the_words_back_once(served, browse, lead):
     page = browse(served, "lena")
     write_entry(page)
     archive_project(lead)
-    send(page)
+    press(page, "Add entry")
     expect(page.locator("#unsent pre")).to_have_text(WORDS)
     page.goto("/p/orchard/entries/9/")
     expect(page.locator("#unsent")).to_be_hidden()
@@ -99,5 +105,52 @@ def test_a_ticked_premise_is_still_there_after_going_back(served, browse, member
     page.goto("/queue/")
     page.go_back()
     expect(page.locator("[name=statement]")).to_have_value(WORDS)
-    send(page)
+    press(page, "Add entry")
     assert entry_saying(member.project, WORDS).premises == [1]
+
+
+def test_a_correction_that_outlasts_a_sign_out_keeps_a_new_tag(served, browse, lead, member):
+    add(member, "Plums are washed.", tags=["fruit"])
+    page = browse(served, "mira")
+    page.goto("/p/orchard/entries/1/correct/")
+    page.fill("[name=statement]", "Plums are rinsed.")
+    page.fill("[name=reason]", "so")
+    curate(lead, 1, tags=["fruit", "safety"])
+    page.context.clear_cookies(name="sessionid")
+    press(page, "Propose")
+    page.fill("[name=login]", "mira")
+    page.fill("[name=password]", PASSWORD)
+    press(page, "Sign in")
+    expect(page.locator("#unsent")).to_be_visible()
+    press(page, "Propose")
+    assert pending(lead.project)[0].tags == ["fruit", "safety"]
+
+
+def test_back_shows_the_settings_as_they_are_now(served, browse, project, second_lead, member):
+    page = browse(served, "lena")
+    page.goto(SETTINGS)
+    page.goto("/queue/")
+    set_member(second_lead, member.person, "auditor")
+    change_project(second_lead, policy="independent", time_zone="Asia/Tokyo")
+    page.go_back()
+
+    page.locator("form:has([name=time_zone]) [name=name]").fill("Grove")
+    expect(page.get_by_label("Role of mira", exact=True)).to_have_value("auditor")
+    press(page, "Save settings")
+    now = fresh(project)
+    assert (now.name, now.time_zone, Motion.objects.count()) == ("Grove", "Asia/Tokyo", 0)
+
+
+def test_back_keeps_what_was_unticked_in_a_batch_that_has_changed(served, browse, lead, member):
+    bring(member, rules("Use tabs.", "Be kind.", "Ship daily.", "Never deploy at night."))
+    page = browse(served, "lena")
+    page.goto("/p/orchard/batches/1/")
+    page.uncheck("[name=proposals][value='2']")
+    page.goto("/queue/")
+    approve(lead, pending(lead.project)[0])
+    comment(member, "proposal", 4, "That line is wrong.")
+    page.go_back()
+
+    expect(page.locator("[data-ticked]")).to_have_text("1 of 3 ticked")
+    press(page, "Accept ticked")
+    assert [each.number for each in pending(lead.project)] == [2, 4]

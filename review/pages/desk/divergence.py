@@ -38,7 +38,8 @@ def divergence(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
     form = DivergenceForm(posted(request))
     editor = Editor(
         found.standing.entry.statement,
-        request.POST.get("statement", found.wording),
+        found.wording,
+        request.POST.get("statement"),
         "Write a correction",
         "It becomes your proposal.",
     )

@@ -52,13 +52,15 @@ class Editor(NamedTuple):
     """A field for other words than `before`."""
 
     before: str
-    typed: str
+    # What the field holds until the reader types.
+    offered: str
+    typed: str | None
     label: str
     help: str
 
     @property
     def statement(self) -> str:
-        return self.typed.replace("\r\n", "\n")
+        return (self.offered if self.typed is None else self.typed).replace("\r\n", "\n")
 
     @property
     def is_edited(self) -> bool:
@@ -68,7 +70,8 @@ class Editor(NamedTuple):
 def typed_edit(request: HttpRequest) -> str:
     """To show where there is no editor any more, because the item was decided meanwhile."""
     typed = request.POST.get("statement", "")
-    return typed if typed.split() != request.POST.get("before", "").split() else ""
+    given = (request.POST.get(name, "").split() for name in ("before", "offered"))
+    return "" if typed.split() in given else typed
 
 
 def placed_as(what: str) -> Placing:

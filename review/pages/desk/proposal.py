@@ -83,7 +83,7 @@ def _editor(request: HttpRequest, caller: Caller, dossier: Dossier) -> Editor:
     help = "History will show your edit, and the author is told."
     if caller.needs_seconding:
         help = "Another lead decides your edit, and what it affects. The original leaves the queue."
-    return Editor(proposed, request.POST.get("statement", proposed), "Edit the wording", help)
+    return Editor(proposed, proposed, request.POST.get("statement"), "Edit the wording", help)
 
 
 def _revise_at(caller: Caller, proposal: Proposal) -> str | None:

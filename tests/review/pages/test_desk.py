@@ -3,6 +3,7 @@
 import pytest
 
 from memory.actions.comment import comment
+from memory.actions.dismiss import dismiss_together
 from memory.actions.projects import change_project
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
@@ -290,3 +291,17 @@ def test_an_altered_cause_is_restored_from_its_recheck(signed_in, lead, member):
 
     assert (page.status_code, "Forged" in page.text) == (200, False)
     assert "Confirm ticked" in buttons(submit(signed_in(lead), page, "Restore from the ledger"))
+
+
+def test_a_late_decision_gives_back_only_what_its_lead_wrote(lena, second_lead, member, assistant):
+    add(member, DAY)
+    record_check(assistant, 1, "differs", says=SOON)
+    stale = lena.get(f"{AT}entries/1/divergence/")
+    assert buttons(stale)["Dismiss"][0]["values"]["statement"] == SOON
+    dismiss_together(second_lead, [1], "The source is old.")
+
+    late = unwrapped(submit(lena, stale, "Dismiss", note="My careful reason"))
+    assert ("My careful reason" in late, "Your words" in late) == (True, False)
+    assert (
+        "My own words" in submit(lena, stale, "Dismiss", note="So", statement="My own words").text
+    )
