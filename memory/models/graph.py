@@ -103,24 +103,20 @@ def predecessors(project: Project, numbers: Iterable[int]) -> set[int]:
     return _reached_through("replaces", project, numbers)
 
 
-def restatements(starts: str, base: str) -> str:
-    """The WITH clause of `restated_from`, from SQL for an array of numbers and for id 0."""
-    return f"""
-        WITH RECURSIVE walk (start, number) AS (
-            SELECT start, start FROM unnest({starts}) AS start
-          UNION
-            SELECT start, old FROM walk, unnest(
-                (SELECT replaces FROM memory_entry WHERE id = {base} + walk.number)
-            ) AS old
-            WHERE (SELECT restated FROM memory_entry WHERE id = {base} + old)
-        )"""
-
-
 def restated_from(project: Project, numbers: Iterable[int]) -> dict[int, list[int]]:
     """For each entry, its statement's earlier numbers and its own: those that it restates."""
     rows = _walk(
-        f"""{restatements("%(start)s::int[]", "%(base)s")}
-        SELECT start, array_agg(number ORDER BY number) FROM walk GROUP BY start""",
+        """
+        WITH RECURSIVE walk (start, number) AS (
+            SELECT number, number FROM unnest(%(start)s::int[]) AS number
+          UNION
+            SELECT start, old FROM walk, unnest(
+                (SELECT replaces FROM memory_entry WHERE id = %(base)s + walk.number)
+            ) AS old
+            WHERE (SELECT restated FROM memory_entry WHERE id = %(base)s + old)
+        )
+        SELECT start, array_agg(number ORDER BY number) FROM walk GROUP BY start
+        """,
         project,
         numbers,
     )

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from memory.ledger.snapshot import snapshot
 from memory.models import Batch, Role
-from memory.models.graph import restatements
 from memory.models.numbered import MAX_NUMBER, SPAN, row_id
 from memory.permissions import Caller
 from memory.reads.owners import LINES
@@ -82,11 +81,7 @@ REASONS = {
                   AND NOT EXISTS (
                       SELECT FROM unnest(e.premises) premise, memory_entry
                       WHERE id = low + premise AND suspended_by IS NOT NULL OFFSET 0)
-                  AND NOT (is_independent AND EXISTS (
-                      {restatements("ARRAY[e.number]", "low")}
-                      SELECT FROM walk WHERE (
-                          SELECT author_id FROM memory_entry WHERE id = low + walk.number
-                      ) = ANY(%(ours)s::bigint[])))
+                  AND NOT (is_independent AND author_id = ANY(%(ours)s::bigint[]))
                   AND NOT {_ANSWERED.format("e.number")}
                 OFFSET 0)
             FROM (SELECT suspended_by, min(suspended_at) FROM memory_entry

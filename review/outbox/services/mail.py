@@ -1,6 +1,8 @@
 """To whoever is an auditor of the project when the message goes."""
 
+import logging
 import time
+from email.utils import getaddresses
 from smtplib import SMTP
 from typing import cast
 
@@ -18,6 +20,8 @@ SUBJECTS: dict[str, str] = {
     Occasion.CHECKPOINT: "the checkpoint of {}",
     Occasion.INTEGRITY: "an integrity check of {} failed",
 }
+
+logger = logging.getLogger(__name__)
 
 
 def send(destination: Destination, message: Message, deadline: float) -> None:
@@ -43,9 +47,13 @@ def send(destination: Destination, message: Message, deadline: float) -> None:
 
 def _hand_over(letter: EmailMessage, deadline: float) -> int:
     """How many readers the server refused. It takes the letter for all the others, or for none."""
+    mime = letter.message()
+    readers = [address for _, address in getaddresses([mime["To"]])]
+    mime.replace_header("To", "undisclosed-recipients:;")
     try:
         with EmailBackend(timeout=max(deadline - time.monotonic(), 1)) as server:
             # Django's `send` would not tell of the readers that were refused.
-            return len(cast(SMTP, server.connection).send_message(letter.message()))
+            return len(cast(SMTP, server.connection).send_message(mime, to_addrs=readers))
     except mail.FAILURES as error:
-        raise Undelivered(f"The mail server did not take it ({type(error).__name__}).") from error
+        logger.exception("The mail server did not take a message.")
+        raise Undelivered("The mail server did not take it.") from error

@@ -129,7 +129,7 @@ def test_auditors_are_mailed_a_checkpoint_that_verifies(browser, auditor, smtp, 
     go_round()
     [letter] = smtp.inbox
     [file] = letter.iter_attachments()
-    assert letter["To"] == "otto@example.com"
+    assert smtp.readers == ["otto@example.com"]
     assert verify(project, Checkpoint.read(io.BytesIO(file.get_content()))).problem == ""
 
 
@@ -156,6 +156,7 @@ def test_mail_that_is_cut_off_reaches_each_auditor_once(browser, lead, auditor, 
     go_round()
     assert smtp.readers == ["otto@example.com", "o'hara@xn--bcher-kva.example"]
     [letter] = smtp.inbox
+    assert "otto" not in letter.as_string()
     assert "Gärten 果樹園" in letter["Subject"]
     assert "Gärten 果樹園" in letter.get_body().get_content()
 
