@@ -61,6 +61,12 @@ class Stale(WrongState):
         self.now = now
 
 
+class Unheard(WrongState):
+    """Someone has commented since the caller read the thread. All else is as they saw it."""
+
+    code = "commented_since_seen"
+
+
 class Archived(WrongState):
     """The caller could do this, but for the project being archived."""
 

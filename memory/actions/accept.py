@@ -71,11 +71,11 @@ def accept(
     with acting(caller, Right.WRITE) as act:
         proposal = pending_proposal(act, number)
         Deciders(act.project).require(act.caller, proposal)
-        require_heard(act.caller, [proposal], last_comment)
         assessment = asked = assess(act.project, proposal)
         if changed := edited(asked, edit):
             act.caller.require(Right.DECIDE)
             if changed.edited and act.caller.needs_seconding:
+                require_heard(act.caller, [proposal], last_comment)
                 return _revise(act, changed, note)
             assessment = assess(act.project, changed)
         if assessment.obstacle:
@@ -84,6 +84,7 @@ def accept(
             seen == asked.digest and _does_no_more(act, assessment, asked, choices)
         ):
             raise ChangedSinceSeen(number, by_edit=changed is not None)
+        require_heard(act.caller, [proposal], last_comment)
         _require_acknowledgement(assessment, acknowledged, note)
         _require_choices(act, assessment, choices)
         _accept(act, assessment, choices, note, kept=asked.replaces if edit.keeps_old else ())
@@ -109,7 +110,6 @@ def accept_together(
         deciders, proposals = Deciders(act.project), pending_proposals(act, seen)
         for proposal in proposals:
             deciders.require(act.caller, proposal)
-        require_heard(act.caller, proposals, last_comment)
         assessments = assess_all(act.project, proposals)
         for asked in assessments:
             number = asked.proposal.number
@@ -119,6 +119,7 @@ def accept_together(
             if not assessment.is_routine:
                 raise WrongState(f"Proposal {number} needs a decision of its own, on its page.")
             _require_choices(act, assessment, chosen[number])
+        require_heard(act.caller, proposals, last_comment)
         alone = {number for number in seen if number in keeping_old or any(chosen[number])}
         accepted = 0
         for group in in_groups(act, assessments, alone):

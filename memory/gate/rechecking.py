@@ -21,8 +21,12 @@ def suspended_by(project_id: int, cause: int) -> QuerySet[Entry, int]:
 
 def confirmable(caller: Caller, cause: int) -> set[int]:
     """Of the entries that this one suspended, those that this lead could confirm now."""
+    direct = suspended_by(caller.project.pk, cause).filter(premises__contains=[cause])
+    rests_on = dict(direct.values_list("number", "premises"))
+    premises = Entry.objects.numbered(caller.project, set().union(*rests_on.values()))
+    suspended = set(premises.filter(suspended_by__isnull=False).values_list("number", flat=True))
     # Any other is served again, or comes up, once what it rests on has been decided.
-    first = set(suspended_by(caller.project.pk, cause).filter(premises__contains=[cause]))
+    first = {number for number in rests_on if suspended.isdisjoint(rests_on[number])}
     return first - left_to_others(caller, first)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
-from memory.errors import Stale
+from memory.errors import Unheard
 from memory.gate.rechecking import confirmable, suspended_by
+from memory.gate.wordings import with_earlier_versions
 from memory.models import (
     Actor,
     Assignment,
@@ -53,21 +54,27 @@ def comments_on(topic: Topic) -> QuerySet[Comment]:
     return Comment.objects.filter(**{column: topic}).order_by("pk")
 
 
+def in_threads_of(versions: Collection[Proposal]) -> Q:
+    """For comments. A proposal's thread includes that of the divergence which it answers."""
+    answered = {version.answers_id for version in versions if version.answers_id}
+    return Q(proposal__in=[version.pk for version in versions]) | Q(divergence__in=answered)
+
+
 def latest_comment(project: Project) -> int:
     """Its number, or 0. A page that shows threads sends it back for `require_heard`."""
     return Comment.objects.of(project).order_by("pk").values_list("number", flat=True).last() or 0
 
 
-def require_heard(
-    caller: Caller, proposals: Collection[Proposal], last_comment: int | None
-) -> None:
+def require_heard(caller: Caller, topics: Collection[Topic], last_comment: int | None) -> None:
     """Nothing is decided over what someone else has said since. A script need not say when."""
     if last_comment is None:
         return
-    on_them = Q(proposal__in=proposals) | Q(divergence__in={p.answers_id for p in proposals})
+    numbers = [topic.number for topic in topics if isinstance(topic, Proposal)]
+    versions = list(with_earlier_versions(caller.project, numbers))
+    checks = [topic for topic in topics if isinstance(topic, Check)]
     since = Comment.objects.of(caller.project, after=last_comment).exclude(author=caller.actor)
-    if said := since.filter(on_them).first():
-        raise Stale(
+    if said := since.filter(in_threads_of(versions) | Q(divergence__in=checks)).first():
+        raise Unheard(
             f"{said.author} commented while you were reading. Nothing was decided. Look again."
         )
 

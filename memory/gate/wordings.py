@@ -1,11 +1,13 @@
 """The wordings of one proposal: it, its revisions, and theirs. At most one becomes current.
 
-The exception is a split. Where a proposal's own author revises it several times, those revisions
-are its parts, and each has wordings of its own.
+The exception is a split. Where the author of a proposal, or of an earlier version of it, revises it
+several times, those revisions are its parts, and each has wordings of its own.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from django.db.models import QuerySet
 
 from memory.models import Actor, Entry, Project, Proposal, ProposalKind, Status, graph
 from memory.models.numbered import SPAN
@@ -43,13 +45,19 @@ def left_behind(project: Project, accepted: Sequence[Proposal]) -> Iterator[tupl
             yield other, number
 
 
+def with_earlier_versions(project: Project, numbers: Iterable[int]) -> QuerySet[Proposal]:
+    return Proposal.objects.numbered(project, _histories(project, numbers))
+
+
 def _rivals(one: Sequence[_Version], other: Sequence[_Version]) -> bool:
     """Whether two histories have one original, and did not part at a split."""
     if one[0] != other[0]:
         return False
-    for revised, ours, theirs in zip(one, one[1:], other[1:], strict=False):
+    writers = set()
+    for ours, theirs in zip(one, other, strict=False):
         if ours != theirs:
-            return not (ours.author == theirs.author and ours.person == revised.person)
+            return not (ours.author == theirs.author and ours.person in writers)
+        writers.add(ours.person)
     return True
 
 

@@ -7,6 +7,7 @@ from django.db.models import Sum
 
 from memory.errors import WrongState
 from memory.gate.inheritance import most_telling
+from memory.gate.talking import latest_comment
 from memory.models import Batch, Check, Entry, Outcome, Readership
 from memory.reads import drafting
 from memory.reads.affected import Fallout, fallout_of
@@ -36,6 +37,7 @@ class DivergenceReview(NamedTuple):
     wording: str
     # The scan whose findings these all are.
     scan: Batch | None
+    last_comment: int
 
     @property
     def is_gone(self) -> bool:
@@ -51,7 +53,9 @@ def divergence_review(read: Read, number: int) -> DivergenceReview:
     wording = found.entry.statement
     if check := most_telling(still_open):
         wording = drafting.replacement(read, [found.entry], check.number)[0].statement
-    return DivergenceReview(found, still_open, others, wording, scan_of(found.entry.pk))
+    return DivergenceReview(
+        found, still_open, others, wording, scan_of(found.entry.pk), latest_comment(read.project)
+    )
 
 
 def scan_of(entry_id: int) -> Batch | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import Q, prefetch_related_objects
 
+from memory.gate.talking import in_threads_of
 from memory.models import Check, Comment, Proposal
 from memory.models.numbered import row_id
 from memory.models.threads import Topic
@@ -37,8 +38,7 @@ def comments_by_proposal(read: Read, proposals: Sequence[Proposal]) -> dict[int,
     """Oldest first, with the same few queries for any number of proposals."""
     histories = versions(read, proposals)
     every = [version for history in histories.values() for version in history]
-    answered = {version.answers_id for version in every if version.answers_id}
-    comments = _comments(read, Q(proposal__in=every) | Q(divergence__in=answered))
+    comments = _comments(read, in_threads_of(every))
     return {
         number: [comment for comment in comments if any(_is_on(comment, v) for v in history)]
         for number, history in histories.items()

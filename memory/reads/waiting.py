@@ -72,6 +72,7 @@ REASONS = {
                 OR EXISTS (SELECT {_IN_BATCH} b.id OFFSET 0))""",
     ),
     # A suspended entry waits for its premises, its correction, or a lead who did not write it.
+    # Only its latest author counts here, so that one which every lead has had a hand in is a turn.
     "suspended": Reason(
         "cause",
         "entry",

@@ -38,9 +38,10 @@ def settle_dependents(
 def confirm_entries(act: Act, numbers: Collection[int], note: str) -> None:
     """A rule whose parent is gone, or has moved away, then derives from the one still above it."""
     if numbers:
-        reaffirm(act, current_entries(act, sorted(numbers)), note)
+        entries = current_entries(act, sorted(numbers))
+        reaffirm(act, entries, note)
         nest(act, numbers)
-        end_unfit_rechecks(act)
+        end_unfit_rechecks(act, entries)
 
 
 def _rewrite(act: Act, number: int, statement: str, note: str) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from memory.gate import talking
 from memory.ledger import events
 from memory.ledger.append import Act
-from memory.models import Actor, Answer, Assignment, Comment, Policy, Proposal
+from memory.models import Actor, Answer, Assignment, Comment, Entry, Policy, Proposal
 from memory.models.assignments import ASSIGNABLE, Assignable
 
 
@@ -36,18 +36,19 @@ def end_expiry_assignments(act: Act, retired: Collection[int]) -> None:
         _end(act, assignment)
 
 
-def end_unfit_rechecks(act: Act) -> None:
-    """After suspended entries are settled: all that is left may be the assignee's own."""
+def end_unfit_rechecks(act: Act, settled: Iterable[Entry]) -> None:
+    """Once these are confirmed or retired, all that is left may be the assignee's own."""
     if act.project.policy == Policy.INDEPENDENT:
-        end_unfit_assignments(act, ["entry"])
+        causes = {premise for entry in settled for premise in entry.premises}
+        end_unfit_assignments(act, noun="entry", about__in=causes)
 
 
-def end_unfit_assignments(act: Act, nouns: Collection[str] = tuple(ASSIGNABLE)) -> None:
+def end_unfit_assignments(act: Act, **which: object) -> None:
     """After a change of who may decide what: no item stays with someone who cannot move it."""
     if act.project.is_archived:
         return
     with act.heeding_the_ledger():
-        held = Assignment.objects.filter(project=act.project, noun__in=nouns, is_open=True)
+        held = Assignment.objects.filter(project=act.project, is_open=True, **which)
         items = {
             noun: model.objects.by_number(act.project, [a.about for a in held if a.noun == noun])
             for noun, model in ASSIGNABLE.items()

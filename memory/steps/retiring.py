@@ -37,5 +37,5 @@ def settle_retirements(act: Act, numbers: Sequence[int], *, again: bool = False)
         if not again:
             carrying.contexts()
             end_expiry_assignments(act, numbers)
-            end_unfit_rechecks(act)
+            end_unfit_rechecks(act, carrying.retired.values())
         carrying.proposals()

@@ -75,6 +75,12 @@ class EditForm(Form):
             data.setlist(self[stale.field].html_initial_name, [str(value) for value in values])
 
 
+class ThreadedForm(Form):
+    """Decides an item that can have a thread. Its page gives the desk's frame `last_comment`."""
+
+    last_comment = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
 class FreeText(forms.CharField):
     """Free text, passed on as typed so that the write gate can name the position of a fault."""
 

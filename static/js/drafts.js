@@ -51,11 +51,12 @@ document.addEventListener("change", ({ target }) => {
   history.replaceState(history.state, "", url);
 });
 
-// On Back a browser would restore the desk's boxes by position, onto lines that may have changed. So
-// they have autocomplete="off", and only what was unticked is kept, by what it stands for.
-const tickedAtFirst = [...document.querySelectorAll(".desk [type=checkbox][checked]")];
-for (const box of tickedAtFirst) box.checked = !history.state?.unticked?.includes(keyOf(box));
+// Back puts the desk's ticks as the reader left them, on lines that may have moved. Those that they
+// did not touch are as the page now has them, and a warning is acknowledged anew.
+const ticks = [...document.querySelectorAll(".desk :is([type=checkbox], [type=radio])[name]:not([name=acknowledge])")];
+for (const box of ticks) box.checked = history.state?.ticks?.[keyOf(box)] ?? box.checked;
 document.querySelector(".desk")?.addEventListener("change", () => {
-  const unticked = tickedAtFirst.filter((box) => !box.checked).map(keyOf);
-  history.replaceState({ ...history.state, unticked }, "");
+  const touched = ticks.filter((box) => box.checked !== box.defaultChecked);
+  const state = { ...history.state, ticks: Object.fromEntries(touched.map((box) => [keyOf(box), box.checked])) };
+  history.replaceState(state, "");
 });

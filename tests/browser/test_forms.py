@@ -154,3 +154,46 @@ def test_back_keeps_what_was_unticked_in_a_batch_that_has_changed(served, browse
     expect(page.locator("[data-ticked]")).to_have_text("1 of 3 ticked")
     press(page, "Accept ticked")
     assert [each.number for each in pending(lead.project)] == [2, 4]
+
+
+def test_back_keeps_a_leads_choices_and_edit_where_they_were(served, browse, lead, member):
+    def leave_and_return(meanwhile=lambda: None):
+        page.goto("/queue/")
+        meanwhile()
+        page.go_back()
+
+    bring(lead, rules("Use tabs.", "Invoices are in euros.", "Ship daily."), adopt=True)
+    bring(member, rules("Use tabs.", "Never deploy at night.", "Ship daily."))
+    page = browse(served, "lena")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto("/p/orchard/proposals/1/")
+    page.keyboard.press("e")
+    page.fill("[name=statement]", "Never deploy by night.")
+    leave_and_return()
+    expect(page.locator("[name=statement]")).to_have_value("Never deploy by night.")
+
+    page.goto("/p/orchard/batches/2/")
+    page.check("[name=keeping_old]")
+    leave_and_return()
+    press(page, "Accept ticked")
+    assert pending(lead.project) == []
+    assert entry_saying(lead.project, "Invoices are in euros.").is_current
+
+    for price in ("free", "a euro"):
+        add(member, f"Tea is {price}.", subject="tea")
+    page.goto("/p/orchard/conflicts/1/")
+    page.check("[name=keep][value='0']")
+    leave_and_return(lambda: add(member, "Tea is banned.", subject="tea"))
+    expect(page.locator("[name=keep]:checked")).to_have_value("0")
+
+
+def test_back_to_a_correction_drops_no_new_tag(served, browse, lead, member):
+    add(member, "Plums are washed.", tags=["fruit"])
+    page = browse(served, "mira")
+    page.goto("/p/orchard/entries/1/correct/")
+    page.locator("details:has([name=tags]) > summary").click()
+    page.fill("[name=tags]", "fruit, kitchen")
+    page.goto("/queue/")
+    curate(lead, 1, tags=["fruit", "safety"])
+    page.go_back()
+    expect(page.locator("[name=tags]")).to_have_value("fruit, safety")

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from memory.actions.accept import accept_together
 from memory.actions.refuse import refuse
+from memory.errors import Unheard
 from memory.models import Batch
 from memory.permissions import Caller, Right
 from memory.reads.batches import BatchReview, Line, batch_review, has_proposals
@@ -17,18 +18,17 @@ from review.pages.desk.choices import Asked, asked_about, choices_in
 from review.pages.desk.frame import Action, Bar, desk_page, placed_as
 from review.pages.desk.proposal import DECISIONS
 from review.pages.queue import Finding, QueuePlace
-from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
+from review.web.forms import FreeText, Numbers, ThreadedForm, done, posted, render_form
 from review.web.paging import Pager
 
 place = placed_as("batch")
 
 
-class BatchForm(Form):
+class BatchForm(ThreadedForm):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     proposals = Numbers(required=True, error_messages={"required": "Tick at least one proposal."})
     keeping_old = Numbers()
     note = FreeText()
-    last_comment = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class Row(NamedTuple):
@@ -66,9 +66,10 @@ def _row(caller: Caller, form: BatchForm, line: Line) -> Row:
     number, leads = line.proposal.number, caller.may(Right.DECIDE) and not line.objection
     given = form.cleaned_data if form.is_bound else None
     is_ticked = number in given.get("proposals", []) if given else line.is_routine
+    is_outdated = form.is_stale or isinstance(form.refusal, Unheard)
     return Row(
         line,
-        is_ticked=is_ticked and not (form.is_stale and line.thread),
+        is_ticked=is_ticked and not (is_outdated and line.thread),
         asked=asked_about(line.consequences.affected, number, form, may_choose=leads),
         can_keep_old=leads and line.assessment.is_unrelated,
         keeps_old=bool(given and number in given.get("keeping_old", [])),

@@ -12,10 +12,10 @@ from memory.reads.doubts import DivergenceReview, divergence_review
 from memory.reads.reading import reading
 from review.pages.desk.frame import Action, Bar, Editor, desk_page, typed_edit, withheld
 from review.pages.queue import QueuePlace
-from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
+from review.web.forms import FreeText, Numbers, ThreadedForm, done, posted, render_form
 
 
-class DivergenceForm(Form):
+class DivergenceForm(ThreadedForm):
     aliases = {"reason": "note"}
 
     decision = forms.ChoiceField(
@@ -52,6 +52,7 @@ def divergence(request: HttpRequest, caller: Caller, number: int) -> HttpRespons
     can_answer = bool(found.open) and caller.may(Right.WRITE)
     context = found.standing._asdict() | {
         "review": found,
+        "last_comment": found.last_comment,
         "bar": _bar(caller, found) if can_answer else None,
         "editor": editor if can_answer and not found.standing.fallout.corrections else None,
         "typed_edit": typed_edit(request),
@@ -81,7 +82,7 @@ def _decide(caller: Caller, found: DivergenceReview, form: DivergenceForm, edito
     given, entry = form.cleaned_data, found.standing.entry
     decision, checks, note = given["decision"], given["checks"], given["note"]
     if decision == "dismiss":
-        dismiss_together(caller, checks, note)
+        dismiss_together(caller, checks, note, last_comment=given["last_comment"])
         return f"Entry {entry.number} in {caller.project} stands. The divergence is dismissed."
     if decision == "correct" or (decision == "gone" and editor.is_edited):
         filed = correct_divergence(caller, entry.number, checks, editor.statement, note)

@@ -18,16 +18,15 @@ from review.pages.desk.frame import Action, Bar, Editor, desk_page, typed_edit, 
 from review.pages.queue import QueuePlace
 from review.web.access import project_button, project_page
 from review.web.context import chrome_of
-from review.web.forms import Form, FreeText, Numbers, done, posted, render_form
+from review.web.forms import FreeText, Numbers, ThreadedForm, done, posted, render_form
 from review.web.paging import Pager
 
 DECISIONS = {"accept": "Accept", "refuse": "Refuse"}
 
 
-class DecisionForm(Form):
+class DecisionForm(ThreadedForm):
     decision = forms.ChoiceField(choices=DECISIONS, widget=forms.HiddenInput)
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
-    last_comment = forms.IntegerField(required=False, widget=forms.HiddenInput)
     note = FreeText()
     statement = FreeText(rows=3)
     keeps_old = forms.BooleanField(required=False)
@@ -63,6 +62,7 @@ def review(request: HttpRequest, caller: Caller, number: int) -> HttpResponse:
     leads = is_deciding and caller.may(Right.DECIDE)
     context |= {
         "assessment": dossier.assessment,
+        "last_comment": dossier.last_comment,
         "asked": asked_about(dossier.consequences.affected, number, form, may_choose=leads),
         "bar": _bar(caller, dossier, can_edit=leads) if is_deciding else None,
         "objection": objection if proposal.is_pending else None,

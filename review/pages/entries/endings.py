@@ -23,7 +23,9 @@ ENDINGS = {
     "12-months": "In a year",
 }
 _LEAD_IN = re.compile(
-    r"^(?:(?:ends|expires|on|after|before|until|till|by|at|the|(?:start|end) of)\s+)+", re.I
+    r"^(?:(?:ends|expires|on|after|before|until|till|by|at|in|the"
+    r"|(?:start|beginning|end) of(?: day)?)\s+)+",
+    re.I,
 )
 _NUMBER_OR_VERSION = re.compile(r"\d+|(?!\d\d\.\d\d\.\d\d$)\d\d?(?:\.\d\d?)+")
 _IN_FIGURES = re.compile(r"\d{1,4}([-/])\d\d?\1\d{1,4}")

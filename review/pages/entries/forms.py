@@ -175,6 +175,10 @@ class ReplacementForm(EntryForm):
     # The entry's tags when the form was opened.
     old_tags = FreeText(widget=forms.HiddenInput)
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["tags"].widget.attrs["autocomplete"] = "off"  # As in an `EditForm`.
+
     @property
     def seen_tags(self) -> list[str] | None:
         """A script need not say what it saw, and then its tags stand."""

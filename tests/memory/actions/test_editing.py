@@ -119,6 +119,18 @@ def test_a_part_is_reworded_without_harm_to_the_others(project, lead, second_lea
     assert_verifies(project)
 
 
+def test_an_author_splits_a_leads_edit_of_their_proposal(project, lead, second_lead, member):
+    change_project(lead, policy="independent")
+    original = propose(member, "add", draft("Tea is fre and parking is not.")).proposal
+    approve(lead, original, edit=Edit("Tea is free and parking is not."))
+    for part in ("Tea is free.", "Parking costs money."):
+        approve(second_lead, propose(member, "add", draft(part), revises=2).proposal)
+    assert (sorted(served(member)), pending(project)) == (
+        ["Parking costs money.", "Tea is free."],
+        [],
+    )
+
+
 @pytest.mark.parametrize("is_late", [False, True])
 def test_only_its_author_splits_a_proposal(project, lead, second_lead, member, is_late):
     propose(member, "add", draft("Tea is fre."))

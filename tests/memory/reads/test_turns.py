@@ -170,7 +170,8 @@ def test_no_item_stays_with_an_assignee_who_cannot_decide_it(lead, second_lead, 
 def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_lead, member, how):
     premise = add(member, "Tea is free.")
     mug = add(member, "Bring a mug.", premises=[premise.number])
-    add(second_lead, "Bring a spoon.", premises=[premise.number])
+    spoon = add(second_lead, "Bring a spoon.", premises=[premise.number])
+    add(member, "Stir it twice.", premises=[premise.number, spoon.number])
     approve(lead, retraction(member, premise))
     change_project(lead, policy="independent")
     assign(lead, "entry", 1, second_lead.actor.number)
@@ -183,18 +184,16 @@ def test_a_recheck_leaves_its_assignee_once_only_their_own_is_left(lead, second_
     assert turns(lead, second_lead) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
 
 
-def test_a_leads_entry_that_another_extended_is_not_their_turn(lead, second_lead, member):
+def test_an_entry_that_every_lead_had_a_hand_in_is_still_a_turn(lead, second_lead, member):
     premise = add(member, "Tea is free.")
     own = add(lead, "Bring a mug.", premises=[premise.number])
-    approve(lead, correct(member, own, own.statement, ends=Ending("work", "OPS-1")))
+    approve(lead, correct(second_lead, own, own.statement, ends=Ending("work", "OPS-1")))
     approve(lead, retraction(member, premise))
     assign(lead, "entry", 1, lead.actor.number)
 
     change_project(lead, policy="independent")
 
-    assert turns(lead, second_lead) == ["cause 1 ELSEWHERE", "cause 1 OPEN"]
-    with pytest.raises(Invalid, match="cannot decide"):
-        assign(lead.again(), "entry", 1, lead.actor.number)
+    assert turns(lead, second_lead) == ["cause 1 OPEN", "cause 1 ELSEWHERE"]
 
 
 def test_an_assignee_and_then_an_owner_get_an_item_first(lead, second_lead, member, assistant):

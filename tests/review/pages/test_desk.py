@@ -8,6 +8,7 @@ from memory.actions.projects import change_project
 from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.actions.report_conflict import report_conflict
+from memory.actions.resolve_conflict import resolve_conflict
 from memory.models.content import Ending
 from tests.memory.ledger.tampering import sql
 from tests.support.acts import (
@@ -305,3 +306,14 @@ def test_a_late_decision_gives_back_only_what_its_lead_wrote(lena, second_lead, 
     assert (
         "My own words" in submit(lena, stale, "Dismiss", note="So", statement="My own words").text
     )
+
+
+def test_a_leads_ruling_is_not_shown_to_a_member_as_their_note(
+    lead, second_lead, member, signed_in
+):
+    for price in ("free", "a euro"):
+        add(member, f"Tea is {price}.", subject="tea")
+    change_project(lead, policy="independent")
+    resolve_conflict(lead, 1, keep=1, note="The canteen says so.", seen=[1, 2])
+    page = signed_in(member).get(f"{AT}conflicts/1/").text
+    assert ("The canteen says so." in page, "Your note" in page) == (True, False)

@@ -6,7 +6,7 @@ from memory.actions.propose import propose
 from memory.actions.record_check import record_check
 from memory.models import Comment
 from tests.memory.ledger.tampering import sql
-from tests.support.acts import add, draft, fresh, served
+from tests.support.acts import add, correct, draft, fresh, served
 from tests.support.pages import buttons, submit, unwrapped
 
 ROOT = "/p/orchard/"
@@ -38,6 +38,40 @@ def test_no_decision_is_made_over_a_comment_that_was_not_shown(lead, member, but
     submit(lena, back, button)
     assert fresh(proposal).status == status
     assert served(member) == ["Plums are rinsed."] * (status == "accepted")
+
+
+def test_a_comment_on_an_earlier_version_is_heard_and_undoes_no_choice(lead, member):
+    lena, old = browser(lead), add(member, "Tea is free.")
+    dependent = add(member, "Bring a mug.", premises=[old.number])
+    correct(member, old, "Tea is fre for staff.")
+    propose(
+        member,
+        "replace",
+        draft("Tea is free for staff."),
+        replaces=[1],
+        revises=1,
+        contradicted="free",
+        reason="so",
+    )
+    stale = lena.get(f"{ROOT}proposals/2/")
+    comment(member, "proposal", 1, "Thanks!")
+
+    back = submit(lena, stale, "Accept", **{"choice-2-2": "confirm"})
+    assert (back.status_code, fresh(old).is_current) == (409, True)
+    submit(lena, back, "Accept")
+    assert (fresh(old).is_current, fresh(dependent).is_suspended) == (False, False)
+
+
+def test_no_divergence_is_dismissed_over_a_comment_that_was_not_shown(lead, member):
+    lena = browser(lead)
+    add(member, "Tea is free.")
+    check = record_check(member, 1, "differs", says="Tea: 1 euro").check
+    stale = lena.get(f"{ROOT}entries/1/divergence/")
+    comment(member, "check", 1, "I saw the new price list.")
+    back = submit(lena, stale, "Dismiss", note="Hearsay.")
+    assert (fresh(check).is_open, "new price list" in back.text) == (True, True)
+    submit(lena, back, "Dismiss")
+    assert not fresh(check).is_open
 
 
 def test_a_question_reaches_its_author_and_a_revision_shows_what_changed(lead, member):
