@@ -67,12 +67,12 @@ def latest_comment(project: Project) -> int:
 
 def require_heard(caller: Caller, topics: Collection[Topic], last_comment: int | None) -> None:
     """Nothing is decided over what someone else has said since. A script need not say when."""
-    if last_comment is None:
+    since = Comment.objects.of(caller.project, after=last_comment or 0).exclude(author=caller.actor)
+    if last_comment is None or not since.exists():
         return
     numbers = [topic.number for topic in topics if isinstance(topic, Proposal)]
     versions = list(with_earlier_versions(caller.project, numbers))
     checks = [topic for topic in topics if isinstance(topic, Check)]
-    since = Comment.objects.of(caller.project, after=last_comment).exclude(author=caller.actor)
     if said := since.filter(in_threads_of(versions) | Q(divergence__in=checks)).first():
         raise Unheard(
             f"{said.author} commented while you were reading. Nothing was decided. Look again."

@@ -26,9 +26,8 @@ def accepted_instead(project: Project, revised: int, author: Actor) -> list[Entr
     if not (earlier := _histories(project, [revised]).get(revised)):
         return []
     history = [*earlier, _Version(0, revised, author.pk, author.person_id)]
-    family = _revised_from(project, history[0].number)
-    accepted = Proposal.objects.numbered(project, family).exclude(entry=None)
-    became = {proposal.number: (proposal.entry_id or 0) % SPAN for proposal in accepted}
+    family = Proposal.objects.numbered(project, _revised_from(project, history[0].number))
+    became = {proposal.number: proposal.entry_id % SPAN for proposal in family if proposal.entry_id}
     theirs = _histories(project, became)
     now = graph.successors(project, [became[n] for n in became if _rivals(history, theirs[n])])
     return list(Entry.objects.numbered(project, set().union(*now.values())).order_by("pk"))
