@@ -20,12 +20,11 @@ from memory.models import (
     Motion,
     MotionKind,
     Person,
-    Proposal,
-    Status,
 )
 from memory.permissions import Caller, visible_receipts
 from memory.reads.affected import Fallout, RetiredPremise, changes_shown, fallout_of
 from memory.reads.paging import Page, Portion
+from memory.reads.proposals import without_proposal
 from memory.reads.reading import Read
 from memory.steps.seconding import open_motions
 
@@ -73,10 +72,7 @@ class ConflictReview(NamedTuple):
 
 def left_to_recheck(caller: Caller, cause: int) -> bool:
     """Whether any is still suspended that this lead could confirm, and that no proposal answers."""
-    theirs = confirmable(caller, cause)
-    pending = Proposal.objects.filter(project=caller.project, status=Status.PENDING)
-    answered = pending.filter(replaces__overlap=list(theirs)).values_list("replaces", flat=True)
-    return bool(theirs.difference(*answered))
+    return bool(without_proposal(caller.project.pk, confirmable(caller, cause)))
 
 
 def rechecks(read: Read, cause: Entry, portion: Portion) -> Page[Recheck]:

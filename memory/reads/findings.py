@@ -1,8 +1,9 @@
 """Which of a scan's findings still want a person's answer."""
 
 from memory.gate.talking import open_questions
-from memory.models import Batch, Check, Proposal, Status
+from memory.models import Batch, Check
 from memory.models.numbered import SPAN
+from memory.reads.proposals import without_proposal
 
 
 def found_untrue(batch: Batch) -> list[int]:
@@ -12,10 +13,7 @@ def found_untrue(batch: Batch) -> list[int]:
 
 def unanswered(batch: Batch) -> list[int]:
     """The entries that a scan found untrue, and that no proposal would change."""
-    untrue = found_untrue(batch)
-    pending = Proposal.objects.filter(project=batch.project_id, status=Status.PENDING)
-    answered = pending.filter(replaces__overlap=untrue).values_list("replaces", flat=True)
-    return sorted(set(untrue).difference(*answered))
+    return sorted(without_proposal(batch.project_id, found_untrue(batch)))
 
 
 def questioned(batch: Batch) -> set[int]:

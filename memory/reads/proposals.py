@@ -1,6 +1,6 @@
 """Proposals as their authors follow them: what became of each, and what its reviewer is told."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
@@ -9,7 +9,7 @@ from memory.gate.assessment import Assessment, Caution, assess, assess_rules
 from memory.gate.talking import open_questions
 from memory.ledger.replay import problems
 from memory.ledger.snapshot import snapshot
-from memory.models import Actor, Comment, Entry, Project, Proposal
+from memory.models import Actor, Comment, Entry, Project, Proposal, Status
 from memory.models.numbered import row_id
 from memory.permissions import Caller
 from memory.reads.paging import Page, Portion
@@ -88,3 +88,10 @@ def _standings(
         )
         for p in proposals
     ]
+
+
+def without_proposal(project_id: int, entries: Collection[int]) -> set[int]:
+    """Those of these entries that no pending proposal would change."""
+    pending = Proposal.objects.filter(project=project_id, status=Status.PENDING)
+    answered = pending.filter(replaces__overlap=list(entries)).values_list("replaces", flat=True)
+    return set(entries).difference(*answered)
