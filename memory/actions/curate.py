@@ -28,4 +28,5 @@ def curate(
             tags = list(clean_tags(merged(tags, clean_tags(seen_tags), entry.tags)))
         if (pinned, tags) != (entry.pinned, entry.tags):
             act.emit(number, events.EntryCurated(pinned=pinned, tags=tags))
+        if tags != entry.tags:
             carry_tags(act, entry)

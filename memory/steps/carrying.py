@@ -158,7 +158,7 @@ def carry_tags(act: Act, before: Entry) -> None:
         had, has = (inheritance.tags_of(e.values()) for e in (olds | {before.number: before}, olds))
         asked = Content.of(proposal)
         after = replace(asked, tags=inheritance.merged(asked.tags, had, has))
-        if had != has and inheritance.changes_nothing(after, list(olds.values())):
+        if inheritance.changes_nothing(after, list(olds.values())):
             note = f"Entry {before.number} was given the tags that it asked for."
             act.emit(proposal.number, events.ProposalOutdated(note=note))
         elif after != asked:
