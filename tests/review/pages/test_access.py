@@ -155,11 +155,11 @@ def test_actions_change_the_ledger_for_the_right_roles_only(
             transaction.set_rollback(True)
 
 
-def test_only_leads_manage_destinations(visitor, lead, receiver):
+def test_only_leads_manage_destinations(visitor, lead, auditor, smtp):
     role, client = visitor
     for path in DESTINATIONS:
         with transaction.atomic():
-            number = add_destination(lead, "webhook", address=receiver.url).pk
+            number = add_destination(lead, "mail").pk if "{}" in path else None
             address = f"{ROOT}settings/notifications/{path.format(number)}"
             answer = client.post(address, {"occasions": "checkpoint"})
             assert outcome(answer) == expected(role, LEADS), path
